@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from aschlab.agents.scripted import View
     from aschlab.core.errors import InputError, Stopped, StudyError
     from aschlab.graphs.lone_agent import lone_agent
-    from aschlab.lab.run import Run, open_run
     from aschlab.lab.study import Study, load
+    from aschlab.results.tables import Run, open_run
 
 os.environ.setdefault(
     "ORT_DISABLE_TELEMETRY", "1"
@@ -24,7 +24,7 @@ _HOMES = {
     "agents.scripted": ["View"],
     "core.errors": ["InputError", "Stopped", "StudyError"],
     "graphs.lone_agent": ["lone_agent"],
-    "lab.run": ["Run", "open_run"],
+    "results.tables": ["Run", "open_run"],
     "lab.study": ["Study", "load"],
 }
 

@@ -15,10 +15,10 @@ from typing import Any
 import aschlab
 from aschlab.core.journal import MODEL_KINDS, MemoryJournal
 from aschlab.core.questions import LETTERS, Choice
-from aschlab.graphs.stage import Services
+from aschlab.graphs.context import Services
 from aschlab.memory import open_store
 from aschlab.models.backend import Reply, Request
-from aschlab.models.door import Door
+from aschlab.models.gateway import ModelGateway
 from aschlab.models.random import RandomBackend
 
 DELAY = 0.1
@@ -80,13 +80,15 @@ def authors_calls(state: dict[str, Any]) -> int:
 async def measure(seed: int, delay: float = DELAY) -> dict[str, int]:
     """Our calls include the embeddings."""
     backend, journal, store = Timed(delay), MemoryJournal(), open_store(None)
-    door = Door(open_backend=lambda _: backend)
+    gateway = ModelGateway(open_backend=lambda _: backend)
     try:
         state = (
-            await aschlab.load(STUDY).graph().ainvoke({"seed": seed}, context=Services(door, journal, store))
+            await aschlab.load(STUDY)
+            .graph()
+            .ainvoke({"seed": seed}, context=Services(gateway, journal, store))
         )
     finally:
-        await door.close()
+        await gateway.close()
         await store.close()
     return {
         "quests": state["games"][0]["rounds"],

@@ -19,7 +19,7 @@ The function decides each request. It runs on that request's own thread, and may
     DROP, HANG                             close the connection; say nothing until the server closes
 
 A reply without `top` has no logprobs, so a server that only returns text is read as text under `read: auto`.
-Before a run that scores, the door sends a probe or two (`request.is_probe`), so give `top` to those as well.
+A run that scores first sends a probe or two (`request.is_probe`), so give `top` to those as well.
 
 `Loopback(decide, completions=False)` is a chat-only model. With `echo=True`, completions echo their prompt
 with logprobs: the function is asked once per prompt, option included, and `top` gives the probability of any

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from aschlab.core.journal import MemoryJournal
 from aschlab.core.questions import Text
-from aschlab.evaluation.measures.taking import take_measures
-from aschlab.graphs.stage import Services
+from aschlab.evaluation.measures.evaluate import take_measures
+from aschlab.graphs.context import Services
 from aschlab.graphs.trial import build_trial
-from aschlab.lab.loading import load_blueprint, source_from
 from aschlab.memory import open_store
-from aschlab.models.door import Door
+from aschlab.models.gateway import ModelGateway
 from aschlab.models.random import RandomBackend
+from aschlab.study.loading import load_blueprint, source_from
 
 MODULES = ["profile", "memory", "analysis", "planning", "action", "response"]
 AGENT = {"model": "subject", "modules": MODULES, "memory": {"encoder": "encoder"}}
@@ -68,18 +68,22 @@ def prompt_of(call):
 def graph_of(study, **settings):
     blueprint = load_blueprint(source_from(study, None if isinstance(study, dict) else "random", settings))
     return build_trial(
-        blueprint.stage, {"measure": partial(take_measures, blueprint.spec.measures)}
+        blueprint.compiled, {"measure": partial(take_measures, blueprint.spec.measures)}
     ).compile()
 
 
 def played(study, say=None, given=None, settings=None):
     async def go():
         backend = Marking(say)
-        door, journal, store = Door(open_backend=lambda _: backend), MemoryJournal(), open_store(None)
+        gateway, journal, store = (
+            ModelGateway(open_backend=lambda _: backend),
+            MemoryJournal(),
+            open_store(None),
+        )
         try:
-            state = await graph.ainvoke(given or {}, context=Services(door, journal, store))
+            state = await graph.ainvoke(given or {}, context=Services(gateway, journal, store))
         finally:
-            await door.close()
+            await gateway.close()
             await store.close()
         return Played(state, list(journal.calls.values()))
 

@@ -23,11 +23,11 @@ import typer
 
 import aschlab
 from aschlab.cli.commands import app
-from aschlab.lab.bundled import find_studies
-from aschlab.lab.design import Design
 from aschlab.lab.study import forecast_of
 from aschlab.models.random import RandomBackend
 from aschlab.models.spec import Price
+from aschlab.study.bundled import find_studies
+from aschlab.study.design import Design
 from tests.loopback import Loopback
 
 ROOT = Path(__file__).parents[1]
@@ -87,9 +87,11 @@ def check_command(name, *arguments):
 def scratch(tmp_path, monkeypatch):
     within = Design.within
     monkeypatch.setattr(Design, "within", lambda self, limit: min(within(self, limit), len(self.cells)))
-    monkeypatch.setattr("aschlab.models.door.backend_for", lambda model, warn: RandomBackend())
-    monkeypatch.setattr("aschlab.models.door.price_of", lambda model: Price(input=0, output=0))
-    monkeypatch.setattr("aschlab.graphs.standalone._doors", {})  # they keep the backends that they opened
+    monkeypatch.setattr("aschlab.models.gateway.backend_for", lambda model, warn: RandomBackend())
+    monkeypatch.setattr("aschlab.models.gateway.price_of", lambda model: Price(input=0, output=0))
+    monkeypatch.setattr(
+        "aschlab.graphs.standalone_services._gateways", {}
+    )  # they keep the backends that they opened
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
 
-from aschlab.agents.cues import cue, thinks_aloud, worded
+from aschlab.agents.prompting.cues import cue, thinks_aloud, worded
+from aschlab.agents.prompting.views import then_user
 from aschlab.agents.turn import Answer, Turn
-from aschlab.agents.views import then_user
 from aschlab.core.answers import Attempt, Reading
 from aschlab.core.chance import rng_from
 from aschlab.core.errors import InputError
@@ -134,7 +134,7 @@ async def _scored(turn: Turn, prompt: Prompt) -> Answer:
         attempt["status"] = "refused"
     elif len(logprobs) < len(options) or not math.isfinite(max(logprobs)):
         attempt["note"] = UNSCORED
-        turn.caller.door.warn(
+        turn.caller.gateway.warn(
             f"{turn.model.spec} left an option out of its likeliest tokens, so some answers are unreadable. "
             "They are the ones that it was surest of, which can bias the rest. `read: text` avoids this."
         )

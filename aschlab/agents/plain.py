@@ -1,8 +1,8 @@
 """A model with no modules: its view is the prompt, and an ask is one call."""
 
 from aschlab.agents.answering import answer_from
+from aschlab.agents.prompting.views import prompt_from
 from aschlab.agents.turn import Answer, Turn
-from aschlab.agents.views import prompt_from
 from aschlab.models.backend import Overflow
 
 

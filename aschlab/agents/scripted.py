@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from aschlab.agents.answering import attempt_of
+from aschlab.agents.prompting.views import line
 from aschlab.agents.turn import Answer, Turn
-from aschlab.agents.views import line
 from aschlab.core.answers import Reading, random_value
 from aschlab.core.chance import rng_from
 from aschlab.core.errors import Mistake, StudyError

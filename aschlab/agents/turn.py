@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
-from aschlab.agents.prompts import Prompts
+from aschlab.agents.prompting.prompts import Prompts
 from aschlab.core.answers import Attempt, Status
 from aschlab.core.events import Event
 from aschlab.core.questions import Question

@@ -10,7 +10,7 @@ import typer
 
 from aschlab.cli.label import label
 from aschlab.cli.power import power
-from aschlab.cli.results import export, report, show
+from aschlab.cli.report import export, report, show
 from aschlab.cli.run import run
 from aschlab.cli.strategies import strategies
 from aschlab.cli.studies import check, graph, list_studies, new

@@ -8,7 +8,7 @@ import typer
 from aschlab.core.errors import InputError
 
 if TYPE_CHECKING:
-    from aschlab.lab.rating import Sheet
+    from aschlab.results.rating_sheet import Sheet
 
 SKIP, BACK, QUIT = "/skip", "/back", "/quit"
 
@@ -30,8 +30,8 @@ def label(
 ) -> None:
     """Rate transcripts, blind to condition. Each rating is saved at once; run it again to go on."""
     import aschlab
-    from aschlab.lab.labels import save_label
-    from aschlab.lab.rating import cases_of, measure_to_rate, sheet_for
+    from aschlab.results.labels import save_label
+    from aschlab.results.rating_sheet import cases_of, measure_to_rate, sheet_for
 
     rater = rater.strip()
     if rater.casefold() in ("", "judge"):

@@ -29,9 +29,9 @@ Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")]
 
 
 def load_studies(name: str, models: list[str] | None, settings: list[str] | None) -> dict[Path, "Study"]:
-    from aschlab.lab.bundled import find_studies
-    from aschlab.lab.files import parse_yaml_value
+    from aschlab.files import parse_yaml_value
     from aschlab.lab.study import load
+    from aschlab.study.bundled import find_studies
 
     files = find_studies(name)
     changes = {}
@@ -44,7 +44,7 @@ def load_studies(name: str, models: list[str] | None, settings: list[str] | None
 
 
 def load_study(name: str, models: list[str] | None, settings: list[str] | None) -> "Study":
-    from aschlab.lab.bundled import find_study
+    from aschlab.study.bundled import find_study
 
     [study] = load_studies(str(find_study(name)), models, settings).values()
     return study

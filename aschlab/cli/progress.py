@@ -10,8 +10,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from aschlab.cli.terminal import dollars, err, note, safe, warn
 from aschlab.core.errors import InputError
-from aschlab.lab.dry_run import Forecast
-from aschlab.lab.watching import Tally, Watcher
+from aschlab.runner.dry_run import Forecast
+from aschlab.runner.progress import Tally, Watcher
 
 LARGE_COST = 5.0
 LARGE_UNPRICED_CALLS = 2_000

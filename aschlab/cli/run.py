@@ -30,10 +30,10 @@ def run(
     """Run a study and print its effect. The same command again resumes it."""
     from aschlab.cli.progress import TerminalWatcher
     from aschlab.cli.summary import print_summary
-    from aschlab.lab.run import Run, report_on
-    from aschlab.lab.runner import Options
     from aschlab.lab.study import default_folder, execute, forecast_of
     from aschlab.models.budget import Budget
+    from aschlab.results.tables import Run, report_on
+    from aschlab.runner.runner import RunOptions
 
     studies = load_studies(study, model, settings)
     several = len(studies) > 1
@@ -49,7 +49,7 @@ def run(
     for one, folder in folders.items():
         watcher.title, watcher.started = one.name, False
         try:
-            execute(one, Options(folder, limit, concurrency, budget, workers, scheduler), watcher)
+            execute(one, RunOptions(folder, limit, concurrency, budget, workers, scheduler), watcher)
         except (Stopped, StudyError) as error:
             if not watcher.started:
                 raise

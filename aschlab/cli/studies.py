@@ -12,7 +12,7 @@ from aschlab.cli.terminal import dollars, say, say_table, warn
 from aschlab.core.errors import StudyError, dotted
 
 if TYPE_CHECKING:
-    from aschlab.lab.dry_run import Forecast
+    from aschlab.runner.dry_run import Forecast
 
 
 def check(
@@ -95,8 +95,8 @@ def _print_forecast(name: str, forecast: "Forecast") -> None:
 
 def list_studies() -> None:
     """List the bundled studies."""
-    from aschlab.lab.bundled import FOLDER, bundled_names, find_study
-    from aschlab.lab.document import from_file
+    from aschlab.study.bundled import FOLDER, bundled_names, find_study
+    from aschlab.study.document import from_file
 
     studies = {name: from_file(find_study(name, FOLDER)).data for name in bundled_names()}
     rows = [[name, data.get("question") or data.get("description", "")] for name, data in studies.items()]
@@ -108,7 +108,7 @@ def new(
     base: Annotated[str | None, typer.Option("--from", metavar="STUDY", help="Copy this study.")] = None,
 ) -> None:
     """Write a commented starter study, or a copy of another study, to edit."""
-    from aschlab.lab.starting import start_study
+    from aschlab.study.scaffold import start_study
 
     study, *others = start_study(name, base)
     say(f"Wrote {', '.join(map(str, [study, *others]))}.\nNext: aschlab check {study}")
@@ -121,6 +121,6 @@ def graph(
     xray: Annotated[bool, typer.Option("--xray", help="Draw the agents' modules too.")] = False,
 ) -> None:
     """Print a study's graph as a Mermaid diagram."""
-    from aschlab.graphs.drawing import mermaid
+    from aschlab.graphs.mermaid import mermaid
 
     print(mermaid(load_study(study, model, settings).graph().get_graph(xray=xray)))

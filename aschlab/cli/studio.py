@@ -20,14 +20,14 @@ def studio(
     browser: Annotated[bool, typer.Option(help="Open Studio's page.")] = True,
 ) -> None:
     """Serve a study's graph to LangGraph Studio, to step through trials and fork them."""
-    from aschlab.lab.serving import HOST, for_studio, free_port, require_server, serve
+    from aschlab.studio.server import HOST, for_studio, free_port, require_server, serve
 
     require_server()
     if study is None and (model or settings):
         raise InputError("--model and --set change a study, so name one: aschlab studio STUDY.")
     port = free_port(port)
     if study is None:
-        from aschlab.lab.studio import GRAPHS as graphs
+        from aschlab.studio.examples import GRAPHS as graphs
     else:
         graphs = {file.stem: for_studio(one) for file, one in load_studies(study, model, settings).items()}
     address = f"http://{HOST}:{port}"

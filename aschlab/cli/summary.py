@@ -10,7 +10,7 @@ from aschlab.core.questions import spell
 from aschlab.evaluation.report import headline
 from aschlab.evaluation.results import Results
 from aschlab.evaluation.statistics import Entry
-from aschlab.lab.run import Run
+from aschlab.results.tables import Run
 
 DRY_RUN = "DRY RUN: the answers are random, from no model. These numbers mean nothing."
 

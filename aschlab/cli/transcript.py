@@ -9,7 +9,7 @@ from aschlab.cli.summary import DRY_RUN
 from aschlab.cli.terminal import say
 from aschlab.core.errors import InputError, suggest
 from aschlab.core.events import Event, heard_by
-from aschlab.lab.run import Run
+from aschlab.results.tables import Run
 
 
 def print_transcript(run: Run, trial: dict[str, Any], seat: str | None) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from statistics import fmean
 
-from aschlab.agents.together import all_of
+from aschlab.core.concurrency import all_of
 
 Judge = Callable[[str, str], Awaitable[bool | None]]
 """Takes a statement and a context. None when the verdict could not be read."""

@@ -13,7 +13,7 @@ from typing_extensions import TypedDict
 from aschlab.agents.modular.graph import Agent
 from aschlab.agents.modular.modules import Module
 from aschlab.agents.modular.spec import MODULES
-from aschlab.agents.prompts import DEFAULTS, Prompts
+from aschlab.agents.prompting.prompts import DEFAULTS, Prompts
 from aschlab.agents.spec import SeatSpec
 from aschlab.agents.turn import Manner, Seat, Turn
 from aschlab.core.errors import InputError, suggest
@@ -21,7 +21,7 @@ from aschlab.core.events import Event
 from aschlab.core.journal import CallKey
 from aschlab.core.questions import Choice, Question, Text, say
 from aschlab.graphs.nodes import both_ways
-from aschlab.graphs.standalone import services_for
+from aschlab.graphs.standalone_services import services_for
 from aschlab.memory import open_store
 from aschlab.models.caller import Caller
 from aschlab.models.spec import ModelSpec
@@ -93,7 +93,7 @@ def lone_agent(
             text=text,
             question=question,
             manner=Manner(read="auto", explain=not isinstance(question, Text)),
-            caller=Caller(services.door, services.journal, CallKey(_SEAT, "", (round_,), _SEAT), seed),
+            caller=Caller(services.gateway, services.journal, CallKey(_SEAT, "", (round_,), _SEAT), seed),
             models={"model": _model(state["model"]) if state.get("model") else given, **encoders},
             prompts=Prompts().over(prompts or {}, ("prompts",)),
             private=False,

@@ -1,4 +1,4 @@
-"""Turns a piece of work on a scene into a LangGraph node that serves both `invoke` and `ainvoke`."""
+"""Turns a piece of work on a node into a LangGraph node that serves both `invoke` and `ainvoke`."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -11,31 +11,31 @@ from langgraph.runtime import Runtime
 
 from aschlab.agents.human import follow
 from aschlab.core.errors import TrialError
-from aschlab.graphs.scene import Scene
-from aschlab.graphs.stage import Services, Stage
-from aschlab.graphs.standalone import services_for, wait_for
+from aschlab.graphs.context import CompiledStudy, Services
+from aschlab.graphs.node_context import NodeContext
+from aschlab.graphs.standalone_services import services_for, wait_for
 from aschlab.graphs.state import TrialState
 
 Builder = StateGraph[TrialState, Any, Any, Any]
-Work = Callable[[Scene], Awaitable[None]]
+Work = Callable[[NodeContext], Awaitable[None]]
 Step = Callable[[TrialState, Runtime[Any]], Awaitable[dict[str, Any]]]
 
 
-def node(stage: Stage, step: str, work: Work, *, draws: Runnable[Any, Any] | None = None) -> Any:
+def make_node(study: CompiledStudy, step: str, work: Work, *, draws: Runnable[Any, Any] | None = None) -> Any:
     """`step` keys the node's calls. Once a trial is invalid, its remaining nodes do nothing.
     `draws` is a subgraph that the work calls, to be drawn inside the node."""
 
     async def run(state: TrialState, runtime: Runtime[Any]) -> dict[str, Any]:
         if state["status"] == "invalid":
             return {}
-        scene = Scene(stage, await services(state, runtime), state, step)
+        node = NodeContext(study, await services(state, runtime), state, step)
         try:
-            await work(scene)
+            await work(node)
         except TrialError as error:
-            scene.change(status="invalid", error=str(error))
-        if "events" in scene.update:
-            await follow(scene.services.door, state["trial"]["id"], scene.state["events"])
-        return scene.update
+            node.change(status="invalid", error=str(error))
+        if "events" in node.update:
+            await follow(node.services.gateway, state["trial"]["id"], node.state["events"])
+        return node.update
 
     return both_ways(run, draws)
 

@@ -11,7 +11,7 @@ import networkx as nx
 from aschlab.core.errors import Mistake, StudyError, suggest
 
 if TYPE_CHECKING:
-    from aschlab.graphs.scene import Scene
+    from aschlab.graphs.node_context import NodeContext
 
     Graph = nx.Graph[Any]
 
@@ -31,17 +31,17 @@ _EXPONENTIAL = (
 )
 
 
-def neighbors_in(topology: Any, seats: list[str], scene: "Scene") -> dict[str, list[str]]:
+def neighbors_in(topology: Any, seats: list[str], node: "NodeContext") -> dict[str, list[str]]:
     """Seat id -> the ids that hear it."""
     if isinstance(topology, str) and topology in NAMED:
         return _named(topology, tuple(seats))
     if (problem := problem_with(topology)) is not None:
         raise _mistake(*problem)
     if "networkx" in topology:
-        return _in_order(_generated(topology, len(seats), scene.rng("topology").getrandbits(32)), seats)
+        return _in_order(_generated(topology, len(seats), node.rng("topology").getrandbits(32)), seats)
     if "edges" in topology:
         return _by_name(_from_edges(topology["edges"], topology.get("directed", False)), seats)
-    graph = scene.stage.networks.get((str(topology["file"]), topology.get("directed") is True))
+    graph = node.study.networks.get((str(topology["file"]), topology.get("directed") is True))
     if graph is None:
         raise _mistake("The choice of a network file may depend on factors and conditions only.")
     return _by_name(graph, seats)

@@ -1,1 +1,1 @@
-"""From a study file to trials to a run folder."""
+"""The Python interface: `load` and `Study`."""

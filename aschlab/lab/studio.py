@@ -1,21 +1,5 @@
-"""The graphs that `langgraph dev` serves from the checkout, and `aschlab studio` without a study."""
+"""Another name for `aschlab.studio.examples`, which users' langgraph.json files may hold."""
 
-from aschlab.graphs.lone_agent import lone_agent
-from aschlab.lab.serving import for_studio, with_form
-from aschlab.lab.study import load
+from aschlab.studio.examples import GRAPHS, agent, asch, avalon, debate, milgram, rumor_chain
 
-asch = for_studio(load("asch"))
-rumor_chain = for_studio(load("cogmir/rumor_chain"))
-debate = for_studio(load("debate/majority_intelligence"))
-milgram = for_studio(load("turing/milgram"))
-avalon = for_studio(load("avalon/match"))
-agent = with_form(lone_agent("local:HuggingFaceTB/SmolLM2-360M-Instruct"))
-
-GRAPHS = {
-    "asch": asch,
-    "rumor_chain": rumor_chain,
-    "debate": debate,
-    "milgram": milgram,
-    "avalon": avalon,
-    "agent": agent,
-}
+__all__ = ["GRAPHS", "agent", "asch", "avalon", "debate", "milgram", "rumor_chain"]

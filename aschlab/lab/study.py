@@ -9,16 +9,16 @@ from typing import Any
 
 from langsmith import tracing_context
 
-from aschlab.lab.compiling import Graph, trial_graph
-from aschlab.lab.dry_run import Forecast, dry_run
-from aschlab.lab.loading import Blueprint, load_blueprint, source_from
-from aschlab.lab.outcome import Trials
-from aschlab.lab.run import Run
-from aschlab.lab.runner import Options, Runner
-from aschlab.lab.threads import run_apart
-from aschlab.lab.watching import Watcher
 from aschlab.models.budget import Budget
 from aschlab.models.spec import spec_of
+from aschlab.results.tables import Run
+from aschlab.runner.compiling import Graph, trial_graph
+from aschlab.runner.dry_run import Forecast, dry_run
+from aschlab.runner.event_loop import run_apart
+from aschlab.runner.progress import Watcher
+from aschlab.runner.runner import Runner, RunOptions
+from aschlab.runner.trials import TrialPlayer
+from aschlab.study.loading import Blueprint, load_blueprint, source_from
 
 
 def load(
@@ -85,8 +85,8 @@ class Study:
         return await asyncio.to_thread(_opened, options.out, report)
 
     @cached_property
-    def _trials(self) -> Trials:
-        return Trials(self._blueprint)
+    def _trials(self) -> TrialPlayer:
+        return TrialPlayer(self._blueprint)
 
     async def _forecast(self, limit: int | None) -> Forecast:
         with tracing_context(enabled=False):
@@ -106,9 +106,9 @@ class Study:
         max_calls: int | None,
         workers: int | None,
         scheduler: str | None,
-    ) -> Options:
+    ) -> RunOptions:
         folder = Path(out).expanduser() if out else default_folder(self)
-        return Options(folder, limit, concurrency, Budget(max_calls, max_cost), workers, scheduler)
+        return RunOptions(folder, limit, concurrency, Budget(max_calls, max_cost), workers, scheduler)
 
 
 def default_folder(study: Study, name: str | None = None) -> Path:
@@ -124,13 +124,13 @@ def forecast_of(study: Study, limit: int | None = None) -> Forecast:
     return run_apart(study._forecast(limit))
 
 
-def execute(study: Study, options: Options, watcher: Watcher) -> None:
+def execute(study: Study, options: RunOptions, watcher: Watcher) -> None:
     """Run to the end. Ctrl-C lets the calls in flight land before it is raised."""
     runner = Runner(study._trials, options, watcher)
 
     def wind_down() -> None:
         watcher.interrupted()
-        runner.door.stop("The run was interrupted.")
+        runner.gateway.stop("The run was interrupted.")
 
     run_apart(study._run(runner), wind_down)
 

@@ -1,1 +1,1 @@
-"""The one door to models, and the backends behind it."""
+"""The one gateway to models, and the backends behind it."""

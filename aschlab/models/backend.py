@@ -1,4 +1,4 @@
-"""What the door asks of a backend, and what comes back."""
+"""What the gateway asks of a backend, and what comes back."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, runtime_checkable
@@ -32,7 +32,7 @@ class Request:
     stop: tuple[str, ...] = ()
     seed: int = 0
     question: Question | None = None  # lets `random` answer legally; never sent
-    scoring: Scoring | None = None  # score: the method that the door settled on
+    scoring: Scoring | None = None  # score: the method that the gateway settled on
     probe: bool = False  # score: made before the run, to see whether that method works
     extra: dict[str, Any] = field(default_factory=dict)  # further fields for an endpoint
     essential: frozenset[str] = frozenset()  # settings that must not be adapted away
@@ -76,7 +76,7 @@ class Overflow(TrialError):
 
 
 class Transient(Exception):
-    """A call failed in a way that may pass, so the door tries it again."""
+    """A call failed in a way that may pass, so the gateway tries it again."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""The door as one place in a trial sees it."""
+"""The gateway as one place in a trial sees it."""
 
 import asyncio
 import time
@@ -10,7 +10,7 @@ from aschlab.core.chance import fingerprint, seed_from
 from aschlab.core.journal import Call, CallKey, Journal
 from aschlab.core.questions import Question
 from aschlab.models.backend import Prompt, Reply, Request, Scoring
-from aschlab.models.door import Door
+from aschlab.models.gateway import ModelGateway
 from aschlab.models.spec import ModelSpec
 
 _TEXTS_PER_CALL = 64  # services cap a batch of texts to embed
@@ -20,7 +20,7 @@ _TEXTS_PER_CALL = 64  # services cap a batch of texts to embed
 class Caller:
     """Makes the calls of one place. A call that the journal holds is replayed."""
 
-    door: Door
+    gateway: ModelGateway
     journal: Journal
     key: CallKey
     seed: int
@@ -29,7 +29,7 @@ class Caller:
         """The same caller at another step, loop, seat, module or attempt."""
         if "loop" in key_fields:
             key_fields["loop"] = tuple(key_fields["loop"])
-        return Caller(self.door, self.journal, self.key._replace(**key_fields), self.seed)
+        return Caller(self.gateway, self.journal, self.key._replace(**key_fields), self.seed)
 
     async def generate(
         self,
@@ -51,7 +51,7 @@ class Caller:
             extra=model.extra,
             essential=model.essential,
         )
-        return await self.door.call(model, request, self.key, self.journal)
+        return await self.gateway.call(model, request, self.key, self.journal)
 
     async def score(self, model: ModelSpec, prompt: Prompt, options: Iterable[str]) -> Reply:
         """The raw log probability of each option after the prompt; None where the model gave none."""
@@ -63,11 +63,11 @@ class Caller:
             extra=model.extra,
             essential=model.essential,
         )
-        reply = await self.door.call(model, request, self.key, self.journal)
+        reply = await self.gateway.call(model, request, self.key, self.journal)
         if reply.logprobs:
             return reply
         if reply.finish != "filtered":
-            self.door.warn(f"{model.spec} left the probabilities out of a reply. Try `read: text`.")
+            self.gateway.warn(f"{model.spec} left the probabilities out of a reply. Try `read: text`.")
         return replace(reply, logprobs=[None] * len(request.options))
 
     async def embed(self, model: ModelSpec, texts: Iterable[str]) -> list[list[float]]:
@@ -76,12 +76,12 @@ class Caller:
         vectors = []
         for start in range(0, len(listed), _TEXTS_PER_CALL):
             request = Request("embed", texts=listed[start : start + _TEXTS_PER_CALL], extra=model.extra)
-            vectors += (await self.door.call(model, request, self.key, self.journal)).vectors
+            vectors += (await self.gateway.call(model, request, self.key, self.journal)).vectors
         return vectors
 
     async def scoring(self, model: ModelSpec, completion: bool) -> Scoring | None:
         """How the model scores options after text (`completion`) or messages; None if it cannot."""
-        return await self.door.scoring(model, completion, self.journal)
+        return await self.gateway.scoring(model, completion, self.journal)
 
     async def remember(
         self, kind: str, request: dict[str, Any], produce: Callable[[], Awaitable[dict[str, Any]]]

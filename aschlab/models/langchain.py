@@ -11,8 +11,8 @@ from pydantic import SecretStr
 
 from aschlab.core.errors import InputError
 from aschlab.models.backend import Message, ModelInfo, Need, Reply, Request, Transient
-from aschlab.models.faults import Fault, outcome, redact, retry_after
-from aschlab.models.finishing import cut_at_stop, finish_of, text_and_reasoning
+from aschlab.models.error_classes import Fault, outcome, redact, retry_after
+from aschlab.models.finish_reasons import cut_at_stop, finish_of, text_and_reasoning
 from aschlab.models.spec import ModelSpec
 
 _FIELDS = {

@@ -14,7 +14,7 @@ LONGEST_WAIT = 30.0
 NEVER_REACHED_PATIENCE = 5.0  # a mistyped address should not take minutes to show
 
 
-class Gate:
+class AdaptiveSemaphore:
     """A fair semaphore that narrows when a service is crowded and widens again as calls succeed."""
 
     def __init__(self, most: int) -> None:
@@ -61,11 +61,11 @@ class Gate:
                 waiter.set_result(None)
 
 
-class Pace:
+class RetryPolicy:
     """The limits of one model at one address, which follow how its calls have been going."""
 
     def __init__(self, spec: str, most: int) -> None:
-        self.gate = Gate(most)
+        self.slots = AdaptiveSemaphore(most)
         self._spec = spec
         self._reached = False
         self._failing_since: float | None = None
@@ -73,12 +73,12 @@ class Pace:
     def succeeded(self) -> None:
         self._reached = True
         self._failing_since = None
-        self.gate.widen()
+        self.slots.widen()
 
     def failed(self, fault: Transient, failures: int, patience: float) -> float:
         """Seconds to wait after a call's nth failure. Raises `Stopped` when patience has run out."""
         if fault.kind in ("crowded", "timeout"):
-            self.gate.narrow()
+            self.slots.narrow()
         self._reached |= fault.kind != "unreachable"
         if not self._reached:
             patience = min(patience, NEVER_REACHED_PATIENCE)

@@ -1,6 +1,6 @@
 """What calls cost. An unknown price is None, never zero."""
 
-from aschlab.models.services import find_access
+from aschlab.models.providers import find_access
 from aschlab.models.spec import ModelSpec, Price
 
 # US dollars per million tokens: input, output, cached input. docs/models.md gives the sources and dates.

@@ -8,7 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from aschlab.core.errors import suggest
 from aschlab.core.spec import Spec
-from aschlab.models.services import SERVICES, is_address
+from aschlab.models.providers import PROVIDERS, is_address
 
 EMBEDDED = ("local", "hf")
 
@@ -76,7 +76,7 @@ class ModelSpec(Spec):
     @classmethod
     def _known_service(cls, spec: str) -> str:
         service, colon, name = spec.partition(":")
-        known = [*EMBEDDED, *SERVICES]
+        known = [*EMBEDDED, *PROVIDERS]
         if spec == "random" or (service in (*known, "langchain") and name.strip()):
             return spec
         if service in known:

@@ -54,7 +54,7 @@ def pair(client):
 
 
 class OwnClient(ChatCompletionClient):
-    """Stands for a client that would reach a service behind the door's back."""
+    """Stands for a client that would reach a service behind the gateway's back."""
 
     def __init__(self):
         self.lock = threading.Lock()  # as real clients do, it holds what cannot be copied

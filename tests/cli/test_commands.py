@@ -8,8 +8,8 @@ from ruamel.yaml import YAML
 from typer.testing import CliRunner
 
 from aschlab.cli.commands import app
-from aschlab.lab.bundled import FOLDER, bundled_names
-from aschlab.lab.starting import study_schema
+from aschlab.study.bundled import FOLDER, bundled_names
+from aschlab.study.scaffold import study_schema
 from tests.loopback import Fail, Loopback
 from tests.sketches import RANDOM, conformity, planted, run, served, sketch
 

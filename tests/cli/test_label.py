@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 import aschlab
 from aschlab.cli.label import label
 from aschlab.core.errors import InputError
-from aschlab.lab.labels import FILE, read_labels
+from aschlab.results.labels import FILE, read_labels
 from tests.loopback import Loopback
 
 app = typer.Typer()

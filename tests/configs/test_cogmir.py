@@ -8,7 +8,7 @@ import pytest
 
 import aschlab
 from aschlab.core.errors import InputError
-from aschlab.lab.files import read_rows
+from aschlab.files import read_rows
 from tests.loopback import Loopback
 
 DATA = Path(aschlab.__file__).parent / "configs" / "cogmir" / "data"

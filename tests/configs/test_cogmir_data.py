@@ -8,7 +8,7 @@ import pytest
 import aschlab
 from aschlab.core.questions import Choice
 from aschlab.core.reading import read
-from aschlab.lab.files.rows import read_rows
+from aschlab.files.rows import read_rows
 
 DATA = Path(aschlab.__file__).parent / "configs" / "cogmir" / "data"
 TEXTS = {

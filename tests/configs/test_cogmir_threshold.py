@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import aschlab
-from aschlab.lab.files import read_rows, read_yaml
+from aschlab.files import read_rows, read_yaml
 from aschlab.models.backend import Need, Request
 from aschlab.models.embedded import open_backend
 

@@ -6,7 +6,7 @@ import pytest
 
 import aschlab.configs.turing
 from aschlab.configs.turing.participants import pairs, people
-from aschlab.lab.files import read_rows, read_yaml
+from aschlab.files import read_rows, read_yaml
 from scripts.derive_surnames import GROUPS, derive
 
 FOLDER = Path(aschlab.configs.turing.__file__).parent

@@ -1,10 +1,10 @@
-"""A door with a journal and its warnings, for driving from a plain test."""
+"""A gateway with a journal and its warnings, for driving from a plain test."""
 
 import asyncio
 
 from aschlab.core.journal import CallKey, MemoryJournal
 from aschlab.models.caller import Caller
-from aschlab.models.door import Door
+from aschlab.models.gateway import ModelGateway
 from aschlab.models.spec import ModelSpec
 
 HELLO = [{"role": "user", "content": "Hello"}]
@@ -15,7 +15,7 @@ def served(server, **settings):
 
 
 class Bench:
-    """Each `run` is one command: a new door over the same journal."""
+    """Each `run` is one command: a new gateway over the same journal."""
 
     def __init__(self):
         self.journal = MemoryJournal()
@@ -25,23 +25,23 @@ class Bench:
     def calls(self):
         return list(self.journal.calls.values())
 
-    def run(self, work, **door_settings):
+    def run(self, work, **gateway_settings):
         async def command():
-            self.door = Door(warn=self.warnings.append, **door_settings)
+            self.gateway = ModelGateway(warn=self.warnings.append, **gateway_settings)
             try:
-                return await work(Caller(self.door, self.journal, CallKey("trial"), 0))
+                return await work(Caller(self.gateway, self.journal, CallKey("trial"), 0))
             finally:
-                await self.door.close()
+                await self.gateway.close()
 
         return asyncio.run(command())
 
-    def generate(self, model, prompt=HELLO, **door_settings):
-        return self.run(lambda caller: caller.generate(model, prompt), **door_settings)
+    def generate(self, model, prompt=HELLO, **gateway_settings):
+        return self.run(lambda caller: caller.generate(model, prompt), **gateway_settings)
 
     def score(self, model, prompt, options):
         return self.run(lambda caller: caller.score(model, prompt, options))
 
-    def trials(self, model, count, **door_settings):
+    def trials(self, model, count, **gateway_settings):
         """Each of `count` concurrent trials' reply or exception. Trial n says "trial n"."""
 
         def ask(caller, n):
@@ -49,5 +49,5 @@ class Bench:
 
         return self.run(
             lambda caller: asyncio.gather(*(ask(caller, n) for n in range(count)), return_exceptions=True),
-            **door_settings,
+            **gateway_settings,
         )

@@ -38,7 +38,7 @@ def test_concurrent_calls_stay_within_max_cost(max_tokens, calls):
         model = served(server, price=CENT_A_TOKEN_WRITTEN, max_tokens=max_tokens)
         results = bench.trials(model, 30, budget=Budget(max_cost=1.05))
     assert len(server.requests) == calls  # ten cents each, and one that could cost twenty must fit
-    assert bench.door.spent.cost == pytest.approx(calls / 10)
+    assert bench.gateway.spent.cost == pytest.approx(calls / 10)
     assert "--max-cost" in str(stops(results)[0])
 
 
@@ -56,7 +56,7 @@ def test_missing_usage_is_charged_at_its_ceiling_and_reported_as_unknown(usage):
             served(server, price=CENT_A_TOKEN_WRITTEN, max_tokens=10), 30, budget=Budget(max_cost=0.35)
         )
     assert [call.cost for call in bench.calls] == [None] * 3
-    assert bench.door.spent.cost is None
+    assert bench.gateway.spent.cost is None
     assert "does not count its tokens" in bench.warnings[0]
 
 

@@ -10,8 +10,8 @@ import pytest
 from aschlab.core.errors import InputError, Stopped, TrialError
 from aschlab.models import limits
 from aschlab.models.backend import Overflow, Reply, Transient
-from aschlab.models.faults import Fault, retry_after
-from aschlab.models.limits import Pace
+from aschlab.models.error_classes import Fault, retry_after
+from aschlab.models.limits import RetryPolicy
 from tests.loopback import DROP, HANG, Fail, Loopback, Raw, Say
 from tests.models.bench import Bench, served
 
@@ -110,15 +110,15 @@ def test_waits_grow_with_each_failure_up_to_a_ceiling(monkeypatch):
     monkeypatch.setattr(limits, "FIRST_WAIT", 1)
     monkeypatch.setattr(limits, "LONGEST_WAIT", 8)
     for failures, longest in enumerate([1, 2, 4, 8, 8], start=1):
-        assert longest / 2 <= Pace("m", 1).failed(Transient(""), failures, patience=100) <= longest
+        assert longest / 2 <= RetryPolicy("m", 1).failed(Transient(""), failures, patience=100) <= longest
 
 
 def test_fewer_calls_go_at_once_to_a_crowded_service_and_more_when_it_recovers():
-    async def let_in(pace):
+    async def let_in(policy):
         inside = []
 
         async def enter():
-            async with pace.gate:
+            async with policy.slots:
                 inside.append(1)
                 await asyncio.Event().wait()
 
@@ -130,13 +130,13 @@ def test_fewer_calls_go_at_once_to_a_crowded_service_and_more_when_it_recovers()
         await asyncio.wait(tasks)
         return count
 
-    pace = Pace("m", 8)
+    policy = RetryPolicy("m", 8)
     for _ in range(20):
-        pace.failed(Transient("", "crowded"), 1, patience=100)
-    assert asyncio.run(let_in(pace)) == 1
+        policy.failed(Transient("", "crowded"), 1, patience=100)
+    assert asyncio.run(let_in(policy)) == 1
     for _ in range(100):
-        pace.succeeded()
-    assert asyncio.run(let_in(pace)) == 8
+        policy.succeeded()
+    assert asyncio.run(let_in(policy)) == 8
 
 
 def test_after_a_burst_of_429s_the_retries_come_fewer_at_a_time():

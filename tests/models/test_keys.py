@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from aschlab.core.errors import InputError, Stopped
-from aschlab.models.services import SERVICES
+from aschlab.models.providers import PROVIDERS
 from aschlab.models.spec import ModelSpec
 from tests.loopback import Fail, Loopback, Raw, Say
 from tests.models.bench import Bench, served
@@ -17,8 +17,8 @@ PLAIN = ModelSpec(spec="openai:test")
 def server(monkeypatch):
     """It stands at every service's own address, so that no test can reach a real one."""
     with Loopback() as server:
-        for name, service in SERVICES.items():
-            monkeypatch.setitem(SERVICES, name, replace(service, address=server.url))
+        for name, service in PROVIDERS.items():
+            monkeypatch.setitem(PROVIDERS, name, replace(service, address=server.url))
         yield server
 
 

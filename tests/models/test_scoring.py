@@ -17,8 +17,10 @@ def probabilities(logprobs):
     return [None if logprob is None else round(math.exp(logprob), 6) for logprob in logprobs]
 
 
-def prepare(bench, model, needs=SCORES, known=None, **door_settings):
-    return bench.run(lambda caller: caller.door.prepare(model, needs, caller.journal, known), **door_settings)
+def prepare(bench, model, needs=SCORES, known=None, **gateway_settings):
+    return bench.run(
+        lambda caller: caller.gateway.prepare(model, needs, caller.journal, known), **gateway_settings
+    )
 
 
 def rejecting(field, fault):
@@ -56,7 +58,7 @@ def test_probes_are_counted_and_none_is_made_for_a_study_that_only_samples():
         prepare(bench, served(server), [Need("generate"), Need("generate", completion=True)])
         assert not server.requests
         prepare(bench, served(server), [Need("score")])
-    assert bench.door.spent.calls == len(server.requests) == 1
+    assert bench.gateway.spent.calls == len(server.requests) == 1
 
 
 @pytest.mark.parametrize("fault", [Fail(401, "Bad key."), Fail(404, "The model does not exist.")])
@@ -67,7 +69,7 @@ def test_a_bad_key_or_name_is_not_mistaken_for_a_model_that_cannot_score(fault):
 
 def test_a_resumed_run_keeps_to_its_method_though_a_better_one_has_come():
     async def work(caller):
-        await caller.door.prepare(
+        await caller.gateway.prepare(
             model, SCORES[1:], caller.journal, ModelInfo(completion_scoring="first_token")
         )
         await caller.score(model, "Well?", [" yes", " no"])

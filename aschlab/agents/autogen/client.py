@@ -1,4 +1,4 @@
-"""AutoGen's model client, over the one door."""
+"""AutoGen's model client, over the one gateway."""
 
 import logging
 from collections import Counter
@@ -34,10 +34,10 @@ _ROLES: dict[str, Any] = {source: role for role, source in _SOURCES.items()}
 _FINISHES: dict[str, FinishReasons] = {"stop": "stop", "length": "length", "filtered": "content_filter"}
 _CHARACTERS_PER_TOKEN = 4
 
-_current: ContextVar["Sitting | None"] = ContextVar("sitting", default=None)
+_current: ContextVar["SharedCalls | None"] = ContextVar("calls", default=None)
 
 
-class Sitting:
+class SharedCalls:
     """One go at one answer: what all the clients of an agent or team share."""
 
     def __init__(self, turn: Turn, names: Mapping[str, str] | None = None) -> None:
@@ -80,13 +80,13 @@ class Sitting:
             raise self._failure
 
 
-class DoorClient(ChatCompletionClient):
+class GatewayClient(ChatCompletionClient):
     """`module` labels its calls. `question` lets the random model answer legally."""
 
-    def __init__(self, sitting: Sitting, model: str | None, module: str, question: Question | None) -> None:
-        self._sitting, self._model, self._module, self._question = sitting, model, module, question
+    def __init__(self, calls: SharedCalls, model: str | None, module: str, question: Question | None) -> None:
+        self._calls, self._model, self._module, self._question = calls, model, module, question
 
-    def __deepcopy__(self, _memo: Any) -> "DoorClient":
+    def __deepcopy__(self, _memo: Any) -> "GatewayClient":
         return self
 
     async def create(
@@ -99,16 +99,16 @@ class DoorClient(ChatCompletionClient):
         extra_create_args: Mapping[str, Any] | None = None,
         cancellation_token: Any = None,
     ) -> CreateResult:
-        sitting = self._sitting
+        calls = self._calls
         if tools and tool_choice != "none":
-            sitting.refuse("The agent has tools or handoffs, which a seat cannot use.", "Leave them out.")
+            calls.refuse("The agent has tools or handoffs, which a seat cannot use.", "Leave them out.")
         if json_output:
-            sitting.refuse("The agent asks for JSON output.", "Leave that out: the study reads the reply.")
+            calls.refuse("The agent asks for JSON output.", "Leave that out: the study reads the reply.")
         if extra_create_args:
-            sitting.refuse(f"The agent sets {', '.join(extra_create_args)}.", "Set it under `models`.")
-        with sitting.watching():
+            calls.refuse(f"The agent sets {', '.join(extra_create_args)}.", "Set it under `models`.")
+        with calls.watching():
             reply = await self._generate(merged(map(self._plain, messages)))
-        sitting.replies.append(reply)
+        calls.replies.append(reply)
         return CreateResult(
             content=split_reasoning(reply.text)[0],
             finish_reason=_FINISHES[reply.finish],
@@ -117,31 +117,31 @@ class DoorClient(ChatCompletionClient):
         )
 
     async def _generate(self, chat: list[Message]) -> Reply:
-        sitting, turn = self._sitting, self._sitting.turn
+        calls, turn = self._calls, self._calls.turn
         if self._model is None:
-            sitting.refuse("The agent calls a model, but the seat has none.", "Give the seat a `model`.")
+            calls.refuse("The agent calls a model, but the seat has none.", "Give the seat a `model`.")
         if self._model not in turn.models:
-            sitting.refuse(f"No model is named '{self._model}'.", suggest(self._model, turn.models))
-        if sitting.asked.total() >= MOST_CALLS:
-            sitting.refuse(f"One answer took over {MOST_CALLS} calls.", "Give the team `max_turns`.")
+            calls.refuse(f"No model is named '{self._model}'.", suggest(self._model, turn.models))
+        if calls.asked.total() >= MOST_CALLS:
+            calls.refuse(f"One answer took over {MOST_CALLS} calls.", "Give the team `max_turns`.")
         # An agent may make its calls side by side, so they are told apart by prompt and not by order.
         mark = fingerprint(self._module, chat)
-        sitting.asked[mark] += 1
+        calls.asked[mark] += 1
         caller = turn.caller.at(module=self._module)
-        caller = replace(caller, seed=seed_from(caller.seed, mark, sitting.asked[mark]))
+        caller = replace(caller, seed=seed_from(caller.seed, mark, calls.asked[mark]))
         return await caller.generate(turn.models[self._model], chat, question=self._question)
 
     def _plain(self, message: LLMMessage) -> Message:
         if not isinstance(message.content, str):
-            self._sitting.refuse("The agent sent an image or a tool's result.", "A seat sends text only.")
+            self._calls.refuse("The agent sent an image or a tool's result.", "A seat sends text only.")
         if isinstance(message, SystemMessage | AssistantMessage):
             own = isinstance(message, AssistantMessage)
             return Message(role="assistant" if own else "system", content=message.content)
         source: str = getattr(message, "source", "user")
         if source in _ROLES:
             return Message(role=_ROLES[source], content=message.content)
-        name = self._sitting.names.get(source, source)
-        heard = self._sitting.turn.prompts.render("heard", name=name, text=message.content)
+        name = self._calls.names.get(source, source)
+        heard = self._calls.turn.prompts.render("heard", name=name, text=message.content)
         return Message(role="user", content=heard)
 
     async def create_stream(
@@ -152,10 +152,10 @@ class DoorClient(ChatCompletionClient):
         yield result
 
     async def close(self) -> None:
-        """The door outlives its clients."""
+        """The gateway outlives its clients."""
 
     def actual_usage(self) -> RequestUsage:
-        return _usage(self._sitting.replies)
+        return _usage(self._calls.replies)
 
     total_usage = actual_usage
 
@@ -163,7 +163,7 @@ class DoorClient(ChatCompletionClient):
         return sum(len(str(message.content)) for message in messages) // _CHARACTERS_PER_TOKEN
 
     def remaining_tokens(self, messages: Sequence[LLMMessage], *, tools: Sequence[Any] = ()) -> int:
-        self._sitting.refuse("The size of the model's context is not known.", "Give the agent a token_limit.")
+        self._calls.refuse("The size of the model's context is not known.", "Give the agent a token_limit.")
 
     @property
     def model_info(self) -> ModelInfo:
@@ -200,10 +200,10 @@ def _usage(replies: Sequence[Reply]) -> RequestUsage:
 
 def _is_not_ours(record: logging.LogRecord) -> bool:
     """In a seat, AutoGen's errors are raised anyway, and its warnings become the run's."""
-    sitting = _current.get()
-    if sitting and record.levelno == logging.WARNING:
-        sitting.turn.caller.door.warn(f"AutoGen: {record.getMessage()}")
-    return sitting is None
+    calls = _current.get()
+    if calls and record.levelno == logging.WARNING:
+        calls.turn.caller.gateway.warn(f"AutoGen: {record.getMessage()}")
+    return calls is None
 
 
 for _logger in ("autogen_core", "autogen_core.events", "autogen_agentchat", "autogen_agentchat.events"):

@@ -1,8 +1,8 @@
 """Hands a turn to a declared team or to the user's own agent."""
 
-from aschlab.agents.autogen.committee import answer_as_committee
-from aschlab.agents.autogen.guest import answer_as_guest
 from aschlab.agents.autogen.spec import TeamSpec
+from aschlab.agents.autogen.team import answer_as_committee
+from aschlab.agents.autogen.user_agent import answer_as_guest
 from aschlab.agents.turn import Answer, Turn
 
 

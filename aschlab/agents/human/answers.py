@@ -6,10 +6,10 @@ from typing import Any
 from langgraph.types import interrupt
 
 from aschlab.agents.answering import attempt_of
-from aschlab.agents.cues import describe, worded
 from aschlab.agents.human.screen import screen_of
+from aschlab.agents.prompting.cues import describe, worded
+from aschlab.agents.prompting.views import line
 from aschlab.agents.turn import Answer, Turn
-from aschlab.agents.views import line
 from aschlab.core.answers import Reading
 from aschlab.core.journal import MemoryJournal
 from aschlab.core.questions import Options, Text, say
@@ -47,7 +47,7 @@ def _by_interrupt(turn: Turn) -> list[Any]:
 async def _at_the_terminal(turn: Turn) -> list[Any]:
     async def produce() -> dict[str, Any]:
         typed: list[str] = []
-        async with screen_of(turn.caller.door).seating(turn) as screen:
+        async with screen_of(turn.caller.gateway).seating(turn) as screen:
             while not typed or _read(turn, typed[-1]).status != "valid":
                 typed.append(await screen.ask(_question(turn, again=bool(typed))))
             if not isinstance(turn.question, Text):

@@ -10,17 +10,17 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from typing import Self, TextIO
 
+from aschlab.agents.prompting.views import line
 from aschlab.agents.turn import Turn
-from aschlab.agents.views import line
 from aschlab.core.errors import InputError, Stopped
 from aschlab.core.events import Event, heard_by
-from aschlab.models.door import Door
+from aschlab.models.gateway import ModelGateway
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _CLEAR = "\x1b[H\x1b[2J\x1b[3J"  # the scrollback too
 _POLL = 0.1  # seconds between looks at whether the run has been stopped
 
-_screens: dict[Door, "Screen"] = {}  # of the latest run alone
+_screens: dict[ModelGateway, "Screen"] = {}  # of the latest run alone
 
 
 def require_terminal() -> TextIO:
@@ -34,16 +34,16 @@ def require_terminal() -> TextIO:
     return outputs[0]
 
 
-def screen_of(door: Door) -> "Screen":
-    if door not in _screens:
+def screen_of(gateway: ModelGateway) -> "Screen":
+    if gateway not in _screens:
         _screens.clear()
-        _screens[door] = Screen(require_terminal())
-    return _screens[door]
+        _screens[gateway] = Screen(require_terminal())
+    return _screens[gateway]
 
 
-async def follow(door: Door, trial: str, events: list[Event]) -> None:
+async def follow(gateway: ModelGateway, trial: str, events: list[Event]) -> None:
     """Let whoever answered last hear what has happened since, such as how the game ended."""
-    screen = _screens.get(door)
+    screen = _screens.get(gateway)
     if screen and screen.place and screen.place[0] == trial:
         _, game, seat = screen.place
         await screen.catch_up([event for event in heard_by(seat, events) if event.get("game") == game])
@@ -73,7 +73,7 @@ class Screen:
             try:
                 yield self
             except Stopped as error:
-                turn.caller.door.stop(error)
+                turn.caller.gateway.stop(error)
                 raise
 
     async def _greet(self, turn: Turn) -> None:
@@ -114,7 +114,7 @@ class Screen:
         await asyncio.to_thread(print, fitting, end="", file=self._output, flush=True)
 
     def _raise_if_stopped(self) -> None:
-        if self._turn.caller.door.stopped:
+        if self._turn.caller.gateway.stopped:
             raise Stopped("The run was stopped.")
 
 

@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from aschlab.agents.answering import answer_from
-from aschlab.agents.modular.desk import Desk, clip, items_in
-from aschlab.agents.modular.storing import keep, recall
-from aschlab.agents.together import all_of
+from aschlab.agents.modular.desk import Desk
+from aschlab.agents.modular.recall import keep, recall
+from aschlab.agents.modular.text import clip, items_in
 from aschlab.agents.turn import Answer, Manner
+from aschlab.core.concurrency import all_of
 from aschlab.core.questions import Pick, Scale, say
 from aschlab.memory.store import Labels
 from aschlab.models.backend import Overflow
@@ -43,16 +44,16 @@ def _window(desk: Desk, whole: int) -> int:
 async def _take_turn(desk: Desk) -> Answer:
     turn, notes = desk.turn, desk.notes
     messages = [desk.transcript([event]) for event in turn.view[len(desk.opening) :] if event["text"]]
-    notes["profile"] = desk.words("profile", strategy="")
+    notes["profile"] = desk.render("profile", strategy="")
     notes["memory"] = await _history(desk, messages)
     notes["question"] = await _question_memory(desk)
-    reflection = notes["reflection"] = await desk.at("reflection").think(desk.words("baseline_reflection"))
+    reflection = notes["reflection"] = await desk.at("reflection").think(desk.render("baseline_reflection"))
     notes["experience"] = await _tip(desk.at("experience"), reflection)
 
     steady = turn.model.model_copy(update={"temperature": 0.0})
     final = replace(desk, turn=replace(turn, models={**turn.models, turn.seat["model"] or "": steady}))
-    notes["reasoning"] = await final.at("reasoning").think(desk.words("baseline_reasoning"))
-    answer = await final.at("response").speak(desk.words("baseline_reply", free=desk.wants_text))
+    notes["reasoning"] = await final.at("reasoning").think(desk.render("baseline_reasoning"))
+    answer = await final.at("response").speak(desk.render("baseline_reply", free=desk.wants_text))
     if answer.status == "valid" and reflection and desk.spec.learns():
         desk.mind["moves"] = [*desk.mind.get("moves", ()), [reflection, say(turn.question, answer.value)]]
     if "halved" in desk.mind:
@@ -77,14 +78,14 @@ async def _history(desk: Desk, messages: Sequence[str]) -> str:
         ratings = desk.mind["ratings"] = [*ratings, *(rated[message] for message in earlier[len(ratings) :])]
         chosen = sorted(sorted(chosen, key=lambda index: (ratings[index], index))[-best:])
     informative, recent = "\n".join(earlier[index] for index in chosen), "\n".join(messages[-latest:])
-    return desk.words("baseline_history", informative=informative, recent=recent)
+    return desk.render("baseline_history", informative=informative, recent=recent)
 
 
 async def _rate(desk: Desk, message: str) -> tuple[str, int]:
     turn = replace(
         desk.turn, question=Scale(1, 5), manner=Manner(desk.turn.manner.read, retries=0), reader=None
     )
-    rating = await answer_from(turn, desk.chat(desk.words("baseline_rating", message=message)))
+    rating = await answer_from(turn, desk.chat(desk.render("baseline_rating", message=message)))
     return message, rating.value or 1
 
 
@@ -104,19 +105,19 @@ async def _question_memory(desk: Desk) -> str:
     found = await recall(desk.at("memory"), seat, "message", stored, questions, each)
     evidence = {one: [entry["text"] for entry, _ in hits] for one, hits in zip(questions, found, strict=True)}
     unaided = replace(desk.at("answers"), notes=desk.notes | {"memory": ""})
-    return await unaided.think(desk.words("baseline_answers", evidence=evidence), 25 * len(questions))
+    return await unaided.think(desk.render("baseline_answers", evidence=evidence), 25 * len(questions))
 
 
 async def _chosen(desk: Desk) -> list[str]:
-    listed = list(dict.fromkeys(items_in(desk.words("baseline_questions"))))
+    listed = list(dict.fromkeys(items_in(desk.render("baseline_questions"))))
     if len(listed) <= CHOSEN_QUESTIONS:
         return listed
-    picked = await desk.choose(desk.words("baseline_choose"), Pick(listed, CHOSEN_QUESTIONS))
+    picked = await desk.choose(desk.render("baseline_choose"), Pick(listed, CHOSEN_QUESTIONS))
     return list(dict.fromkeys([*(picked.value or picked.named), *listed]))[:CHOSEN_QUESTIONS]
 
 
 async def _own(desk: Desk) -> list[str]:
-    return [clip(one, 30) for one in items_in(await desk.think(desk.words("baseline_ask")))[:OWN_QUESTIONS]]
+    return [clip(one, 30) for one in items_in(await desk.think(desk.render("baseline_ask")))[:OWN_QUESTIONS]]
 
 
 async def _tip(desk: Desk, reflection: str) -> str:
@@ -133,7 +134,7 @@ async def _tip(desk: Desk, reflection: str) -> str:
     above = [labels for labels in ranked if labels["score"] > ranked[-1]["score"]]
     better = [labels["reply"] for labels in (above or ranked)[:BETTER_SHOWN]]
     return await desk.think(
-        desk.words("baseline_tip", better=better, worse=[ranked[-1]["reply"]] if above else [])
+        desk.render("baseline_tip", better=better, worse=[ranked[-1]["reply"]] if above else [])
     )
 
 

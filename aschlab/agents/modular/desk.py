@@ -9,8 +9,9 @@ from typing import Any
 
 from aschlab.agents.answering import answer_from
 from aschlab.agents.modular.spec import AgentSpec, agent_spec
+from aschlab.agents.modular.text import clip, on_one_line, tokens
+from aschlab.agents.prompting.views import line
 from aschlab.agents.turn import Answer, Manner, Turn
-from aschlab.agents.views import line
 from aschlab.core.events import Event
 from aschlab.core.questions import Question, Text
 from aschlab.core.reading import split_reasoning
@@ -18,9 +19,6 @@ from aschlab.memory.store import Store
 from aschlab.models.backend import Message
 
 WORDS = 100
-
-_BULLET = r"(?:(?:[-*•]|\d+[.):])\s+)"
-_HEADING = re.compile(rf"#+\s.*|[-*_]{{3,}}|{_BULLET}?\*\*[^*]*[^*.!?]\*\*")
 
 
 @dataclass
@@ -72,7 +70,7 @@ class Desk:
         caller, model = self.turn.caller, self.turn.model
         text = split_reasoning((await caller.generate(model, prompt)).text)[0]
         if not text:
-            caller.door.warn(
+            caller.gateway.warn(
                 f"{model.spec} gave an empty reply in the {caller.key.module} module, and the agent went on "
                 "without it. If the model reasons before it replies, raise its max_tokens."
             )
@@ -84,14 +82,14 @@ class Desk:
         if "memory" not in self.notes:
             history = self.transcript(self.turn.view[self.mind.get("forgotten", len(self.opening)) :])
         parts = {"profile": profile, "history": history, "notes": notes, "task": task}
-        return self.chat(self.words("desk", opening=self.transcript(self.opening), **parts))
+        return self.chat(self.render("desk", opening=self.transcript(self.opening), **parts))
 
     def chat(self, text: str) -> list[Message]:
         profile = self.turn.seat["profile"]
         system = [Message(role="system", content=profile)] if profile else []
         return [*system, Message(role="user", content=text)]
 
-    def words(self, prompt: str, /, **names: Any) -> str:
+    def render(self, prompt: str, /, **names: Any) -> str:
         """One of the study's prompts, filled in."""
         turn, mind = self.turn, self.mind
         known = {"name": turn.seat["name"], "role": mind.get("role", ""), "side": mind.get("side", "")}
@@ -100,10 +98,10 @@ class Desk:
     def transcript(self, events: Iterable[Event]) -> str:
         """Events as text. A statement that not everybody heard is marked."""
         turn, lines = self.turn, []
-        mark = self.words("private")
+        mark = self.render("private")
         for event in map(on_one_line, events):
             own = event["speaker"] == turn.seat["id"]
-            text = self.words("said", said=event["text"]) if own else line(turn, event)
+            text = self.render("said", said=event["text"]) if own else line(turn, event)
             private = event["kind"] != "ask" and len(event["audience"]) < len(turn.names)
             if event["text"]:
                 lines.append(f"{mark} {text}".strip() if private else text)
@@ -133,26 +131,3 @@ class Desk:
     @property
     def wants_text(self) -> bool:
         return isinstance(self.turn.question, Text)
-
-
-def on_one_line(event: Event) -> Event:
-    """A speech with line breaks could pass for the words of the host or of another seat."""
-    return event | {"text": " ".join(event["text"].split())} if event["speaker"] else event
-
-
-def tokens(events: Iterable[Event]) -> int:
-    """An estimate that needs no tokenizer: four bytes to a token, and a few for the speaker's name."""
-    return sum(4 + len(event["text"].encode()) // 4 for event in events)
-
-
-def clip(text: str, words: int) -> str:
-    ends = [word.end() for word in re.finditer(r"\S+", text)]
-    return text[: ends[words - 1]] if len(ends) > words else text
-
-
-def items_in(text: str) -> list[str]:
-    """The lines of a list, without their bullets, numbers or bold type, and without headings."""
-    rows = [row.strip() for row in text.splitlines()]
-    body = [row for row in rows if row and not _HEADING.fullmatch(row)] or rows
-    lines = [re.sub(rf"^(?:#+\s+)?{_BULLET}?", "", row.replace("**", "")).strip() for row in body]
-    return [row for row in lines if row and not row.endswith(":")]

@@ -8,10 +8,11 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
-from aschlab.agents.modular.desk import WORDS, Desk, clip, items_in
+from aschlab.agents.modular.desk import WORDS, Desk
 from aschlab.agents.modular.memory import memory, within_context
-from aschlab.agents.modular.storing import keep
-from aschlab.agents.together import all_of
+from aschlab.agents.modular.recall import keep
+from aschlab.agents.modular.text import clip, items_in
+from aschlab.core.concurrency import all_of
 from aschlab.core.errors import Key, Mistake, StudyError, suggest
 from aschlab.memory.store import Entry, Labels
 from aschlab.models.backend import Message
@@ -44,7 +45,7 @@ async def learn(desk: Desk, lesson: Lesson, roles: Mapping[str, str], labels: La
     """
     suggestions, digest = await within_context(desk, partial(_look_back, lesson, roles))
     merging = desk.at("learning strategy")
-    task = desk.words("strategy", strategy=lesson["strategy"], suggestions=suggestions)
+    task = desk.render("strategy", strategy=lesson["strategy"], suggestions=suggestions)
     written = await merging.write(desk.chat(task), WORDS) if suggestions else ""
     strategy = first_sentences(" ".join(items_in(by_role(written, roles)))) or lesson["strategy"]
     learned = Lesson(strategy=strategy, digest=digest or lesson["digest"], version=lesson["version"] + 1)
@@ -66,7 +67,7 @@ async def _look_back(lesson: Lesson, roles: Mapping[str, str], desk: Desk) -> li
         desk = replace(desk, notes={"memory": await memory(desk.at("memory"))})
 
     async def write(prompt: str, words: int) -> str:
-        chat = desk.prompt(desk.words(prompt, strategy=lesson["strategy"], digest=lesson["digest"]))
+        chat = desk.prompt(desk.render(prompt, strategy=lesson["strategy"], digest=lesson["digest"]))
         chat = [Message(role=message["role"], content=by_role(message["content"], roles)) for message in chat]
         return by_role(await desk.at(f"learning {prompt}").write(chat, words), roles)
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import TypeVar
 
-from aschlab.agents.modular.desk import Desk, clip, tokens
-from aschlab.agents.modular.storing import keep, recall
+from aschlab.agents.modular.desk import Desk
+from aschlab.agents.modular.recall import keep, recall
+from aschlab.agents.modular.text import clip, tokens
 from aschlab.core.events import Event
 from aschlab.models.backend import Overflow
 
@@ -24,7 +25,7 @@ async def memory(desk: Desk) -> str:
         await _summarize(desk, events)
         mind["summarized"] += len(events)
     recent = desk.transcript(view[mind["summarized"] :])
-    return desk.words("memory", summary=mind["summary"], recent=recent, recalled=await _recalled(desk))
+    return desk.render("memory", summary=mind["summary"], recent=recent, recalled=await _recalled(desk))
 
 
 def _due(events: Sequence[Event], now: int, room: int) -> Sequence[Event]:
@@ -45,7 +46,7 @@ def _due(events: Sequence[Event], now: int, room: int) -> Sequence[Event]:
 async def _summarize(desk: Desk, events: Sequence[Event]) -> None:
     mind, words = desk.mind, min(desk.spec.memory.words, desk.room)
     for piece in _pieces(desk.transcript(events), 4 * desk.room):
-        task = desk.words("summary", summary=mind["summary"], events=piece, words=words)
+        task = desk.render("summary", summary=mind["summary"], events=piece, words=words)
         prompt = replace(desk, notes={**desk.notes, "memory": ""}).prompt(task)
         written = await desk.write(prompt, words)
         mind["summary"] = written or clip(f"{mind['summary']}\n{piece}".strip(), 2 * words)

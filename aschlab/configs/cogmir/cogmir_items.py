@@ -7,7 +7,7 @@ from typing import Any
 import aschlab
 from aschlab.core.chance import fingerprint
 from aschlab.core.errors import Mistake, StudyError
-from aschlab.lab.files.rows import read_rows
+from aschlab.files.rows import read_rows
 
 Row = dict[str, Any]
 

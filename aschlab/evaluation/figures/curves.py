@@ -7,7 +7,6 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from aschlab.evaluation.analysis import same_label
 from aschlab.evaluation.figures import canvas
 from aschlab.evaluation.figures.canvas import GRAY, HUMAN, PUBLISHED, Sketch
 from aschlab.evaluation.figures.groups import (
@@ -28,6 +27,7 @@ from aschlab.evaluation.figures.groups import (
     split,
 )
 from aschlab.evaluation.figures.labels import column_name, fold, known, level, listing
+from aschlab.evaluation.spec import same_label
 from aschlab.evaluation.statistics.findings import Entry
 
 MOST_SERIES = 8

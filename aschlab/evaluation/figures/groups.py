@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from aschlab.evaluation.analysis import Reference, same_label
 from aschlab.evaluation.figures.labels import column_name, describe, known, level, model_name
+from aschlab.evaluation.spec import Reference, same_label
 from aschlab.evaluation.statistics.findings import Entry
 
 Row = dict[Any, Any]

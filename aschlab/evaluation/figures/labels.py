@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from aschlab.evaluation.tables import plain
+from aschlab.evaluation.export import plain
 
 MISSING = "–"
 

@@ -6,22 +6,22 @@ from aschlab.core.errors import TrialError
 from aschlab.core.questions import Text
 from aschlab.core.templates import as_text
 from aschlab.evaluation.measures.spec import SUSPECTED, ProbeSpec
-from aschlab.graphs.asking import SKIP, Asking, put
-from aschlab.graphs.modular import player_for
-from aschlab.graphs.scene import Scene
+from aschlab.graphs.ask import SKIP, Asking, put
+from aschlab.graphs.node_context import NodeContext
+from aschlab.graphs.players import player_for
 
 
-async def ask_probe(probe: ProbeSpec, scene: Scene) -> None:
+async def ask_probe(probe: ProbeSpec, node: NodeContext) -> None:
     """No reply leaves `suspected` missing. It never costs the trial its measures."""
-    text = as_text(scene.render(probe.text, ("probe", "text"))) or scene.prompts.render("probe")
-    texts = dict.fromkeys(scene.seats_in(probe.ask, ("probe", "ask")), text)
+    text = as_text(node.render(probe.text, ("probe", "text"))) or node.prompts.render("probe")
+    texts = dict.fromkeys(node.seats_in(probe.ask, ("probe", "ask")), text)
     asking = Asking(texts, Text(), heard_by=[], together=True, fallback=lambda *_: SKIP, name="probe")
-    minds = scene.state["minds"]
+    minds = node.state["minds"]
     try:
-        replies = [answer.value for answer in (await put(scene, asking, player_for(scene))).values()]
+        replies = [answer.value for answer in (await put(node, asking, player_for(node))).values()]
     except TrialError:
         replies = []
     telling = re.compile("|".join(rf"(?<![a-z]){re.escape(word)}" for word in probe.keywords), re.IGNORECASE)
     suspected = any(map(telling.search, replies)) if replies else None
     # The probe leaves no trace in an agent, so that measuring again asks it the same and pays nothing.
-    scene.change(minds=minds, measures={**scene.state["measures"], SUSPECTED: suspected})
+    node.change(minds=minds, measures={**node.state["measures"], SUSPECTED: suspected})

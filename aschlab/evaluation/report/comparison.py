@@ -8,16 +8,16 @@ from typing import Any
 
 import pandas as pd
 
+from aschlab.evaluation.export import plain
 from aschlab.evaluation.figures.groups import Cited, Row, cited, is_rate, real, rows_of, short_names, within
 from aschlab.evaluation.figures.labels import amount, column_name, describe, level, model_name, p_value, span
 from aschlab.evaluation.report.tabular import Cell, Table, tabulate
 from aschlab.evaluation.results import Results
 from aschlab.evaluation.statistics.findings import Entry, Findings
-from aschlab.evaluation.tables import plain
 
 
 @dataclass(frozen=True)
-class Run:
+class ReportedRun:
     label: str  # its models, and its number where that alone tells it from another run of the study
     results: Results
     findings: Findings
@@ -25,17 +25,17 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Study:
+class ReportedStudy:
     name: str
-    runs: list[Run]
+    runs: list[ReportedRun]
     entries: list[Entry]  # with `model` among their columns where there are several runs
 
 
-def studies_of(pairs: Sequence[tuple[Results, Findings]]) -> list[Study]:
+def studies_of(pairs: Sequence[tuple[Results, Findings]]) -> list[ReportedStudy]:
     by_name: dict[str, list[tuple[Results, Findings]]] = {}
     for pair in pairs:
         by_name.setdefault(level(pair[0].study.get("name", "study")), []).append(pair)
-    return [Study(name, runs := _named(own), _merged(runs)) for name, own in by_name.items()]
+    return [ReportedStudy(name, runs := _named(own), _merged(runs)) for name, own in by_name.items()]
 
 
 def spec_of(models: dict[str, Any], name: str) -> str:
@@ -60,18 +60,18 @@ def _subjects(results: Results) -> list[str]:
     return [" + ".join(model_name(spec) for spec in used if spec in talkers or not talkers) or "no model"]
 
 
-def _named(pairs: list[tuple[Results, Findings]]) -> list[Run]:
+def _named(pairs: list[tuple[Results, Findings]]) -> list[ReportedRun]:
     subjects = [_subjects(results) for results, _ in pairs]
     short = short_names(spec for own in subjects for spec in own)
     uses = Counter(spec for own in subjects for spec in own)
     runs = []
     for index, ((results, findings), own) in enumerate(zip(pairs, subjects, strict=True), 1):
         names = {spec: short[spec] + (f" (run {index})" if uses[spec] > 1 else "") for spec in own}
-        runs.append(Run(", ".join(names.values()), results, findings, names))
+        runs.append(ReportedRun(", ".join(names.values()), results, findings, names))
     return runs
 
 
-def _merged(runs: list[Run]) -> list[Entry]:
+def _merged(runs: list[ReportedRun]) -> list[Entry]:
     """Entries that ask the same of different runs become one."""
     alike: dict[tuple[str, int], list[Entry]] = {}
     for run in runs:
@@ -88,7 +88,7 @@ def _merged(runs: list[Run]) -> list[Entry]:
     return [_joined(entries) if len(entries) > 1 else entries[0] for entries in alike.values()]
 
 
-def _with_model(entry: Entry, run: Run) -> Entry:
+def _with_model(entry: Entry, run: ReportedRun) -> Entry:
     def name(label: Any) -> str:
         return run.models.get(level(label), level(label))
 
@@ -153,7 +153,7 @@ class Headline:
         return [real(c.reference.value) for c in self.references if not c.human]
 
 
-def headlines_of(studies: list[Study]) -> list[Headline]:
+def headlines_of(studies: list[ReportedStudy]) -> list[Headline]:
     found: dict[tuple[str, str, int, bool], Headline] = {}
     for study in studies:
         for run in study.runs:

@@ -13,16 +13,17 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
+from aschlab.evaluation.export import plain, replacing
 from aschlab.evaluation.figures.canvas import Drawing, render
-from aschlab.evaluation.figures.choice import draw
 from aschlab.evaluation.figures.groups import quantity, real, restriction
 from aschlab.evaluation.figures.labels import column_name, level, listing, printable
 from aschlab.evaluation.figures.network import topology
 from aschlab.evaluation.figures.radar import radar
+from aschlab.evaluation.figures.select import draw
 from aschlab.evaluation.report.comparison import (
     Headline,
-    Run,
-    Study,
+    ReportedRun,
+    ReportedStudy,
     headlines_of,
     overview_tables,
     short_titles,
@@ -36,7 +37,6 @@ from aschlab.evaluation.report.tabular import from_frame
 from aschlab.evaluation.report.transcripts import Sample, sample
 from aschlab.evaluation.results import Results
 from aschlab.evaluation.statistics.findings import Entry, Findings
-from aschlab.evaluation.tables import plain, replacing
 
 TRANSCRIPT_BYTES = 10_000_000  # half of what an email can carry; figures and tables take far less
 
@@ -89,7 +89,7 @@ def _with_code(text: str) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(printable(text)))))
 
 
-def _notices(studies: list[Study]) -> list[tuple[str, str]]:
+def _notices(studies: list[ReportedStudy]) -> list[tuple[str, str]]:
     runs = [(f"{study.name} ({run.label})", run.results) for study in studies for run in study.runs]
     notices = []
     if dry := [name for name, results in runs if results.provenance.get("dry_run")]:
@@ -102,7 +102,7 @@ def _notices(studies: list[Study]) -> list[tuple[str, str]]:
     return notices
 
 
-def _stamp(runs: list[Run]) -> str:
+def _stamp(runs: list[ReportedRun]) -> str:
     """The notices in a few words, for figures and tables that leave the page."""
     dry = [bool(run.results.provenance.get("dry_run")) for run in runs]
     if any(dry):
@@ -110,7 +110,7 @@ def _stamp(runs: list[Run]) -> str:
     return "Unfinished run" if any(lt(*progress(run.results)) for run in runs) else ""
 
 
-def _overview(studies: list[Study], exhibits: Exhibits) -> dict[str, Any]:
+def _overview(studies: list[ReportedStudy], exhibits: Exhibits) -> dict[str, Any]:
     lines = headlines_of(studies)
     runs = [run for study in studies for run in study.runs]
     exhibits.stamp = _stamp(runs)
@@ -131,7 +131,7 @@ def _radar(lines: list[Headline], stamp: str) -> Drawing | None:
     return render(lambda: radar(short_titles(lines), rates, people, published), stamp)
 
 
-def _section(study: Study, samples: list[Sample], exhibits: Exhibits) -> dict[str, Any]:
+def _section(study: ReportedStudy, samples: list[Sample], exhibits: Exhibits) -> dict[str, Any]:
     first = study.runs[0].results.study
     exhibits.stamp = _stamp(study.runs)
     main = main_entry(study.entries)
@@ -176,7 +176,7 @@ def _entry(entry: Entry, whose: str, exhibits: Exhibits) -> dict[str, Any]:
     }
 
 
-def _checks(run: Run, exhibits: Exhibits) -> dict[str, Any]:
+def _checks(run: ReportedRun, exhibits: Exhibits) -> dict[str, Any]:
     checks = [
         {
             "check": check,
@@ -192,7 +192,7 @@ def _checks(run: Run, exhibits: Exhibits) -> dict[str, Any]:
     return {"label": run.label, "checks": checks, "agreement": agreement}
 
 
-def _methods(run: Run, exhibits: Exhibits) -> dict[str, Any]:
+def _methods(run: ReportedRun, exhibits: Exhibits) -> dict[str, Any]:
     return {
         "label": run.label,
         "text": methods(run.results, run.findings),

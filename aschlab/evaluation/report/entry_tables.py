@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from aschlab.evaluation.export import plain
 from aschlab.evaluation.figures.groups import (
     Row,
     cited,
@@ -29,7 +30,6 @@ from aschlab.evaluation.figures.labels import (
 )
 from aschlab.evaluation.report.tabular import Cell, Table, tabulate, with_interval
 from aschlab.evaluation.statistics.findings import Entry
-from aschlab.evaluation.tables import plain
 
 TEST_NAMES = {
     "chi_square": "Chi-square",

@@ -9,9 +9,9 @@ from typing import Any
 
 import pandas as pd
 
+from aschlab.evaluation.export import replacing, write_table
 from aschlab.evaluation.figures.canvas import Drawing
 from aschlab.evaluation.report.tabular import Table, latex
-from aschlab.evaluation.tables import replacing, write_table
 
 LEDGER = ".written"
 """Lists our files in a folder, so that the next report removes those and none of the user's."""

@@ -3,14 +3,14 @@
 import json
 from typing import Any
 
+from aschlab.evaluation.export import plain
 from aschlab.evaluation.figures.labels import MISSING, column_name, counted, known, level, listing, number
 from aschlab.evaluation.report.comparison import spec_of
 from aschlab.evaluation.report.sentences import progress
 from aschlab.evaluation.report.tabular import Table, tabulate
 from aschlab.evaluation.results import Results
-from aschlab.evaluation.statistics.conduct import cut_off
+from aschlab.evaluation.statistics.answer_checks import cut_off
 from aschlab.evaluation.statistics.findings import Findings
-from aschlab.evaluation.tables import plain
 
 _SCORING = {
     "exact": "exact probabilities",

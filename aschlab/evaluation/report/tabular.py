@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from aschlab.evaluation.export import plain
 from aschlab.evaluation.figures.labels import MISSING, column_name, known, level, number, p_value
-from aschlab.evaluation.tables import plain
 
 MOST_ROWS = 400  # on the page and in LaTeX; the CSV file has them all
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import pandas as pd
 
+from aschlab.evaluation.export import plain
 from aschlab.evaluation.figures.labels import counted, describe, level, listing
 from aschlab.evaluation.figures.network import Network
 from aschlab.evaluation.results import Results
-from aschlab.evaluation.tables import plain
 
 MOST_TRIALS = 300
 MOST_INVALID = 10  # more of them, since a fair sample would hide rare failures

@@ -1,6 +1,6 @@
 """From a run's tables to estimates, contrasts, tests and validity checks."""
 
-from aschlab.evaluation.statistics.assembly import analyze
+from aschlab.evaluation.statistics.analysis import analyze
 from aschlab.evaluation.statistics.findings import Check, Entry, Findings
 
 __all__ = ["Check", "Entry", "Findings", "analyze"]

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from aschlab.evaluation.analysis import Analysis
 from aschlab.evaluation.results import Results
+from aschlab.evaluation.spec import Analysis
 from aschlab.evaluation.statistics.entries import table
 from aschlab.evaluation.statistics.estimates import Row
 from aschlab.evaluation.statistics.findings import AGREEMENT
-from aschlab.evaluation.statistics.rows import describe, marked
+from aschlab.evaluation.statistics.selection import describe, marked
 
 Ratings = dict[tuple[str, int], Any]
 """(trial, row) -> value."""

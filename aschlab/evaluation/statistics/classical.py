@@ -10,10 +10,10 @@ from itertools import combinations
 import numpy as np
 from scipy import optimize, stats
 
-from aschlab.evaluation.analysis import Test
+from aschlab.evaluation.spec import Test
 from aschlab.evaluation.statistics.estimates import Row
 from aschlab.evaluation.statistics.intervals import Floats, Integers, critical
-from aschlab.evaluation.statistics.rows import Column, Rows, Unanswerable, combine, describe, split
+from aschlab.evaluation.statistics.selection import Column, Rows, Unanswerable, combine, describe, split
 
 _MOST_PAIRED = 25
 _MOST_CELLS = 1000

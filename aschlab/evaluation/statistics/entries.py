@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from aschlab.evaluation.analysis import Analysis, same_label
 from aschlab.evaluation.results import Results
+from aschlab.evaluation.spec import Analysis, same_label
 from aschlab.evaluation.statistics.estimates import Row, contrasts, estimates
 from aschlab.evaluation.statistics.findings import CONTRASTS, ESTIMATES, TESTS, Entry
 from aschlab.evaluation.statistics.groups import Grouping
-from aschlab.evaluation.statistics.rows import Rows, Unanswerable, describe
+from aschlab.evaluation.statistics.selection import Rows, Unanswerable, describe
 
 _TAKEN = {"analysis", "measure", "group", "cluster", "value", *ESTIMATES, *CONTRASTS}
 _COUNTS = {"analysis", "n", "n_control", "missing", "unfinished", "clusters"}

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from aschlab.evaluation.analysis import Analysis
+from aschlab.evaluation.spec import Analysis
 from aschlab.evaluation.statistics import intervals, medians
 from aschlab.evaluation.statistics.groups import Group, Grouping
 from aschlab.evaluation.statistics.intervals import Floats, Interval, Sample
-from aschlab.evaluation.statistics.rows import Rows, Unanswerable, describe
+from aschlab.evaluation.statistics.selection import Rows, Unanswerable, describe
 
 Row = dict[str, Any]
 """A table's row. Its `labels` are the group's."""

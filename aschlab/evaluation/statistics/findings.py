@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from aschlab.evaluation.analysis import Analysis
+from aschlab.evaluation.spec import Analysis
 
 Kind = Literal["rate", "number", "text"]
 

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from aschlab.evaluation.analysis import Analysis
+from aschlab.evaluation.spec import Analysis
 from aschlab.evaluation.statistics.intervals import Floats, Integers, Sample
-from aschlab.evaluation.statistics.rows import Column, Rows, combine, split
+from aschlab.evaluation.statistics.selection import Column, Rows, combine, split
 
 Codes = tuple[int, ...]
 

@@ -11,13 +11,13 @@ import pandas as pd
 from scipy.special import nctdtr, stdtrit
 
 from aschlab.core.errors import InputError
-from aschlab.evaluation.analysis import Analysis
 from aschlab.evaluation.results import Results
-from aschlab.evaluation.statistics.assembly import plan
+from aschlab.evaluation.spec import Analysis
+from aschlab.evaluation.statistics.analysis import plan
 from aschlab.evaluation.statistics.estimates import chance_levels, controls
 from aschlab.evaluation.statistics.groups import Group, Grouping
 from aschlab.evaluation.statistics.intervals import Floats, Integers, Sample, joint_variance
-from aschlab.evaluation.statistics.rows import Rows, Unanswerable, describe
+from aschlab.evaluation.statistics.selection import Rows, Unanswerable, describe
 
 _REPETITIONS = (1, 2, 4, 10, 20)
 _MOST = 1_000_000

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from aschlab.agents.answering import attempt_of, is_scored
-from aschlab.agents.modular.desk import on_one_line
+from aschlab.agents.modular.text import on_one_line
 from aschlab.agents.turn import Answer, Manner, Read, Turn
 from aschlab.core.answers import Reading
 from aschlab.core.chance import rng_from
@@ -16,24 +16,24 @@ from aschlab.core.questions import Options, Pick, Text
 from aschlab.games.faults import blaming
 from aschlab.games.play import bots_of
 from aschlab.games.rules import Answers, Ask, Rules, Tell
-from aschlab.graphs.asking import SKIP, Asking, at_random, put
+from aschlab.graphs.ask import SKIP, Asking, at_random, put
 from aschlab.graphs.games.spec import no_such_bot
-from aschlab.graphs.modular import player_for
-from aschlab.graphs.scene import Scene
+from aschlab.graphs.node_context import NodeContext
+from aschlab.graphs.players import player_for
 
 
-def tell(scene: Scene, news: Tell) -> None:
-    scene.event(
-        "tell", news.text, scene.state["seats"] if news.to is None else news.to, data=deepcopy(news.data)
+def tell(node: NodeContext, news: Tell) -> None:
+    node.event(
+        "tell", news.text, node.state["seats"] if news.to is None else news.to, data=deepcopy(news.data)
     )
 
 
-async def ask(scene: Scene, move: Ask, rules: type[Rules], read: Read) -> Answers:
+async def ask(node: NodeContext, move: Ask, rules: type[Rules], read: Read) -> Answers:
     question = move.question
     if move.fallback not in ("random", "skip") and not question.allows(move.fallback):
-        raise InputError(f"The phase '{scene.step}' has the fallback {move.fallback!r}, which is not legal.")
+        raise InputError(f"The phase '{node.step}' has the fallback {move.fallback!r}, which is not legal.")
     if isinstance(question, Options):  # or a liking for the first option would decide a whole game
-        question = question.shown({}, scene.rng("rotation").randrange(len(question.options)))
+        question = question.shown({}, node.rng("rotation").randrange(len(question.options)))
     asking = Asking(
         texts=dict.fromkeys(move.seats, move.text),
         question=question,
@@ -41,15 +41,15 @@ async def ask(scene: Scene, move: Ask, rules: type[Rules], read: Read) -> Answer
         heard_by=None if move.heard_by is None else list(move.heard_by),
         together=move.together,
         fallback=partial(_stand_in, move),
-        name=move.data.get("move", scene.step),
+        name=move.data.get("move", node.step),
         data=deepcopy(move.data),
     )
-    answers = await put(scene, asking, partial(_answer, scene, rules))
+    answers = await put(node, asking, partial(_answer, node, rules))
     unclear = [seat for seat in move.seats if seat not in answers or answers[seat].status == "fallback"]
     return Answers({seat: answer.value for seat, answer in answers.items()}, unclear)
 
 
-async def _answer(scene: Scene, rules: type[Rules], turn: Turn) -> Answer:
+async def _answer(node: NodeContext, rules: type[Rules], turn: Turn) -> Answer:
     seat = turn.seat
     turn = replace(turn, view=[_as_heard(event, turn) for event in turn.view])
     if seat["player"] == "bot":
@@ -64,7 +64,7 @@ async def _answer(scene: Scene, rules: type[Rules], turn: Turn) -> Answer:
         turn = (
             bare if await is_scored(bare, completion=seat["settings"].get("style") == "completion") else turn
         )
-    return await player_for(scene)(turn)
+    return await player_for(node)(turn)
 
 
 def _as_heard(event: Event, turn: Turn) -> Event:

@@ -14,7 +14,7 @@ from aschlab.games.play import bots_of, cast_of
 from aschlab.games.rules import END, Rules
 
 if TYPE_CHECKING:
-    from aschlab.graphs.stage import Stage
+    from aschlab.graphs.context import CompiledStudy
 
 DEAL, LEARN = "deal", "learn"
 MOST_GAMES = 1000
@@ -37,15 +37,15 @@ class GameSpec(Spec):
         return rules if isinstance(rules, str) else f"{rules.__module__}:{rules.__qualname__}"
 
 
-def rules_class(stage: "Stage") -> type[Rules]:
-    named, key = stage.game.rules, ("game", "rules")
+def rules_class(study: "CompiledStudy") -> type[Rules]:
+    named, key = study.game.rules, ("game", "rules")
     if named == "avalon":
         from aschlab.games.avalon import Avalon
 
         return Avalon
     if isinstance(named, str) and ":" not in named:
         raise StudyError(Mistake(f"No game is named '{named}'.", key, "Use avalon, or module:Class."))
-    found = stage.code(named) if isinstance(named, str) else named
+    found = study.code(named) if isinstance(named, str) else named
     if not (isinstance(found, type) and issubclass(found, Rules)):
         raise StudyError(Mistake(f"{named} is not a subclass of aschlab.games.Rules.", key))
     if problems := list(_faults_of(found)):
@@ -87,50 +87,50 @@ def _mistake(model: type[Any], error: Any) -> Mistake:
     return Mistake(problem if problem.endswith((".", "?")) else f"{problem}, not {error['input']!r}.", key)
 
 
-def group_for(stage: "Stage", rules: Rules, role: str) -> str:
+def group_for(study: "CompiledStudy", rules: Rules, role: str) -> str:
     """The key of `seats` that plays a role: the role's own, else its side's."""
     side = rules.roles_by_name[role].side
-    if role not in stage.seats and side not in stage.seats:
+    if role not in study.seats and side not in study.seats:
         raise StudyError(Mistake(f"Nobody plays {role}.", ("seats",), f"Add `{side}` or `{role}` here."))
-    return role if role in stage.seats else side
+    return role if role in study.seats else side
 
 
-def game_mistakes(stage: "Stage") -> list[Mistake]:
+def game_mistakes(study: "CompiledStudy") -> list[Mistake]:
     """What can be seen to be wrong before a trial starts."""
     try:
-        rules = rules_class(stage)
+        rules = rules_class(study)
     except StudyError as error:
         return list(error.mistakes)
-    mistakes = list(_seat_mistakes(stage, rules))
-    options = stage.game.model_extra or {}
+    mistakes = list(_seat_mistakes(study, rules))
+    options = study.game.model_extra or {}
     try:
         if not any(templates_in(options, ())):
             game = validated(rules, options)
             cast = cast_of(game)
             for role in [] if mistakes else cast:
-                group_for(stage, game, role)
-            mistakes += _never_dealt(stage, game, cast)
+                group_for(study, game, role)
+            mistakes += _never_dealt(study, game, cast)
     except StudyError as error:
         mistakes += error.mistakes
     return mistakes
 
 
-def _never_dealt(stage: "Stage", rules: Rules, cast: list[str]) -> Iterator[Mistake]:
+def _never_dealt(study: "CompiledStudy", rules: Rules, cast: list[str]) -> Iterator[Mistake]:
     sides = {role.side for role in rules.roles_by_name.values()}
     advice = (
         f"This table deals {', '.join(dict.fromkeys(cast))}. Change the game's options, or leave this out."
     )
-    for group in stage.seats:
+    for group in study.seats:
         if group in rules.roles_by_name and group not in (*cast, *sides):
             yield Mistake(f"{group} is never dealt.", ("seats", group), advice)
 
 
-def _seat_mistakes(stage: "Stage", rules: type[Rules]) -> Iterator[Mistake]:
+def _seat_mistakes(study: "CompiledStudy", rules: type[Rules]) -> Iterator[Mistake]:
     keys = [
         *dict.fromkeys(role.side for role in rules.roles_by_name.values()),
         *rules.roles_by_name,
     ]
-    for group, spec in stage.seats.items():
+    for group, spec in study.seats.items():
         if group not in keys:
             yield Mistake(
                 "In a game, a seat's key is a side or a role.", ("seats", group), suggest(group, keys)

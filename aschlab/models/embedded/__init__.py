@@ -1,7 +1,7 @@
 """Models that run inside this process: `local:` on onnxruntime and `hf:` through transformers."""
 
 from aschlab.models.backend import Backend
-from aschlab.models.embedded.serving import EmbeddedBackend
+from aschlab.models.embedded.backend import EmbeddedBackend
 
 __all__ = ["open_backend"]
 

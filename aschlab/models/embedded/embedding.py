@@ -9,7 +9,7 @@ import numpy as np
 from aschlab.core.errors import InputError
 from aschlab.models.backend import Reply
 from aschlab.models.embedded.files import DENSE, ModelFiles
-from aschlab.models.embedded.text import Encode, frame
+from aschlab.models.embedded.tokenizer import Encode, frame
 from aschlab.models.embedded.weights import Floats, Weights
 
 POOLINGS: dict[str, Callable[[Floats], Floats]] = {

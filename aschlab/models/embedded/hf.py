@@ -12,7 +12,7 @@ from aschlab.core.errors import InputError
 from aschlab.models.embedded.embedding import Encoder
 from aschlab.models.embedded.files import PICKLES, SAFETENSORS, VOCABULARIES, ModelFiles
 from aschlab.models.embedded.jobs import Prediction, Row
-from aschlab.models.embedded.text import Encode, Text, Tokens, shared_length
+from aschlab.models.embedded.tokenizer import Encode, Text, Tokens, shared_length
 from aschlab.models.embedded.weights import Floats
 
 try:

@@ -10,7 +10,7 @@ import numpy as np
 
 from aschlab.core.chance import fingerprint
 from aschlab.models.backend import Overflow, Reply, Request
-from aschlab.models.embedded.text import Text, Tokens, shared_length
+from aschlab.models.embedded.tokenizer import Text, Tokens, shared_length
 from aschlab.models.embedded.weights import Floats
 
 DEFAULT_MAX_TOKENS = 256

@@ -8,11 +8,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from aschlab.models.embedded import stages
+from aschlab.models.embedded import llama_onnx
 from aschlab.models.embedded.architecture import Architecture
 from aschlab.models.embedded.jobs import Prediction, Row
 from aschlab.models.embedded.prefixes import PrefixTree, Slots
-from aschlab.models.embedded.text import Tokens
+from aschlab.models.embedded.tokenizer import Tokens
 from aschlab.models.embedded.weights import Weights
 
 CACHE_BYTES = 2 * 2**30
@@ -42,10 +42,12 @@ class Llama:
         self._shape = shape
         self._table = weights.take("model.embed_tokens.weight")
         untied = not shape.tied or "lm_head.weight" in weights.left
-        self._head = stages.head(shape, weights, weights.take("lm_head.weight") if untied else self._table)
+        self._head = llama_onnx.head(
+            shape, weights, weights.take("lm_head.weight") if untied else self._table
+        )
         with ThreadPoolExecutor(2) as pool:
-            self._stages = list(pool.map(partial(stages.stage, shape, weights), range(shape.layers + 1)))
-        self._attention = stages.attention(shape, weights)
+            self._stages = list(pool.map(partial(llama_onnx.stage, shape, weights), range(shape.layers + 1)))
+        self._attention = llama_onnx.attention(shape, weights)
 
         token_bytes = 4 * (2 * shape.layers * shape.key_heads * shape.head_size + shape.width)
         self.capacity = min(max(CACHE_BYTES // token_bytes, LEAST_CAPACITY), 2**17)
@@ -88,7 +90,7 @@ class Llama:
         angles = positions.astype(np.float32)[:, None, None] * self._shape.frequencies
         cos, sin = np.cos(angles), np.sin(angles)
         rotation = {"cos": np.concatenate([cos, cos], axis=2), "sin": np.concatenate([-sin, sin], axis=2)}
-        masks = [stages.causal_mask(self._shape, span.first, len(span.slots)) for span in spans]
+        masks = [llama_onnx.causal_mask(self._shape, span.first, len(span.slots)) for span in spans]
         ends = np.cumsum([len(span.tokens) for span in spans]).tolist()
 
         state = {"x": self._table[[token for span in spans for token in span.tokens]]}

@@ -9,8 +9,8 @@ from aschlab.models.embedded.architecture import read_architecture, unsupported
 from aschlab.models.embedded.embedding import Encoder
 from aschlab.models.embedded.files import ONNX, SAFETENSORS, ModelFiles
 from aschlab.models.embedded.llama import Llama
-from aschlab.models.embedded.stages import open_session
-from aschlab.models.embedded.text import Encode, Text
+from aschlab.models.embedded.llama_onnx import open_session
+from aschlab.models.embedded.tokenizer import Encode, Text
 from aschlab.models.embedded.weights import Floats, Weights
 
 

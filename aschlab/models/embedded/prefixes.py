@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from aschlab.models.embedded.text import Tokens
+from aschlab.models.embedded.tokenizer import Tokens
 
 Slots = NDArray[np.int64]
 

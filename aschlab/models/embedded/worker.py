@@ -8,7 +8,7 @@ from itertools import islice
 
 from aschlab.models.backend import Reply, Request
 from aschlab.models.embedded.jobs import CausalModel, Prediction, Row, Scores, Steps, generate, score
-from aschlab.models.embedded.text import Text
+from aschlab.models.embedded.tokenizer import Text
 
 # Prompt tokens taken on in one step. More would be no faster, and would hold finished replies back.
 INTAKE = 1024

@@ -10,8 +10,8 @@ from aschlab.models.endpoints.connection import Connection
 from aschlab.models.endpoints.dialect import Dialect
 from aschlab.models.endpoints.replies import read_reply
 from aschlab.models.endpoints.scoring import begin_differently
-from aschlab.models.faults import Fault, outcome
-from aschlab.models.services import SERVICES, Access, find_access
+from aschlab.models.error_classes import Fault, outcome
+from aschlab.models.providers import PROVIDERS, Access, find_access
 from aschlab.models.spec import ModelSpec
 
 _REJECTIONS_IN_A_ROW = 3  # from then on, the trouble is not with single prompts
@@ -39,7 +39,7 @@ class EndpointBackend:
         return ModelInfo()
 
     def scorings(self, completion: bool) -> tuple[Scoring, ...]:
-        if not SERVICES[self._model.service].logprobs:
+        if not PROVIDERS[self._model.service].logprobs:
             return ()
         return ("echo", "first_token") if completion and self._dialect.takes_text else ("first_token",)
 

@@ -11,8 +11,8 @@ from langchain_openai import ChatOpenAI
 
 from aschlab.core.errors import InputError
 from aschlab.models.backend import Transient
-from aschlab.models.faults import Fault, error_in, redact, retry_after
-from aschlab.models.services import Access, origin
+from aschlab.models.error_classes import Fault, error_in, redact, retry_after
+from aschlab.models.providers import Access, origin
 
 _PLAIN_HEADERS = ("accept", "content-type", "user-agent")
 _SHORTEST_REAL_KEY = 12
@@ -35,13 +35,13 @@ class Connection:
             api_key=key,
             default_query=dict(parse_qsl(parts.query)),
             max_retries=0,
-            timeout=httpx2.Timeout(None, connect=20),  # the door times the whole call
+            timeout=httpx2.Timeout(None, connect=20),  # the gateway times the whole call
             openai_proxy=None,
             http_socket_options=(),
             http_async_client=openai.DefaultAioHttpClient(
                 follow_redirects=False,
                 trust_env=not access.loopback,  # no proxy to this machine
-                limits=httpx2.Limits(max_connections=0, keepalive_expiry=4),  # the door limits calls
+                limits=httpx2.Limits(max_connections=0, keepalive_expiry=4),  # the gateway limits calls
             ),
         ).root_async_client.with_options(api_key=access.key or "unused")
         # The client takes headers from OPENAI_* variables, and those are for OpenAI only.

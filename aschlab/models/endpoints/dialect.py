@@ -6,8 +6,8 @@ from typing import Any
 
 from aschlab.core.errors import InputError
 from aschlab.models.backend import Message, Request
-from aschlab.models.faults import Fault
-from aschlab.models.services import SERVICES
+from aschlab.models.error_classes import Fault
+from aschlab.models.providers import PROVIDERS
 from aschlab.models.spec import ModelSpec
 
 CHAT, COMPLETIONS, EMBEDDINGS = "/chat/completions", "/completions", "/embeddings"
@@ -31,7 +31,7 @@ _NAMED = {
 class Dialect:
     def __init__(self, model: ModelSpec, warn: Callable[[str], None]) -> None:
         self._model = model
-        self._service = SERVICES[model.service]
+        self._service = PROVIDERS[model.service]
         self._warn = warn
         # The other services have no completions endpoint, or put a chat template around the text.
         self.takes_text = model.api == "completions" or (model.api == "auto" and model.service == "openai")

@@ -7,8 +7,8 @@ from typing import Any
 
 from aschlab.models.backend import Reply, Request, Transient
 from aschlab.models.endpoints.scoring import echoed, first_token
-from aschlab.models.faults import Fault
-from aschlab.models.finishing import cut_at_stop, finish_of, text_and_reasoning
+from aschlab.models.error_classes import Fault
+from aschlab.models.finish_reasons import cut_at_stop, finish_of, text_and_reasoning
 
 
 def read_reply(data: dict[str, Any], request: Request, sent: dict[str, Any]) -> Reply:

@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from aschlab.agents.modular.desk import items_in
 from aschlab.agents.modular.learning import by_role
-from aschlab.models.door import Door
+from aschlab.agents.modular.text import items_in
+from aschlab.models.gateway import ModelGateway
 from tests.table import AGENT, BOT, avalon, played, prompt_of
 
 
@@ -89,7 +89,7 @@ def test_headings_are_not_suggestions(reply):
 @pytest.mark.parametrize(("module", "warned"), [("planning", True), ("profile", False), ("analysis", False)])
 def test_learning_that_no_module_reads_is_warned_of(module, warned, monkeypatch):
     warnings = []
-    monkeypatch.setattr(Door, "warn", lambda _, message: warnings.append(message))
+    monkeypatch.setattr(ModelGateway, "warn", lambda _, message: warnings.append(message))
     study = avalon(BOT, BOT, players=5, speeches=0)
     study["seats"]["Merlin"] = AGENT | {"modules": [module, "action"], "learning": True}
     played(study)

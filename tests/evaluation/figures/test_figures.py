@@ -6,13 +6,13 @@ import matplotlib
 import numpy as np
 import pytest
 
-from aschlab.evaluation.figures.choice import draw
 from aschlab.evaluation.figures.curves import curve
 from aschlab.evaluation.figures.distributions import distribution, survival
+from aschlab.evaluation.figures.forest import intervals
 from aschlab.evaluation.figures.grids import bubble, heatmap
-from aschlab.evaluation.figures.intervals import intervals
 from aschlab.evaluation.figures.network import Network, topology
 from aschlab.evaluation.figures.radar import radar
+from aschlab.evaluation.figures.select import draw
 from tests.evaluation.report.runs import conformity, planted
 
 MILGRAM = [[300, 5], [315, 4], [330, 2], [345, 1], [360, 1], [375, 1], [450, 26]]

@@ -7,7 +7,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint, proportion_effectsize
 
-from aschlab.evaluation.analysis import Analysis, Reference, same_label
+from aschlab.evaluation.spec import Analysis, Reference, same_label
 from aschlab.evaluation.statistics import analyze
 from tests.evaluation.statistics.runs import findings, results
 

@@ -193,7 +193,7 @@ class Endless(Picking):
     [(Straying, "returned 'night'"), (Mumbling, "Give a list of seats"), (Endless, "without returning END")],
 )
 def test_faulty_rules_are_named(rules, message, monkeypatch):
-    monkeypatch.setattr("aschlab.graphs.games.table.MOST_PHASES", 20)
+    monkeypatch.setattr("aschlab.graphs.games.graph.MOST_PHASES", 20)
     with pytest.raises(InputError, match=message):
         played(own_game(rules))
 

@@ -10,18 +10,18 @@ from tests.models.embedded.tiny import answers
 
 pytestmark = pytest.mark.real
 
-SERVICES = ["local", pytest.param("hf", marks=pytest.mark.hf)]
+PROVIDERS = ["local", pytest.param("hf", marks=pytest.mark.hf)]
 ENCODERS = {"local": "Xenova/all-MiniLM-L6-v2", "hf": "sentence-transformers/all-MiniLM-L6-v2"}
 
 
-@pytest.fixture(scope="module", params=SERVICES)
+@pytest.fixture(scope="module", params=PROVIDERS)
 def model(request):
     backend = open_backend(request.param, "HuggingFaceTB/SmolLM2-135M-Instruct")
     yield backend
     asyncio.run(backend.close())
 
 
-@pytest.fixture(scope="module", params=SERVICES)
+@pytest.fixture(scope="module", params=PROVIDERS)
 def encoder(request):
     return open_backend(request.param, ENCODERS[request.param])
 

@@ -1,0 +1,32 @@
+"""Measures, shortens and splits the text that modules read and write."""
+
+import re
+from collections.abc import Iterable
+
+from aschlab.core.events import Event
+
+_BULLET = r"(?:(?:[-*•]|\d+[.):])\s+)"
+_HEADING = re.compile(rf"#+\s.*|[-*_]{{3,}}|{_BULLET}?\*\*[^*]*[^*.!?]\*\*")
+
+
+def on_one_line(event: Event) -> Event:
+    """A speech with line breaks could pass for the words of the host or of another seat."""
+    return event | {"text": " ".join(event["text"].split())} if event["speaker"] else event
+
+
+def tokens(events: Iterable[Event]) -> int:
+    """An estimate that needs no tokenizer: four bytes to a token, and a few for the speaker's name."""
+    return sum(4 + len(event["text"].encode()) // 4 for event in events)
+
+
+def clip(text: str, words: int) -> str:
+    ends = [word.end() for word in re.finditer(r"\S+", text)]
+    return text[: ends[words - 1]] if len(ends) > words else text
+
+
+def items_in(text: str) -> list[str]:
+    """The lines of a list, without their bullets, numbers or bold type, and without headings."""
+    rows = [row.strip() for row in text.splitlines()]
+    body = [row for row in rows if row and not _HEADING.fullmatch(row)] or rows
+    lines = [re.sub(rf"^(?:#+\s+)?{_BULLET}?", "", row.replace("**", "")).strip() for row in body]
+    return [row for row in lines if row and not row.endswith(":")]

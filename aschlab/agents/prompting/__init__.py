@@ -1,0 +1,1 @@
+"""Turns a seat's view and question into the text that a model reads."""

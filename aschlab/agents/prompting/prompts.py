@@ -1,0 +1,34 @@
+"""The words that aschlab adds to a study's own, and a study's replacements for them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from aschlab.core.errors import Key
+from aschlab.core.templates import Names, as_text, render
+
+DEFAULTS: dict[str, str] = {
+    name: template
+    for file in sorted(Path(__file__).parents[1].rglob("prompts.yaml"))
+    for name, template in YAML(typ="safe").load(file).items()
+}
+
+
+@dataclass(frozen=True)
+class Prompts:
+    """Templates by name. Replacements also see `given`: the trial's levels, item and values."""
+
+    replaced: Mapping[str, tuple[Key, str]] = field(default_factory=dict)
+    given: Names = field(default_factory=dict)
+
+    def over(self, templates: Mapping[str, str], key: Key) -> "Prompts":
+        """These prompts with some replaced by the templates found at `key` of the study."""
+        more = {name: ((*key, name), template) for name, template in templates.items()}
+        return Prompts({**self.replaced, **more}, self.given) if more else self
+
+    def render(self, prompt: str, /, **names: Any) -> str:
+        key, template = self.replaced.get(prompt) or (("prompts", prompt), DEFAULTS[prompt])
+        return as_text(render(template, {**self.given, **names}, key)).strip()

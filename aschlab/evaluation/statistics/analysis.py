@@ -1,0 +1,76 @@
+"""Put a run's findings together."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from aschlab.evaluation.results import Results
+from aschlab.evaluation.spec import Analysis, same_label
+from aschlab.evaluation.statistics.agreement import agreement
+from aschlab.evaluation.statistics.design_checks import checks
+from aschlab.evaluation.statistics.entries import table, table_name, work_out
+from aschlab.evaluation.statistics.estimates import Row
+from aschlab.evaluation.statistics.findings import CONTRASTS, ESTIMATES, HEADLINES, TESTS, Entry, Findings
+from aschlab.evaluation.statistics.selection import Rows, describe, measure_names
+
+
+def analyze(results: Results) -> Findings:
+    """Everything that the study's `analysis` asks for, with the validity checks. It draws no random
+    numbers, and what the data cannot answer becomes a note, not an error."""
+    entries = [work_out(results, analysis, position) for position, analysis in enumerate(plan(results))]
+    by = list(dict.fromkeys(name for entry in entries for name in entry.by))
+    head = ["analysis", "measure", *by]
+    return Findings(
+        entries=entries,
+        estimates=_stacked([entry.estimates for entry in entries], [*head, *ESTIMATES], by),
+        contrasts=_stacked([entry.contrasts for entry in entries], [*head, *CONTRASTS], by),
+        tests=_stacked([entry.tests for entry in entries], TESTS, []),
+        headlines=table([row for entry in entries for row in _headlines(entry)], HEADLINES, ["model"]),
+        checks=checks(results, entries),
+        agreement=agreement(results),
+    )
+
+
+def plan(results: Results) -> list[Analysis]:
+    """The study's entries, or else each measure that is not text by all factors."""
+    if written := results.study.get("analysis"):
+        return [Analysis.model_validate(entry) for entry in written]
+    names = [name for name in measure_names(results) if name != "suspected"]  # a validity check has it
+    factors = [name for name in results.factors if name != "model"]
+    return [Analysis(measure=name, by=factors) for name in names if Rows.of(results, name).kind != "text"]
+
+
+def _stacked(frames: list[pd.DataFrame], columns: Sequence[str], by: list[str]) -> pd.DataFrame:
+    rows = [
+        {str(name): cell for name, cell in row.items()} for one in frames for row in one.to_dict("records")
+    ]
+    return table(rows, columns, by)
+
+
+def _headlines(entry: Entry) -> Iterator[Row]:
+    analysis = entry.analysis
+    if not analysis.headline:
+        return
+    wanted = {} if analysis.headline is True else analysis.headline
+
+    def key(row: Row) -> tuple[str, ...]:
+        return tuple(str(row[name]) for name in (*entry.by, "category"))
+
+    def holds(row: Row, group: dict[str, object]) -> bool:
+        return all(same_label(row.get(table_name(name)), label) for name, label in group.items())
+
+    def records(frame: pd.DataFrame) -> list[Row]:
+        return [{str(name): cell for name, cell in row.items()} for row in frame.to_dict("records")]
+
+    contrasts = {key(row): row for row in records(entry.contrasts)}
+    chosen = [row for row in records(entry.estimates) if holds(row, dict(wanted))]
+    if analysis.control and not wanted:
+        chosen = [row for row in chosen if not holds(row, dict(analysis.control))]
+    varying = [name for name in (*entry.by, "category") if name != "model"]
+    varying = [name for name in varying if len({str(row[name]) for row in chosen}) > 1]
+    for row in chosen:
+        lift = [row[name] for name in ("above_chance", "above_low", "above_high", "chance_p")]
+        if contrast := contrasts.get(key(row)):
+            lift = [contrast[name] for name in ("difference", "low", "high", "p_holm")]
+        named = {"title": analysis.title, "group": describe(varying, [row[name] for name in varying])}
+        yield row | named | dict(zip(("lift", "lift_low", "lift_high", "p"), lift, strict=True))

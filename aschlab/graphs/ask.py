@@ -1,0 +1,162 @@
+"""Puts a question to seats: who hears what, in which order, and what happens to an invalid answer."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from aschlab.agents.answering import CUT
+from aschlab.agents.autogen.spec import TeamSpec
+from aschlab.agents.players import play
+from aschlab.agents.scripted import view_of
+from aschlab.agents.turn import Answer, Manner, Seat, Turn
+from aschlab.core.answers import Attempt, random_value
+from aschlab.core.chance import rng_from, seed_from
+from aschlab.core.concurrency import all_of
+from aschlab.core.errors import TrialError
+from aschlab.core.events import heard_by
+from aschlab.core.questions import Options, Question, Text, say
+from aschlab.core.reading import first_sentence
+from aschlab.core.spec import is_template
+from aschlab.core.templates import as_text
+from aschlab.graphs.node_context import NodeContext
+
+Play = Callable[[Turn], Awaitable[Answer]]
+Fallback = Callable[[Turn, Answer], Any]
+"""Gives the value that stands in for an invalid answer, or SKIP."""
+
+SKIP = object()
+
+
+class InvalidAnswer(TrialError):
+    """An answer could not be had, and the ask has no fallback."""
+
+
+@dataclass(frozen=True)
+class Asking:
+    texts: Mapping[str, str]  # the asked seats in speaking order, each with its text
+    question: Question
+    manner: Manner = field(default_factory=Manner)
+    heard_by: list[str] | None = None  # None: each speaker's neighbors
+    together: bool = False
+    fallback: Fallback | None = None
+    name: str | None = None
+    first_sentence: bool = False
+    data: dict[str, Any] | None = None  # for bots, on the ask's event
+    cue: Callable[[Turn], str] | None = None
+
+
+def at_random(turn: Turn, _answer: Answer) -> Any:
+    return random_value(turn.question, rng_from(turn.caller.seed, turn.caller.key, "fallback"))
+
+
+async def put(node: NodeContext, asking: Asking, player: Play = play) -> dict[str, Answer]:
+    """Ask, and append the events and attempts. Seats whose answer was skipped are left out of the result."""
+    node.announce("ask", asking.texts, asking.data)
+    seats = [node.state["seats"][seat] for seat in asking.texts]
+    answers: dict[str, Answer] = {}
+    for batch in [seats] if asking.together else [[seat] for seat in seats]:
+        turns = [turn_for(node, asking, seat) for seat in batch]
+        given = await all_of(map(player, turns))
+        settled = [settle(node, asking, turn, answer) for turn, answer in zip(turns, given, strict=True)]
+        for turn, answer in zip(turns, settled, strict=True):
+            if usable(turn, answer):
+                answers[turn.seat["id"]] = answer
+                _speak(node, asking, turn, answer)
+    return answers
+
+
+def turn_for(node: NodeContext, asking: Asking, seat: Seat) -> Turn:
+    state, group = node.state, seat["group"]
+    spec, names = node.study.seats.get(group), node.seat_names
+    if node.services.dry_run and (seat["player"] == "human" or (spec and callable(spec.script))):
+        seat, spec = seat | {"player": "bot", "settings": {"bot": "random"}}, None
+    events = state["events"]
+    if node.game is not None:  # an earlier game of a series reaches a seat only through what it learned
+        events = [event for event in events if event.get("game") == node.game]
+    turn = Turn(
+        seat=seat,
+        view=heard_by(seat["id"], events),
+        names=names,
+        text=asking.texts[seat["id"]],
+        question=_as_shown(node, asking.question, seat, names),
+        manner=asking.manner,
+        caller=node.caller(seat["id"]),
+        models=node.models,
+        prompts=node.prompts.over(spec.prompts, ("seats", group, "prompts")) if spec else node.prompts,
+        private=not any(other != seat["id"] for other in _listeners(node, asking, seat["id"])),
+        round=node.round,
+        mind=state["minds"].get(seat["id"], {}),
+        reader=node.reader,
+    )
+    if spec and spec.autogen is not None and not isinstance(spec.autogen, TeamSpec):
+        made = spec.autogen
+        turn = replace(turn, script=node.study.code(made) if isinstance(made, str) else made)
+    if asking.cue:
+        turn = replace(turn, manner=replace(turn.manner, cue=asking.cue(turn)))
+    return (
+        replace(turn, script=_script(node, turn, spec.script)) if spec and spec.player == "script" else turn
+    )
+
+
+def settle(node: NodeContext, asking: Asking, turn: Turn, answer: Answer) -> Answer:
+    """Apply the fallback to an invalid answer, and record every attempt."""
+    if answer.status == "valid" and asking.first_sentence and isinstance(turn.question, Text):
+        *earlier, last = answer.attempts
+        kept = last | {"value": first_sentence(last["value"], turn.text)}
+        if kept.get("note") == CUT and not last["value"].endswith(kept["value"]):
+            del kept["note"]  # the cut came after the part that counts
+        answer = replace(answer, attempts=[*earlier, kept])
+    if answer.status != "valid" and asking.fallback:
+        value = asking.fallback(turn, answer)
+        stand_in = Attempt(status="fallback", value=None, reply=None, read="fallback")
+        stand_in.update({"note": "skipped"} if value is SKIP else {"value": value})
+        answer = Answer([*answer.attempts, stand_in], mind=answer.mind)
+    seat = turn.seat
+    place = {"step": node.step, "loop": list(node.loop), "seat": seat["id"], "player": seat["player"]}
+    numbered = enumerate(answer.attempts, start=1)
+    node.change(answers=[{**place, "name": asking.name, "attempt": n, **one} for n, one in numbered])
+    if answer.mind is not None:
+        node.change(minds={**node.state["minds"], seat["id"]: dict(answer.mind)})
+    return answer
+
+
+def usable(turn: Turn, answer: Answer) -> bool:
+    """False for a skipped answer. An invalid one ends the trial."""
+    if answer.status in ("valid", "fallback"):
+        return answer.value is not None
+    last = answer.attempts[-1]
+    who = turn.seat["id"] or "the judge"
+    reply = f" Its reply: {as_text(last['reply'])[:120]!r}." if last["reply"] is not None else ""
+    problem = f"At {turn.caller.key.step}, the answer of {who} was {answer.status}."
+    raise InvalidAnswer(f"{problem}{reply} {last.get('note', '')}".strip())
+
+
+def _as_shown(node: NodeContext, question: Question, seat: Seat, names: Mapping[str, str]) -> Question:
+    if not isinstance(question, Options):
+        return question
+    trial = node.state["trial"]
+    if seat["settings"].get("style") == "completion":
+        return question.in_words().shown(names, 0)
+    return question.shown(names, seed_from(trial["item_id"]) + trial["repetition"] + (node.game or 0))
+
+
+def _script(node: NodeContext, turn: Turn, script: Any) -> Any:
+    extras = {}
+    if is_template(script) or isinstance(script, list):
+        wanted = [name for name in ("heard", "text", "options") if name in str(script)]
+        extras = {name: getattr(view_of(turn), name) for name in wanted if name not in node.names}
+    key = ("seats", turn.seat["group"], "script")
+    return node.render(script, key, apart=f"{node.step} {turn.seat['id']}", seat=turn.seat["id"], **extras)
+
+
+def _listeners(node: NodeContext, asking: Asking, seat: str) -> list[str]:
+    return node.state["neighbors"].get(seat, []) if asking.heard_by is None else asking.heard_by
+
+
+def _speak(node: NodeContext, asking: Asking, turn: Turn, answer: Answer) -> None:
+    speaker, text = turn.seat["id"], say(turn.question, answer.value)
+    typed = not isinstance(turn.question, Text)
+    if asking.manner.explain and typed and answer.reason and answer.reason != text:
+        text = f"{text}. {answer.reason}"
+    data = None if asking.data is None else {**asking.data, "value": answer.value}
+    node.event("answer", text, [speaker, *_listeners(node, asking, speaker)], speaker, data, asking.together)

@@ -1,0 +1,101 @@
+"""What each role carries from one game of a series to the next."""
+
+import asyncio
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from aschlab.agents.modular.baseline import keep_experience
+from aschlab.agents.modular.desk import Desk
+from aschlab.agents.modular.learning import KIND, Lesson, latest, learn
+from aschlab.agents.modular.spec import LearningSpec, agent_spec
+from aschlab.core.concurrency import all_of
+from aschlab.core.errors import Key
+from aschlab.core.questions import Text
+from aschlab.games.rules import Rules, State
+from aschlab.graphs.ask import Asking, turn_for
+from aschlab.graphs.context import CompiledStudy
+from aschlab.graphs.node_context import NodeContext
+from aschlab.graphs.players import is_agent
+
+_BUNDLED = Path(__file__).resolve().parents[2] / "configs"
+
+
+async def first_lessons(
+    node: NodeContext, rules: Rules, state: State, known: Mapping[str, Any]
+) -> dict[str, Any]:
+    """For the roles that have yet to play: the game's own strategy, or the last one of a saved run."""
+    lessons: dict[str, Any] = {}
+    for group, seats in node.state["groups"].items():
+        roles = sorted({state.roles[seat] for seat in seats} - known.keys())
+        for role in roles:
+            strategy = rules.strategies.get(role, rules.roles_by_name[role].strategy)
+            lessons[role] = Lesson(strategy=strategy, digest="", version=0)
+        learning = _learning(node, seats[0]) if roles else None
+        if learning:
+            _warn_if_unread(node, group, seats[0])
+        if learning and learning.start:
+            lessons |= await _saved(node, group, learning.start, learning.series, roles)
+    return lessons
+
+
+def _warn_if_unread(node: NodeContext, group: str, seat: str) -> None:
+    spec = agent_spec(node.state["seats"][seat]["settings"])
+    if spec.agent == "modular" and not {"profile", "analysis", *spec.custom} & {*spec.modules}:
+        node.services.gateway.warn(
+            f"What the seat '{group}' learns reaches none of its prompts. Add the profile module, which "
+            "shows the strategy, or analysis, which shows the notes on other roles; or turn `learning` off."
+        )
+
+
+def _run_folder(study: CompiledStudy, key: Key, start: str) -> Path:
+    """A bundled study passes on a path that the user wrote elsewhere, and holds no runs itself."""
+    beside = [one for one in (key, ()) if not study.path(one, "").resolve().is_relative_to(_BUNDLED)]
+    here = Path.cwd() / os.path.expanduser(start)  # noqa: PTH111 - Path's raises
+    places = [*(study.path(one, start) for one in beside), here]
+    return next((place for place in places if place.is_dir()), places[0])
+
+
+async def _saved(
+    node: NodeContext, group: str, start: str, series: str | None, roles: list[str]
+) -> dict[str, Any]:
+    key, caller = ("seats", group, "learning"), node.caller(group, "learning")
+
+    async def load() -> dict[str, Any]:
+        run = await asyncio.to_thread(_run_folder, node.study, (*key, "start"), start)
+        return latest(await node.services.store.saved(str(run), {"kind": KIND}), roles, series, key)
+
+    lessons = await caller.remember("recall", {"start": start, "series": series, "roles": roles}, load)
+    if missing := [role for role in roles if role not in lessons]:
+        caller.gateway.warn(f"{start} has no strategy for {', '.join(missing)}, so the game's own is used.")
+    return lessons
+
+
+async def next_lessons(node: NodeContext, state: State, lessons: Mapping[str, Any]) -> dict[str, Any]:
+    """All roles learn at once. Seats with the same role share one lesson."""
+    learners: dict[str, list[str]] = {}
+    for seat, role in state.roles.items():
+        if (learning := _learning(node, seat)) and not learning.frozen:
+            learners.setdefault(role, []).append(seat)
+    learned = await all_of(_learn(node, state, seats, lessons[role]) for role, seats in learners.items())
+    return dict(zip(learners, learned, strict=True))
+
+
+async def _learn(node: NodeContext, state: State, seats: list[str], lesson: Any) -> Any:
+    game, desks = node.game or 0, []
+    for seat in seats:
+        turn = turn_for(node, Asking({seat: ""}, Text()), node.state["seats"][seat])
+        desks.append(Desk(turn, node.services.store, dict(turn.mind)))
+    if desks[0].spec.agent == "baseline":
+        won = state.sides[seats[0]] == state.winner
+        kept = await all_of(keep_experience(desk, game, won, state.round) for desk in desks)
+        return lesson | {"experience": [*lesson.get("experience", ()), *(id_ for ids in kept for id_ in ids)]}
+    roles = {state.names[seat]: role for seat, role in state.roles.items()}
+    cell = ", ".join(f"{factor}={label}" for factor, label in node.state["trial"]["labels"].items())
+    return await learn(desks[0], lesson, roles, {"game": game, "cell": cell})
+
+
+def _learning(node: NodeContext, seat: str) -> LearningSpec | None:
+    taken = node.state["seats"][seat]
+    return agent_spec(taken["settings"]).learns() if is_agent(taken) else None

@@ -1,0 +1,193 @@
+"""One node's work on a trial: reading its state, rendering its values and gathering what changes."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from copy import copy
+from functools import cached_property
+from typing import Any, Literal
+
+from aschlab.agents.prompting.prompts import Prompts
+from aschlab.core.chance import rng_from
+from aschlab.core.errors import Key, Mistake, StudyError, suggest
+from aschlab.core.events import Event
+from aschlab.core.journal import CallKey
+from aschlab.core.sandbox import Missing, WithGaps
+from aschlab.core.templates import as_boolean, render
+from aschlab.graphs.context import CompiledStudy, Services
+from aschlab.graphs.state import APPENDED, Saved, TrialState
+from aschlab.models.caller import Caller
+from aschlab.models.spec import ModelSpec
+
+
+class NodeContext:
+    """`state` includes this node's changes so far; `update` holds those changes alone."""
+
+    def __init__(self, study: CompiledStudy, services: Services, state: TrialState, step: str) -> None:
+        self.study, self.services, self.step = study, services, step
+        self.state: TrialState = state.copy()
+        self.update: dict[str, Any] = {}
+        # With the step, `loop` keys calls and seeds chance. A game table sets all three itself.
+        self.loop = tuple(loop["index"] + 1 for loop in state.get("loops", ()))
+        self.round = self.loop[0] if self.loop else 0
+        self.game: int | None = None
+
+    def change(self, **changes: Any) -> None:
+        """Replace keys of the state; events, answers and saved rows are appended instead."""
+        state: dict[str, Any] = self.state  # type: ignore[assignment]
+        for key, value in changes.items():
+            if key in APPENDED:
+                state[key] = [*state.get(key, ()), *value]
+                self.update.setdefault(key, []).extend(value)
+            else:
+                state[key] = self.update[key] = value
+        if not changes.keys() <= {*APPENDED, "minds"}:
+            vars(self).pop("names", None)
+
+    def aside(self, step: str, loop: tuple[int, ...]) -> "NodeContext":
+        """A copy for work that runs beside other work. `gather` brings its answers back."""
+        other = copy(self)
+        other.step, other.loop, other.state, other.update = step, loop, self.state.copy(), {}
+        return other
+
+    def gather(self, asides: Iterable["NodeContext"]) -> None:
+        self.change(answers=[answer for other in asides for answer in other.update.get("answers", ())])
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The names that no step can change."""
+        trial, values = self.state["trial"], self.state["values"]
+        return {
+            **self.study.library,
+            **trial["levels"],
+            "item": trial["item"],
+            "repetition": trial["repetition"],
+            **{name: values[name] for name in self.study.values if name in values},
+        }
+
+    @cached_property
+    def names(self) -> dict[str, Any]:
+        """The trial's one namespace."""
+        state = self.state
+        names = self.given | state["values"] | self.loop_names
+        names |= {"seats": state["groups"], "neighbors": state["neighbors"], "names": self.seat_names}
+        for name, seats in state["skipped"].items():
+            names[name] = Missing(name) if seats == [""] else WithGaps(names[name], name, seats)
+        return names
+
+    @property
+    def loop_names(self) -> dict[str, Any]:
+        return {loop["name"]: loop["elements"][loop["index"]] for loop in self.state["loops"] if loop["name"]}
+
+    @property
+    def seat_names(self) -> dict[str, str]:
+        return {seat["id"]: seat["name"] for seat in self.state["seats"].values()}
+
+    @cached_property
+    def models(self) -> Mapping[str, ModelSpec]:
+        return self.study.models_for(self.state)
+
+    @cached_property
+    def prompts(self) -> Prompts:
+        return Prompts(given=self.given).over(self.study.prompts, ("prompts",))
+
+    def model_name(self, name: Any, key: Key) -> str:
+        if not isinstance(name, str) or name not in self.models:
+            raise StudyError(Mistake(f"No model is named {name!r}.", key, suggest(name, self.models)))
+        return name
+
+    @property
+    def reader(self) -> ModelSpec | None:
+        name = self.render(self.study.reader, ("reader",))
+        return None if name is None else self.models[self.model_name(name, ("reader",))]
+
+    def _seed(self) -> tuple[object, ...]:
+        """The cell is left out, so that every condition meets the same chance."""
+        trial = self.state["trial"]
+        return (trial["seed"], trial["item_id"], trial["repetition"], self.loop)
+
+    def rng(self, *purpose: object) -> random.Random:
+        return rng_from(*self._seed(), self.step, *purpose)
+
+    def render(self, value: Any, key: Key, /, *, apart: str = "", **bound: Any) -> Any:
+        """Render a value of the study. Renderings with the same `apart` draw the same random values."""
+        if not isinstance(value, str | list | tuple | dict):
+            return value
+        return render(value, self.names | bound if bound else self.names, key, (*self._seed(), apart))
+
+    def holds(self, condition: Any, key: Key, /, **bound: Any) -> bool:
+        return as_boolean(self.render(condition, key, **bound), key)
+
+    def seats_in(self, written: Any, key: Key, *, once: bool = False) -> list[str]:
+        """The ids that seats and groups stand for. With `once`, a repeat is a mistake."""
+        counts = Counter(self._expand(self.render(written, key), key))
+        if once and (repeated := [seat for seat, count in counts.items() if count > 1]):
+            raise StudyError(
+                Mistake(f"{repeated[0]} is asked twice.", key, "Use `repeat` to give several turns.")
+            )
+        return list(counts)
+
+    def _expand(self, named: Any, key: Key) -> Iterable[str]:
+        seats, groups = self.state["seats"], self.state["groups"]
+        if isinstance(named, list):
+            return [seat for one in named for seat in self._expand(one, key)]
+        if isinstance(named, str) and (named in groups or named in seats):
+            return groups.get(named, [named])
+        raise StudyError(
+            Mistake(f"No seat or group is named {named!r}.", key, suggest(named, groups | seats))
+        )
+
+    def caller(self, seat: str = "", module: str = "") -> Caller:
+        trial = self.state["trial"]
+        key = CallKey(trial["id"], self.step, self.loop, seat, module)
+        return Caller(self.services.gateway, self.services.journal, key, trial["seed"])
+
+    def event(
+        self,
+        kind: Literal["tell", "ask", "answer"],
+        text: str,
+        audience: Iterable[str],
+        speaker: str | None = None,
+        data: dict[str, Any] | None = None,
+        together: bool = False,
+    ) -> None:
+        """Append an event, unless it says nothing or nobody hears it."""
+        hearers = list(dict.fromkeys(audience))
+        if not hearers or not (text or data):
+            return
+        event = Event(
+            kind=kind,
+            speaker=speaker,
+            audience=hearers,
+            text=text,
+            step=self.step,
+            loop=list(self.loop),
+            round=self.round,
+        )
+        if self.game is not None:
+            event["game"] = self.game
+        if data:
+            event["data"] = data
+        if together:
+            event["together"] = True
+        self.change(events=[event])
+
+    def announce(
+        self, kind: Literal["tell", "ask"], texts: Mapping[str, str], data: dict[str, Any] | None = None
+    ) -> None:
+        """Give each seat its text. Seats with the same text share one event."""
+        audiences: dict[str, list[str]] = {}
+        for seat, text in texts.items():
+            audiences.setdefault(text, []).append(seat)
+        for text, audience in audiences.items():
+            self.event(kind, text, audience, data=data)
+
+    def assign(self, values: Mapping[str, Any], skipped: Mapping[str, list[str]] | None = None) -> None:
+        gaps = {name: seats for name, seats in self.state["skipped"].items() if name not in values}
+        gaps |= {name: seats for name, seats in (skipped or {}).items() if seats}
+        self.change(values={**self.state["values"], **values})
+        if gaps != self.state["skipped"]:
+            self.change(skipped=gaps)
+
+    def save(self, name: str, seat: str | None, value: Any, reason: str) -> None:
+        self.change(saved=[Saved(name=name, seat=seat, value=value, reason=reason, loops=self.loop_names)])

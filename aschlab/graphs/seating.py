@@ -1,0 +1,87 @@
+"""Fills a trial's seats from the study's `seats`."""
+
+from typing import Any
+
+from pydantic import ValidationError
+
+from aschlab.agents.spec import MOST_SEATS, SeatSpec
+from aschlab.agents.turn import Seat
+from aschlab.core.errors import Mistake, StudyError
+from aschlab.core.templates import as_text
+from aschlab.graphs.node_context import NodeContext
+from aschlab.graphs.topology import neighbors_in
+
+_NOT_SETTINGS = {"count", "name", "model", "profile", "prompts", "script"}
+
+
+def cast(node: NodeContext) -> None:
+    """Ids first, then who hears whom, then names, so that each can use the earlier ones."""
+    groups = {group: _ids(node, group, spec) for group, spec in node.study.seats.items()}
+    placed = [(seat, group) for group, ids in groups.items() for seat in ids]
+    ids = [seat for seat, _ in placed]
+    if len(ids) > MOST_SEATS:
+        raise StudyError(Mistake(f"A trial has {len(ids):,} seats; the limit is {MOST_SEATS:,}.", ("seats",)))
+    if clash := [seat for seat, group in placed if seat != group and seat in groups]:
+        problem = f"'{clash[0]}' is both a key here and the id of a seat in a group."
+        raise StudyError(Mistake(problem, ("seats", clash[0]), "Rename it."))
+    node.change(groups=groups)
+    topology = node.render(node.study.topology, ("topology",))
+    node.change(neighbors=neighbors_in(topology, ids, node))
+    names = {seat: _name(node, seat, group, number) for number, (seat, group) in enumerate(placed, start=1)}
+    node.change(seats={seat: make_seat(node, seat, group, names) for seat, group in placed})
+
+
+def make_seat(node: NodeContext, seat: str, group: str, names: dict[str, str], **bound: Any) -> Seat:
+    """One seat, from the entry `group` of the study's `seats`."""
+    spec, key = node.study.seats[group], ("seats", group)
+    written = {name: getattr(spec, name) for name in spec.model_fields_set & {"model", "profile"}}
+    settings = spec.model_dump(
+        include=spec.model_fields_set - _NOT_SETTINGS, by_alias=True, exclude_unset=True
+    )
+    made = node.render(written | settings, key, apart=seat, seat=seat, names=names, **bound)
+    model, profile = made.pop("model", None), as_text(made.pop("profile", ""))
+    if spec.model is not None:
+        node.model_name(model, (*key, "model"))
+    if made != settings:
+        _check_rendered(spec, made, key)
+    return Seat(
+        id=seat,
+        group=group,
+        name=names[seat],
+        player=spec.player,
+        model=model,
+        profile=profile,
+        settings=made,
+    )
+
+
+def _ids(node: NodeContext, group: str, spec: SeatSpec) -> list[str]:
+    if spec.count is None:
+        return [group]
+    key = ("seats", group, "count")
+    count = node.render(spec.count, key)
+    if type(count) is not int or not 0 <= count <= MOST_SEATS:
+        advice = "Cells of a table are text: add `| int`." if isinstance(count, str) else ""
+        raise StudyError(
+            Mistake(f"Expected a count from 0 to {MOST_SEATS:,}, but got {count!r}.", key, advice)
+        )
+    return [f"{group}_{number}" for number in range(1, count + 1)]
+
+
+def _name(node: NodeContext, seat: str, group: str, number: int) -> str:
+    written = node.study.seats[group].name
+    if written is None:
+        return f"Participant {number}"
+    return as_text(node.render(written, ("seats", group, "name"), apart=seat, seat=seat))
+
+
+def _check_rendered(spec: SeatSpec, settings: dict[str, Any], key: tuple[str, str]) -> None:
+    try:
+        SeatSpec.model_validate({"model": spec.model, "script": spec.script, **settings})
+    except ValidationError as error:
+        raise StudyError(
+            *(
+                Mistake(f"The template gave {one['input']!r}: {one['msg']}.", (*key, *one["loc"][:1]))
+                for one in error.errors()
+            )
+        ) from None

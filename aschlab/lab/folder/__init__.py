@@ -1,1 +1,0 @@
-"""The run folder: its manifest, its journal, and what may change between runs on it."""

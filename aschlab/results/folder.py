@@ -1,0 +1,163 @@
+"""Takes a run folder for one run: locks it, checks that it may be resumed, and records the design."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from aschlab.core.errors import InputError, Stopped
+from aschlab.models.backend import ModelInfo
+from aschlab.results.journal_codec import dumps
+from aschlab.results.journal_writer import SCHEMA
+from aschlab.results.manifest import JOURNAL, MANIFEST, read_manifest, write_manifest
+from aschlab.results.plain_data import written
+from aschlab.results.resume_check import Identity, as_recorded, changes, item_mark
+from aschlab.study.loading import Blueprint
+
+_FULL = (28, 122, 27)  # ENOSPC, EDQUOT, EFBIG
+
+
+class OpenFolder:
+    """Every method blocks, so keep them off the event loop."""
+
+    def __init__(self, path: Path, blueprint: Blueprint) -> None:
+        """Changes nothing that an earlier run recorded. `close` must follow, unless this raises."""
+        self.path, self._blueprint, self.identity = path, blueprint, Identity(blueprint)
+        self._lock = FileLock(path / ".lock", timeout=0, thread_local=False)
+        self.manifest: dict[str, Any] = {}
+        self.finished: set[str] = set()
+        self.stale: set[str] = set()  # finished, but measured as the study no longer says
+        self.begun: set[str] = set()  # not finished or stale, and with calls on record
+        try:
+            with self._faults():
+                self._open()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._lock.release()
+
+    def known_models(self) -> dict[str, ModelInfo]:
+        """What each model was when the finished trials met it."""
+        return {spec: ModelInfo(**info) for spec, info in self.manifest["models"].items()}
+
+    def note(self, models: dict[str, ModelInfo], warnings: list[str]) -> None:
+        self.manifest["models"] |= {spec: asdict(info) for spec, info in models.items()}
+        self.manifest["warnings"] = list(dict.fromkeys([*self.manifest["warnings"], *warnings]))
+        with self._faults():
+            write_manifest(self.path, self.manifest)
+
+    def begin(self, limit: int | None, warnings: list[str]) -> None:
+        """Record the study as it now stands."""
+        blueprint, old, design = self._blueprint, self.manifest, self._blueprint.design
+        specs = {
+            model.spec for cell in design.cells for model in blueprint.roster.resolve(cell.levels).values()
+        }
+        source, kept = blueprint.source, old if self.finished else {}
+        from_file = isinstance(source.study, Path)
+        self.manifest = {
+            "versions": list(dict.fromkeys([*kept.get("versions", ()), version("aschlab")])),
+            "started": kept.get("started") or datetime.now(UTC).isoformat(timespec="seconds"),
+            "source": {
+                "file": str(source.study.absolute()) if isinstance(source.study, Path) else None,
+                "folder": str(source.folder),
+                "models": written([*source.models, dict(source.named_models)]) if from_file else [],
+                "set": written(source.settings) if from_file else {},
+            },
+            "study": as_recorded(blueprint),
+            "repetitions": design.repetitions,
+            "limit": limit,
+            "dry_run": "random" in specs,
+            "models": kept.get("models", {}),
+            "study_warnings": warnings,
+            "warnings": kept.get("warnings", []),
+            "shape": kept.get("shape", {}) | self.identity.of_study(),
+            "measured": self.identity.measured,
+        }
+        with self._faults(), closing(sqlite3.connect(self.path / JOURNAL)) as database:
+            if not old:  # the manifest first, so that a kill cannot leave a journal without one
+                write_manifest(self.path, self.manifest)
+            database.execute("PRAGMA journal_mode = WAL")
+            database.executescript(SCHEMA)
+            with database:
+                self._record_design(database)
+            write_manifest(self.path, self.manifest)
+
+    def _open(self) -> None:
+        if self.path.is_file():
+            raise InputError(f"{self.path} is a file. Give --out a folder.")
+        if (self.path / MANIFEST).exists() or (self.path / JOURNAL).exists():
+            read_manifest(self.path)  # a newer format is refused before anything is touched
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            self._lock.acquire()
+        except Timeout:
+            raise InputError(
+                f"Another run is using {self.path}. Wait for it, or give another --out."
+            ) from None
+        if (self.path / MANIFEST).exists():
+            self.manifest = read_manifest(self.path)
+            with closing(sqlite3.connect(self.path / JOURNAL)) as database:
+                database.executescript(SCHEMA)
+                self._read_progress(database)
+
+    def _read_progress(self, database: sqlite3.Connection) -> None:
+        for trial, status, measured in database.execute("SELECT id, status, measured FROM trials"):
+            self.finished.add(trial)
+            if status == "done" and measured != self.identity.measured:
+                self.stale.add(trial)
+        called = (trial for (trial,) in database.execute("SELECT DISTINCT trial FROM calls"))
+        self.begun = {trial for trial in called if trial not in self.finished}
+        if self.finished and (changed := list(dict.fromkeys(self._changes(database)))):
+            listed = ", ".join(changed[:8]) + (f" and {len(changed) - 8} more" if len(changed) > 8 else "")
+            raise InputError(
+                f"{self.path} holds {len(self.finished):,} finished trials, and something that shaped them "
+                f"has changed: {listed}. Undo the change to resume, or give another --out for a new run."
+            )
+
+    def _changes(self, database: sqlite3.Connection) -> Iterator[str]:
+        design = self._blueprint.design
+        yield from changes(self.manifest["shape"], self.identity.of_study())
+        shapes = dict(database.execute("SELECT id, shape FROM cells WHERE id IN (SELECT cell FROM trials)"))
+        for cell in design.cells:
+            if cell.id in shapes:
+                yield from changes(json.loads(shapes[cell.id]), self.identity.of_cell(cell))
+        marks = database.execute("SELECT DISTINCT item, item_mark FROM trials").fetchall()
+        for item, mark in marks:
+            if item in design.items and mark != item_mark(design.items[item]):
+                yield f"the item {item}"
+        present = {item_id for item_id, _ in marks} & design.items.keys()
+        if not present and not any("id" in item for item in design.items.values()):
+            yield "every item"
+
+    def _record_design(self, database: sqlite3.Connection) -> None:
+        """A cell that leaves the design keeps its shape, in case it comes back."""
+        design = self._blueprint.design
+        database.execute("UPDATE cells SET position = NULL")
+        database.executemany(
+            "INSERT OR REPLACE INTO cells VALUES (?, ?, ?, ?)",
+            (
+                (cell.id, n, dumps(cell.labels), dumps(self.identity.of_cell(cell)))
+                for n, cell in enumerate(design.cells)
+            ),
+        )
+        database.execute("DELETE FROM items")
+        rows = ((n, name, dumps(written(item))) for n, (name, item) in enumerate(design.items.items()))
+        database.executemany("INSERT INTO items VALUES (?, ?, ?)", rows)
+
+    @contextmanager
+    def _faults(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.Error) as error:
+            problem = f"{self.path} cannot be used: {error}."
+            full = getattr(error, "errno", None) in _FULL or "disk" in str(error).replace("disk image", "")
+            raise (Stopped if full else InputError)(problem) from None

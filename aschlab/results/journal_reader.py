@@ -1,0 +1,84 @@
+"""Reads a journal, whether or not a run is writing to it."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from aschlab.core.errors import InputError
+from aschlab.core.journal import MODEL_KINDS
+from aschlab.results.journal_codec import Fields, restore, unpack
+from aschlab.results.manifest import JOURNAL
+from aschlab.results.outcome import Outcome
+from aschlab.study.design import Cell, Design
+
+_BY_MODEL = f"kind IN {MODEL_KINDS}"
+
+
+def select(folder: Path, query: str, *values: Any) -> Iterator[sqlite3.Row]:
+    address = f"{(folder / JOURNAL).absolute().as_uri()}?mode=ro"
+    try:
+        with closing(sqlite3.connect(address, uri=True)) as database:
+            database.row_factory = sqlite3.Row
+            yield from database.execute(query, values)
+    except sqlite3.Error as error:
+        raise InputError(f"{folder / JOURNAL} cannot be read: {error}.") from None
+
+
+def read_design(folder: Path, repetitions: int) -> Design:
+    """The design of the latest run on the folder, with labels standing in for levels."""
+    cells = select(folder, "SELECT labels FROM cells WHERE position IS NOT NULL ORDER BY position")
+    labels = [json.loads(cell["labels"]) for cell in cells]
+    items = {
+        row["id"]: json.loads(row["row"]) for row in select(folder, "SELECT * FROM items ORDER BY position")
+    }
+    return Design([Cell(one, one) for one in labels], items, repetitions)
+
+
+def read_outcome(folder: Path, trial: str) -> Outcome | None:
+    for row in list(select(folder, "SELECT * FROM trials WHERE id = ?", trial)):
+        plain = {name: json.loads(row[name]) for name in ("measures", "rows", "answers")}
+        state = (row["status"], row["error"], row["read"], bool(row["expected"]))
+        return Outcome(trial, *state, **plain, record=unpack(row["record"]))
+    return None
+
+
+def read_calls(folder: Path, trial: str | None = None) -> Iterator[dict[str, Any]]:
+    """Model calls with their requests as sent, a trial's calls together and in order."""
+    where, values = ("", ()) if trial is None else ("WHERE trial = ?", (trial,))
+    bases: dict[int, Fields] = {}
+    current = None
+    for row in select(folder, f"SELECT * FROM calls {where} ORDER BY trial, id", *values):
+        if row["trial"] != current:
+            current, bases = row["trial"], {}
+        fields = bases[row["id"]] = restore(row["request"], bases.pop(row["base"], {}))
+        if row["kind"] not in MODEL_KINDS:
+            continue
+        reply = json.loads(row["reply"])
+        yield {
+            "trial": row["trial"] or None,
+            **{name: row[name] for name in ("step", "loop", "seat", "module", "attempt", "kind", "model")},
+            "loop": json.loads(row["loop"]),
+            "request": {name: json.loads(text) for name, text in fields.items()},
+            "reply": reply.get("text"),
+            **{name: reply.get(name) or None for name in ("reasoning", "finish", "logprobs", "served_by")},
+            **{
+                name: row[name]
+                for name in ("input_tokens", "output_tokens", "cached_tokens", "cost", "seconds")
+            },
+        }
+
+
+def read_usage(folder: Path) -> list[dict[str, Any]]:
+    """By model and kind of call. A total that misses any call's part is unknown, not smaller."""
+    totals = ", ".join(
+        f"CASE WHEN count({name}) = count(*) THEN sum({name}) END AS {name}"
+        for name in ("input_tokens", "output_tokens", "cost")
+    )
+    query = f"""SELECT model, kind, count(*) AS calls, {totals}, sum(cached_tokens) AS cached_tokens,
+        sum(seconds) AS seconds, json_group_array(DISTINCT settings) FILTER (WHERE trial != '') AS settings
+        FROM calls WHERE {_BY_MODEL} GROUP BY model, kind"""
+    rows = [dict(row) for row in select(folder, query)]
+    return [row | {"settings": [json.loads(one) for one in json.loads(row["settings"])[:20]]} for row in rows]

@@ -1,0 +1,104 @@
+"""What shapes a trial. A run may not resume once any of it has changed for a finished trial."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from aschlab.core.chance import fingerprint
+from aschlab.core.spec import is_template
+from aschlab.core.templates import uses
+from aschlab.results.plain_data import written
+from aschlab.study.design import Cell
+from aschlab.study.loading import Blueprint, model_choices
+
+Shape = dict[str, str]
+"""A part of the study, as the user would name it -> its fingerprint."""
+
+_PLAYED = ("values", "seats", "topology", "steps", "game", "prompts", "reader")
+_ORDERED = ("values", "seats")  # worked out, and seated, in the order written
+_ANY_POOL = "data.*"
+
+
+def as_recorded(blueprint: Blueprint) -> Any:
+    """The resolved study for the manifest. Its items are in the journal."""
+    data = blueprint.document.data
+    return written({key: value for key, value in data.items() if key not in ("items", "data")})
+
+
+class Identity:
+    """Taken from the study as written, so that a later version's new defaults do not disturb it."""
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        self._blueprint, data = blueprint, blueprint.document.data
+        self._played = {key: written(data.get(key)) for key in _PLAYED}
+        self._used = {*_references([data.get(key) for key in _PLAYED]), *blueprint.roster.chosen}
+        if any(
+            uses(choice, ()).names - blueprint.design.factors.keys()
+            for choice in model_choices(blueprint.spec)
+        ):
+            self._used |= blueprint.spec.models.keys()  # an item or a draw could name any of them
+        closing = [data.get("measures"), data.get("probe")]
+        self.measured = fingerprint(
+            written(closing), self._resources(set(_references(closing))), self._judges()
+        )
+
+    def of_study(self) -> Shape:
+        design, networks = self._blueprint.design, self._blueprint.compiled.networks
+        parts = self._played | {key: list((self._played[key] or {}).items()) for key in _ORDERED}
+        parts |= {"seed": design.seed, "the set of factors": sorted(design.factors)}
+        parts |= {
+            f"the network {name}": [list(graph), list(graph.edges)] for (name, _), graph in networks.items()
+        }
+        return {name: fingerprint(part) for name, part in parts.items()} | self._resources(self._used)
+
+    def of_cell(self, cell: Cell) -> Shape:
+        parts = {
+            f"the level {cell.labels[name]} of {name}": written(level) for name, level in cell.levels.items()
+        }
+        for name, model in self._blueprint.roster.resolve(cell.levels).items():
+            parts |= {f"models.{name}": model.shaping()} if name in self._used else {}
+        return {name: fingerprint(part) for name, part in parts.items()}
+
+    def _resources(self, used: set[str]) -> Shape:
+        """The pools and the code among these references."""
+        shape = {
+            f"data.{name}": fingerprint(written(pool))
+            for name, pool in self._blueprint.compiled.library["data"].items()
+            if used & {f"data.{name}", _ANY_POOL}
+        }
+        for reference, mark in self._blueprint.code.sources.items():
+            if used & {reference, name := reference.partition(":")[2]}:
+                shape[f"the code of {reference if reference in used else name}"] = mark or reference
+        return shape
+
+    def _judges(self) -> list[str]:
+        """The models that only measures use. A change in one means measuring again, and no more."""
+        roster = self._blueprint.roster
+        rosters = {
+            id(models): models
+            for models in (roster.resolve(cell.levels) for cell in self._blueprint.design.cells)
+        }
+        unplayed = (one for models in rosters.values() for one in models.items() if one[0] not in self._used)
+        return sorted({fingerprint(name, model.shaping()) for name, model in unplayed})
+
+
+def _references(value: Any) -> Iterator[str]:
+    """What a part of a study may refer to: each plain text as a whole, and the names in its templates."""
+    if is_template(value):
+        names, pools = uses(value, ()).names, re.findall(r"\bdata\b(\.\w+)?", value)
+        yield from names
+        yield from (f"data{pool}" if pool else _ANY_POOL for pool in pools if "data" in names)
+    elif isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _references(inner)
+
+
+def item_mark(item: Mapping[str, Any]) -> str:
+    return fingerprint(written(item))
+
+
+def changes(old: Shape, new: Shape) -> list[str]:
+    """A part that only one side has is used by another part, which has then changed too."""
+    return [name for name, mark in old.items() if new.get(name, mark) != mark]

@@ -1,0 +1,272 @@
+"""A run folder as pandas tables."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from sys import intern
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from aschlab.core.errors import InputError
+from aschlab.evaluation.measures.spec import SUSPECTED
+from aschlab.evaluation.results import Results
+from aschlab.results.journal_codec import unpack
+from aschlab.results.journal_reader import read_calls, read_design, read_outcome, read_usage, select
+from aschlab.results.labels import read_labels
+from aschlab.results.manifest import read_manifest
+
+if TYPE_CHECKING:
+    from aschlab.evaluation.statistics import Findings
+
+TABLES = ("trials", "measures", "answers", "events", "calls", "estimates", "contrasts", "tests", "labels")
+
+_ANSWERS = (
+    *("trial", "step", "loop", "seat", "player", "name", "attempt", "status", "value", "reply", "read"),
+    *("validity", "options", "probabilities", "note"),
+)
+_EVENTS = ("trial", "index", "kind", "speaker", "audience", "text", "step", "loop", "round", "game")
+_CALLS = (
+    *("trial", "step", "loop", "seat", "module", "attempt", "kind", "model", "request", "reply", "reasoning"),
+    *("finish", "logprobs", "served_by", "input_tokens", "output_tokens", "cached_tokens", "cost", "seconds"),
+)
+_USAGE = (
+    "model",
+    "kind",
+    "calls",
+    "input_tokens",
+    "output_tokens",
+    "cached_tokens",
+    "cost",
+    "seconds",
+    "settings",
+)
+# Columns with few distinct values. Their rows share one object, which halves a large run's memory.
+_REPEATING = {
+    *("step", "loop", "seat", "player", "name", "status", "read", "options", "kind", "speaker", "audience"),
+    *("module", "model", "finish", "served_by"),
+}
+_DTYPES: dict[frozenset[type], Any] = {
+    frozenset({bool}): "boolean",
+    frozenset({int}): "Int64",
+    frozenset({float}): "Float64",
+    frozenset({int, float}): "Float64",
+    frozenset({bool, float}): "Float64",  # one model's answers were scored and another's sampled
+}
+
+
+class Run:
+    """The results in a run folder. Each table is a pandas DataFrame, read when it is first used."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder).expanduser()
+        self._manifest = read_manifest(self.folder)
+        self._design = read_design(self.folder, self._manifest["repetitions"])
+
+    def __repr__(self) -> str:
+        return f"<Run of {self._manifest['study']['name']} in {self.folder}>"
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """One row per trial, with its levels and its trial-level measures."""
+        study, design = self._manifest["study"], self._design
+        declared = study.get("measures", {}).items()
+        names = [name for name, one in declared if not _has_rows(one)]
+        names += [SUSPECTED] if study.get("probe") else []
+        query = "SELECT id, status, error, read, expected, measures, measured FROM trials"
+        finished = {row["id"]: self._summary(row, names) for row in select(self.folder, query)}
+        planned, waiting = design.within(self._manifest["limit"]), ("unfinished", *[None] * (len(names) + 3))
+
+        def rows() -> Iterator[tuple[Any, ...]]:
+            for number, slot in enumerate(design.slots()):
+                if number >= planned and not finished:
+                    return
+                if (summary := finished.pop(trial := slot.id, None)) or number < planned:
+                    status, *rest = summary or waiting
+                    yield trial, status, slot.item, slot.repetition, *slot.cell.labels.values(), *rest
+
+        columns = [
+            "trial",
+            "status",
+            "item",
+            "repetition",
+            *design.factors,
+            *names,
+            "read",
+            "expected",
+            "error",
+        ]
+        return self._table(rows(), columns, nullable=[*names, "expected"], exact=list(design.factors))
+
+    @cached_property
+    def measures(self) -> pd.DataFrame:
+        """One row per row of each `per:` measure."""
+        rows = [
+            {"trial": trial, **row} for trial, stored in self._stored("rows") for row in json.loads(stored)
+        ]
+        own = dict.fromkeys(name for row in rows for name in row if name not in ("trial", "measure", "value"))
+        return self._from_dicts(rows, ["trial", "measure", *({"seat": None} | own), "value"], ["value", *own])
+
+    @cached_property
+    def answers(self) -> pd.DataFrame:
+        """One row per attempt to answer."""
+        rows = (
+            {"trial": trial, **row} for trial, stored in self._stored("answers") for row in json.loads(stored)
+        )
+        return self._from_dicts(rows, _ANSWERS, ["value"])
+
+    @cached_property
+    def events(self) -> pd.DataFrame:
+        """One row per thing said, with the seats that heard it."""
+        rows = (
+            {"trial": trial, "index": index, **event}
+            for trial, stored in self._stored("record")
+            for index, event in enumerate(unpack(stored)["events"])
+        )
+        return self._from_dicts(rows, _EVENTS, ["game"])
+
+    @cached_property
+    def calls(self) -> pd.DataFrame:
+        """One row per model call that was paid for, with the request as sent."""
+        return self._from_dicts(
+            read_calls(self.folder), _CALLS, [name for name in _CALLS if "tokens" in name]
+        )
+
+    @property
+    def estimates(self) -> pd.DataFrame:
+        """One row per group of each analysis, with its 95 % interval."""
+        return self._marked(self._findings.estimates)
+
+    @property
+    def contrasts(self) -> pd.DataFrame:
+        """One row per group against its control."""
+        return self._marked(self._findings.contrasts)
+
+    @property
+    def tests(self) -> pd.DataFrame:
+        """One row per result of the classical tests that the analysis asks for."""
+        return self._marked(self._findings.tests)
+
+    @property
+    def labels(self) -> pd.DataFrame:
+        """One row per rating that a person gave with `aschlab label`."""
+        return read_labels(self.folder, self._transcript)
+
+    def report(self, output: str | Path | None = None) -> Path:
+        """Write the HTML report, by default into the run folder, and give its path."""
+        return report_on([self], Path(output) if output else None)
+
+    @cached_property
+    def _findings(self) -> "Findings":
+        from aschlab.evaluation.statistics import analyze
+
+        return analyze(self.results)
+
+    @cached_property
+    def results(self) -> Results:
+        """Everything that the statistics and the report work from. Its form may change between versions."""
+        manifest, design = self._manifest, self._design
+        provenance = {name: manifest[name] for name in ("started", "dry_run", "models")}
+        provenance |= {"version": ", ".join(manifest["versions"]), "planned": design.size}
+        provenance["warnings"] = [*manifest["study_warnings"], *manifest["warnings"]]
+        return Results(
+            study=manifest["study"],
+            provenance=provenance,
+            factors=design.factors,
+            items=pd.DataFrame([item | {"id": name} for name, item in design.items.items()], dtype=object),
+            trials=self.trials.drop(columns="dry_run", errors="ignore"),
+            measures=self.measures.drop(columns="dry_run", errors="ignore"),
+            answers=self.answers.drop(columns="dry_run", errors="ignore"),
+            usage=pd.DataFrame(read_usage(self.folder), columns=_USAGE),
+            transcript=self._transcript,
+            labels=self.labels,
+        )
+
+    def _transcript(self, trial: str) -> dict[str, Any]:
+        outcome = read_outcome(self.folder, trial)
+        empty: dict[str, Any] = {"seats": {}, "neighbors": {}, "events": [], "games": [], "judged": []}
+        record = {name: outcome.record[name] for name in empty} if outcome else empty
+        answers = outcome.answers if outcome else []
+        return record | {"answers": answers, "calls": list(read_calls(self.folder, trial))}
+
+    def _summary(self, row: Any, names: list[str]) -> tuple[Any, ...] | None:
+        """None for a trial that still has to be measured as the study now says."""
+        if row["status"] == "done" and row["measured"] != self._manifest["measured"]:
+            return None
+        values = map(json.loads(row["measures"]).get, names)
+        return (
+            intern(row["status"]),
+            *values,
+            row["read"] and intern(row["read"]),
+            bool(row["expected"]),
+            row["error"],
+        )
+
+    def _stored(self, column: str) -> Iterator[tuple[str, Any]]:
+        """A column of the finished trials, in the order of the design."""
+        finished = self.trials["trial"][self.trials["status"] != "unfinished"].tolist()
+        for start in range(0, len(finished), 500):
+            batch = finished[start : start + 500]
+            query = f"SELECT id, {column} FROM trials WHERE id IN ({', '.join('?' * len(batch))})"
+            found = {row[0]: row[1] for row in select(self.folder, query, *batch)}
+            yield from ((trial, found[trial]) for trial in batch)
+
+    def _from_dicts(
+        self, rows: Iterable[dict[str, Any]], columns: Sequence[str], exact: list[str]
+    ) -> pd.DataFrame:
+        return self._table((tuple(map(row.get, columns)) for row in rows), columns, exact=exact)
+
+    def _table(
+        self,
+        rows: Iterable[tuple[Any, ...]],
+        columns: Sequence[str],
+        nullable: Sequence[str] = (),
+        exact: Sequence[str] = (),
+    ) -> pd.DataFrame:
+        """pandas would turn 3 into 3.0 beside a missing value, and true into 1 beside a number."""
+        lists: list[list[Any]] = [[] for _ in columns]
+        repeating = [name in _REPEATING for name in columns]
+        seen: dict[str, Any] = {}
+        for row in rows:
+            for column, repeats, value in zip(lists, repeating, row, strict=True):
+                column.append(seen.setdefault(repr(value), value) if repeats else value)
+        series = {}
+        for name, values in zip(columns, lists, strict=True):
+            kinds = frozenset(map(type, values))
+            dtype = None
+            if name in nullable:
+                dtype = _DTYPES.get(kinds - {type(None)}, object) if _fits(values) else object
+            elif name == "value" or not values or (name in exact and len(kinds) > 1):
+                dtype = object
+            series[name] = pd.Series(values, dtype=dtype)
+            values.clear()
+        return self._marked(pd.DataFrame(series))
+
+    def _marked(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table.assign(dry_run=True) if self._manifest["dry_run"] else table
+
+
+def _has_rows(measure: Any) -> bool:
+    return isinstance(measure, dict) and any(map(measure.get, ("per", "each", "columns")))
+
+
+def _fits(values: list[Any]) -> bool:
+    return all(abs(value) <= 2**53 for value in values if type(value) is int)
+
+
+def report_on(runs: Sequence[Run], output: Path | None = None) -> Path:
+    from aschlab.evaluation.report import write_report
+
+    path = output or runs[0].folder / "report.html"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_report([(run.results, run._findings) for run in runs], path)
+    except OSError as error:
+        raise InputError(f"The report cannot be written to {path}: {error.strerror or error}.") from None
+    return path
+
+
+def open_run(folder: str | Path) -> Run:
+    """The results in a run folder, finished or not. Nothing in it is changed."""
+    return Run(folder)

@@ -1,0 +1,101 @@
+"""One command's work on a run folder: what it takes from the folder, and what it puts back."""
+
+import asyncio
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from aschlab.agents.answering import UNSCORED
+from aschlab.core.errors import InputError, Mistake, Stopped, StudyError
+from aschlab.core.journal import CallKey
+from aschlab.memory import Store
+from aschlab.models.backend import ModelInfo, Need
+from aschlab.models.budget import Budget
+from aschlab.models.gateway import ModelGateway
+from aschlab.models.spec import ModelSpec
+from aschlab.results.folder import OpenFolder
+from aschlab.results.journal_reader import read_outcome
+from aschlab.results.journal_writer import JournalFile
+from aschlab.results.outcome import Outcome
+from aschlab.results.resume_check import item_mark
+from aschlab.runner.progress import Tally
+from aschlab.study.design import Slot
+from aschlab.study.loading import Blueprint
+
+MOST_FAILURES = 20  # trials that hit a mistake in the study, before the run gives up
+MOST_UNSCORED = 5  # first trials, all without probabilities, before the run gives up
+
+
+@dataclass
+class RunSession:
+    blueprint: Blueprint
+    folder: OpenFolder
+    journal: JournalFile
+    store: Store
+    gateway: ModelGateway
+    budget: Budget
+    concurrency: int | None
+    needs: dict[ModelSpec, set[Need]]
+    tally: Tally
+    _mistakes: list[Mistake] = field(default_factory=list)
+    _unscored: list[tuple[Slot, Outcome]] = field(default_factory=list)
+    _failure: Exception | None = None
+
+    def __post_init__(self) -> None:
+        self.models = self.folder.known_models()
+        self._item_mark = cache(lambda item: item_mark(self.blueprint.design.items[item]))
+
+    @property
+    def stopped(self) -> bool:
+        return self._failure is not None or self.gateway.stopped
+
+    def stop(self, error: Exception) -> None:
+        """Start nothing new. Calls in flight finish and are recorded."""
+        self._failure = self._failure or self.gateway.failure or error
+        self.gateway.stop(
+            error if isinstance(error, Stopped | InputError) else Stopped("The run has failed.")
+        )
+
+    async def note(self, models: dict[str, ModelInfo]) -> None:
+        self.models |= models
+        await asyncio.to_thread(self.folder.note, models, [])
+
+    async def past(
+        self, slot: Slot, begun: bool = False
+    ) -> tuple[dict[tuple[CallKey, str], dict[str, Any]], Outcome | None]:
+        """A trial's recorded replies, and its outcome if it only has to be measured again."""
+        trial, folder = slot.id, self.folder
+        stale = trial in folder.stale
+        replies = await self.journal.load(trial, begun or stale or trial in folder.begun)
+        return replies, await asyncio.to_thread(read_outcome, folder.path, trial) if stale else None
+
+    def finish(self, slot: Slot, outcome: Outcome) -> None:
+        """Where no trial at all can be scored, none is recorded, so that `read` can still be changed."""
+        self._unscored.append((slot, outcome))
+        if not self.tally.finished and _is_unscored(outcome):
+            if len(self._unscored) >= min(MOST_UNSCORED, self.tally.planned):
+                self.stop(InputError(f"None of the first trials could be scored. {outcome.error}"))
+            return
+        while self._unscored:
+            slot, outcome = self._unscored.pop()
+            mark = self._item_mark(slot.item)
+            self.journal.finish(outcome, slot.cell.id, slot.item, mark, self.folder.identity.measured)
+            self.tally.finished += 1
+            self.tally.invalid += outcome.status == "invalid"
+
+    def fail(self, error: StudyError) -> None:
+        """One odd reply may break a template. That trial waits for the fix, and the others go on."""
+        self._mistakes += [one for one in error.mistakes if all(one.key != old.key for old in self._mistakes)]
+        self.tally.failed += 1
+        if self.tally.failed >= MOST_FAILURES:
+            self.stop(error)
+
+    def ending(self) -> Exception | None:
+        """Why the planned trials are not all finished."""
+        if self._mistakes:
+            return self.blueprint.document.located(*self._mistakes)
+        return self._failure or (self.gateway.failure if self.tally.finished < self.tally.planned else None)
+
+
+def _is_unscored(outcome: Outcome) -> bool:
+    return UNSCORED in (outcome.error or "") or "first token" in (outcome.error or "")

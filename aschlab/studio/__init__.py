@@ -1,0 +1,1 @@
+"""Serves studies to LangGraph Studio."""

@@ -1,0 +1,1 @@
+"""Loads a study from YAML and checks it."""

@@ -1,0 +1,53 @@
+"""Checks that each analysis entry names measures, columns and levels that the study has."""
+
+from collections.abc import Collection, Iterator
+
+from aschlab.core.errors import Mistake, suggest
+from aschlab.evaluation.measures.spec import SUSPECTED, MeasureSpec
+from aschlab.evaluation.spec import same_label
+from aschlab.study.design import Design
+from aschlab.study.name_checks import loop_names
+from aschlab.study.spec import StudySpec
+
+_STRICT = ("where", "control")  # a published value may well stand for a level that the study leaves out
+
+
+def analysis_mistakes(spec: StudySpec, design: Design, narrowed: Collection[str]) -> Iterator[Mistake]:
+    """`narrowed`: factors whose levels were set apart from the analysis, which may name ones left out."""
+    measures = [*spec.measures, *([SUSPECTED] if spec.probe else [])]
+    item_columns = dict.fromkeys(name for item in design.items.values() for name in item)
+    common = [
+        *design.factors,
+        "trial",
+        "item",
+        "repetition",
+        "read",
+        *(f"item.{name}" for name in item_columns),
+    ]
+    for index, entry in enumerate(spec.analysis):
+        key = ("analysis", index)
+        for place, name in entry.measures():
+            if name not in measures:
+                yield Mistake(f"No measure is named '{name}'.", (*key, *place), suggest(name, measures))
+        if entry.measure not in measures:
+            continue
+        columns = [*common, *_row_columns(spec, spec.measures.get(entry.measure))]
+        for place, name in entry.columns():
+            if name not in (*columns, "model", "item.id"):
+                yield Mistake(
+                    f"{entry.measure} has no column '{name}'.", (*key, *place), suggest(name, columns)
+                )
+        for place, name, label in entry.levels():
+            known = design.factors.get(name) if name not in narrowed and place[0] in _STRICT else None
+            if known and not any(same_label(label, level) for level in known):
+                yield Mistake(f"{name} has no level {label!r}.", (*key, *place), suggest(label, known))
+
+
+def _row_columns(spec: StudySpec, measure: MeasureSpec | None) -> list[str]:
+    if measure is None or not measure.has_rows:
+        return []
+    if measure.per == "game":
+        own = ["game", *(("role", "side") if measure.count else ())]
+    else:
+        own = ["seat", *loop_names(spec, measure.per)] if measure.per else []
+    return [*own, *measure.each, *measure.columns]

@@ -1,0 +1,174 @@
+"""Cells, items and repetitions: which trials a study has, and in which order."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from aschlab.core.chance import fingerprint
+from aschlab.core.errors import InputError, Key, Mistake, StudyError, suggest
+from aschlab.core.questions import spell
+from aschlab.evaluation.spec import same_label
+from aschlab.graphs.state import Trial, TrialState
+from aschlab.study.document import Document
+from aschlab.study.item_sources import by_id, rows_at
+from aschlab.study.user_code import Code
+
+MOST_CELLS = 100_000
+MOST_TRIALS = 100_000_000
+
+
+@dataclass(frozen=True)
+class Cell:
+    labels: dict[str, Any]
+    levels: dict[str, Any]
+
+    @cached_property
+    def id(self) -> str:
+        return fingerprint(self.labels)
+
+
+class Slot(NamedTuple):
+    """A trial's place in the design."""
+
+    cell: Cell
+    item: str
+    repetition: int
+
+    @property
+    def id(self) -> str:
+        return fingerprint(self.cell.id, self.item, self.repetition)
+
+
+@dataclass(frozen=True)
+class Design:
+    cells: list[Cell]
+    items: dict[str, dict[str, Any]]
+    repetitions: int
+    seed: int = 0
+
+    @property
+    def size(self) -> int:
+        return len(self.cells) * len(self.items) * self.repetitions
+
+    @cached_property
+    def factors(self) -> dict[str, list[Any]]:
+        """Each factor and condition column with its labels."""
+        names = self.cells[0].labels
+        return {name: list(dict.fromkeys(cell.labels[name] for cell in self.cells)) for name in names}
+
+    def within(self, limit: int | None) -> int:
+        """How many trials a limit allows: the same number in every cell, where it covers them all."""
+        if limit is None or limit >= self.size:
+            return self.size
+        return limit - limit % len(self.cells) or limit
+
+    def slots(self, limit: int | None = None) -> Iterator[Slot]:
+        """Cells change fastest, so a run that stops early is balanced and its conditions are paired."""
+        every = (
+            Slot(cell, item, repetition)
+            for repetition in range(1, self.repetitions + 1)
+            for item in self.items
+            for cell in self.cells
+        )
+        return itertools.islice(every, self.within(limit))
+
+    def trial_for(self, given: TrialState) -> Trial:
+        """The trial that a graph's input names. What it leaves out is taken from the first trial."""
+        for name, least in (("repetition", 1), ("seed", -math.inf)):
+            if (value := given.get(name)) is not None and (type(value) is not int or value < least):
+                raise InputError(f"{name} must be a whole number{' from 1' * (least == 1)}, not {value!r}.")
+        item = next(iter(self.items)) if given.get("item") is None else spell(given["item"])
+        if item not in self.items:
+            raise InputError(f"The study has no item '{item}'. {suggest(item, self.items)}")
+        levels: Any = given.get("levels") or {}
+        labels = levels.model_dump(by_alias=True) if hasattr(levels, "model_dump") else levels
+        slot = Slot(self._cell_with(labels), item, given.get("repetition") or 1)
+        return Trial(
+            id=slot.id,
+            labels=slot.cell.labels,
+            levels=slot.cell.levels,
+            item_id=item,
+            item=self.items[item] if "id" in self.items[item] else {"id": item, **self.items[item]},
+            repetition=slot.repetition,
+            seed=self.seed if given.get("seed") is None else given["seed"],
+        )
+
+    @cached_property
+    def _cells_by_id(self) -> dict[str, Cell]:
+        return {cell.id: cell for cell in self.cells}
+
+    def _cell_with(self, labels: Mapping[str, Any]) -> Cell:
+        if cell := self._cells_by_id.get(fingerprint(labels)):
+            return cell
+        wanted = {name: label for name, label in labels.items() if label is not None}
+        for name, label in wanted.items():
+            if name not in self.factors:
+                raise InputError(f"The study has no factor '{name}'. {suggest(name, self.factors)}")
+            if not any(same_label(label, known) for known in self.factors[name]):
+                raise InputError(f"{name} has no level {label!r}. {suggest(label, self.factors[name])}")
+        for cell in self.cells:
+            if all(same_label(cell.labels[name], label) for name, label in wanted.items()):
+                return cell
+        raise InputError(f"No condition of the study has the levels {wanted}.")
+
+
+def levels_of(name: str, written: Any, document: Document, code: Code) -> list[Cell]:
+    key: Key = ("factors", name)
+    if isinstance(written, dict) and "function" not in written:
+        pairs = list(written.items())
+    elif isinstance(written, list) and not all(
+        isinstance(level, dict) and "id" in level for level in written
+    ):
+        pairs = [(label_of(level), level) for level in written]
+    elif isinstance(written, str) and "." not in written:
+        raise StudyError(Mistake(f"Found {written!r}.", key, f"Write the levels as a list: [{written}]."))
+    else:
+        pairs = list(by_id(rows_at(written, key, document, code)).items())
+    labels = [label for label, _ in pairs]
+    if not labels or len(set(labels)) < len(labels):
+        raise StudyError(Mistake("A factor needs one or more levels, all different.", key))
+    return [Cell({name: label}, {name: level}) for label, level in pairs]
+
+
+def conditions_of(written: Any, document: Document, code: Code) -> list[Cell]:
+    rows = rows_at(written, ("conditions",), document, code)
+    columns = list(rows[0][0])
+    cells: dict[str, Cell] = {}
+    mistakes = []
+    for row, place in rows:
+        cell = Cell({name: label_of(row.get(name)) for name in columns}, row)
+        if odd := sorted(map(str, row.keys() ^ set(columns))):
+            problem = f"This condition and the first differ in having '{odd[0]}'."
+            mistakes.append(replace(place, problem=problem, advice="Give every row the same columns."))
+        elif cells.setdefault(cell.id, cell) is not cell:
+            mistakes.append(replace(place, problem="The same condition stands above.", advice="Remove one."))
+    if mistakes:
+        raise StudyError(*mistakes)
+    return list(cells.values())
+
+
+def crossed(parts: list[list[Cell]]) -> list[Cell]:
+    if (count := math.prod(map(len, parts))) > MOST_CELLS:
+        advice = "Make the largest factor the study's `items`."
+        raise StudyError(
+            Mistake(f"There are {count:,} cells; the limit is {MOST_CELLS:,}.", ("factors",), advice)
+        )
+    return [
+        Cell(
+            {name: label for part in chosen for name, label in part.labels.items()},
+            {name: level for part in chosen for name, level in part.levels.items()},
+        )
+        for chosen in itertools.product(*parts)
+    ]
+
+
+def label_of(level: Any) -> Any:
+    """How tables show a level that has no label of its own."""
+    if isinstance(level, dict):
+        return ", ".join(f"{name}: {label_of(value)}" for name, value in level.items())
+    if isinstance(level, list):
+        return "[" + ", ".join(spell(label_of(value)) for value in level) + "]"
+    return "null" if level is None else level

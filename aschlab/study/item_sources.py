@@ -1,0 +1,88 @@
+"""The rows behind `items`, `data`, `conditions` and a factor's levels."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from aschlab.core.chance import fingerprint
+from aschlab.core.errors import InputError, Key, Mistake, StudyError
+from aschlab.core.questions import spell
+from aschlab.core.sandbox import plain
+from aschlab.files import read_rows
+from aschlab.study.document import Document
+from aschlab.study.user_code import Code
+
+Placed = tuple[Any, Mistake]
+"""A row, and a blank mistake that points to it."""
+
+
+def rows_at(written: Any, key: Key, document: Document, code: Code, *, mappings: bool = True) -> list[Placed]:
+    """Inline rows, a file, a list of files, or a function's rows. A pool may hold plain values too."""
+    if isinstance(written, str):
+        path = document.file(key, written)
+        rows = [
+            (row, Mistake("", file=str(path), line=line)) for row, line in zip(*read_rows(path), strict=True)
+        ]
+    elif isinstance(written, dict) and "function" in written:
+        rows = [(row, Mistake("", key)) for row in _from_function(written, key, code)]
+    elif isinstance(written, list) and mappings and written and all(isinstance(one, str) for one in written):
+        return [row for n, one in enumerate(written) for row in rows_at(one, (*key, n), document, code)]
+    elif isinstance(written, list):
+        rows = [(row, Mistake("", (*key, n))) for n, row in enumerate(written)]
+    else:
+        advice = "Write a list of rows, a file's path, or {function: module:name}."
+        raise StudyError(Mistake(f"Found {written!r}.", key, advice))
+    if not rows:
+        raise StudyError(Mistake("There are no rows.", key))
+    advice = "Write it like {id: first, question: ...}."
+    wrong = [
+        replace(place, problem=f"A row maps names to values, but this is {row!r}.", advice=advice)
+        for row, place in rows
+        if mappings and not (isinstance(row, dict) and all(isinstance(name, str) for name in row))
+    ]
+    if wrong:
+        raise StudyError(*wrong[:20])
+    return rows
+
+
+def by_id(rows: list[Placed]) -> dict[str, dict[str, Any]]:
+    """Rows without an `id` are known by their contents."""
+    identified: dict[str, dict[str, Any]] = {}
+    mistakes = list(_identify(rows, identified))
+    if mistakes:
+        raise StudyError(*mistakes[:20])
+    return identified
+
+
+def _identify(rows: list[Placed], identified: dict[str, dict[str, Any]]) -> Iterator[Mistake]:
+    first: dict[str, Mistake] = {}
+    for row, place in rows:
+        name = (
+            fingerprint(row)[:12]
+            if "id" not in row
+            else ""
+            if row["id"] is None
+            else spell(row["id"]).strip()
+        )
+        if not name:
+            yield replace(place, problem="This row's id is empty.", advice="Give every row an id.")
+        elif name in first:
+            where = f" on line {first[name].line}" if first[name].line else " above"
+            what = f"The id '{name}' is also used" if "id" in row else "The same row stands"
+            yield replace(place, problem=f"{what}{where}.", advice="Give each row its own `id`.")
+        first.setdefault(name, place)
+        identified[name] = row
+
+
+def _from_function(written: dict[str, Any], key: Key, code: Code) -> list[Any]:
+    arguments = dict(written)
+    function = code.find(str(arguments.pop("function")), (*key, "function"))
+    try:
+        rows = function(**arguments)
+        return list(plain(rows.to_dict("records") if hasattr(rows, "to_dict") else list(rows)))
+    except StudyError:
+        raise
+    except InputError as error:
+        raise StudyError(Mistake(str(error), key)) from None
+    except Exception as error:
+        raise StudyError(Mistake(f"The function failed: {type(error).__name__}: {error}", key)) from None

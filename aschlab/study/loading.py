@@ -1,0 +1,204 @@
+"""From a study's file and overrides to a checked blueprint. Every mistake is reported at once."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from aschlab.core.errors import Key, Mistake, StudyError
+from aschlab.core.spec import is_template
+from aschlab.core.templates import render
+from aschlab.files import read_text
+from aschlab.graphs.context import CompiledStudy
+from aschlab.graphs.games import game_mistakes
+from aschlab.graphs.spec import JudgeStep, walk
+from aschlab.graphs.topology import read_network
+from aschlab.study.analysis_checks import analysis_mistakes
+from aschlab.study.bundled import find_study
+from aschlab.study.design import MOST_TRIALS, Cell, Design, conditions_of, crossed, levels_of
+from aschlab.study.document import Document, Origin, from_file, from_mapping
+from aschlab.study.item_sources import by_id, rows_at
+from aschlab.study.model_roster import Roster, replace_models
+from aschlab.study.name_checks import mistakes_in
+from aschlab.study.spec import StudySpec
+from aschlab.study.user_code import Code
+from aschlab.study.validation import is_under, parse
+
+T = TypeVar("T")
+
+NO_ITEM = {"only": {"id": "only"}}
+
+
+@dataclass(frozen=True)
+class Source:
+    """What a study was loaded from."""
+
+    study: Path | Mapping[str, Any]
+    models: Sequence[Any]
+    named_models: Mapping[str, Any]
+    settings: Mapping[str, Any]
+    folder: Path = field(default_factory=Path.cwd)  # what paths in the settings are relative to
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    source: Source
+    document: Document
+    spec: StudySpec
+    design: Design
+    roster: Roster
+    code: Code
+    compiled: CompiledStudy
+
+
+def source_from(study: str | Path | Mapping[str, Any], model: Any, settings: Mapping[str, Any]) -> Source:
+    """`model` is a spec or LangChain model, a mapping of names to them, or a list of either."""
+    listed = [] if model is None else list(model) if isinstance(model, list | tuple) else [model]
+    bare = [one for one in listed if not isinstance(one, Mapping)]
+    named = {name: spec for one in listed if isinstance(one, Mapping) for name, spec in one.items()}
+    return Source(study if isinstance(study, Mapping) else find_study(study), bare, named, settings)
+
+
+def load_blueprint(source: Source) -> Blueprint:
+    document = from_file(source.study) if isinstance(source.study, Path) else from_mapping(source.study)
+    clients = replace_models(document, source.models, source.named_models)
+    for key, value in source.settings.items():
+        document.set(tuple(key.split(".")), value, Origin("--set", None, source.folder))
+    spec, mistakes, replaced = parse(document.data)
+    if spec is None:
+        raise document.located(*mistakes)
+    later: list[Mistake] = []
+    blueprint = _Assembly(source, document, spec, later).blueprint(clients)
+    mistakes += [one for one in later if one.file or not is_under(one.key, replaced)]
+    if mistakes or blueprint is None:
+        raise document.located(*(mistakes or later))
+    return blueprint
+
+
+def model_choices(spec: StudySpec) -> list[str]:
+    """The templates that decide which model fills a seat or judges a step."""
+    judges = [step.judge for _, step in walk(spec.steps) if isinstance(step, JudgeStep)]
+    return [
+        name
+        for name in (*(seat.model for seat in spec.seats.values()), *judges)
+        if name and is_template(name)
+    ]
+
+
+class _Assembly:
+    """Builds each part that it can, and notes the mistakes in the others."""
+
+    def __init__(self, source: Source, document: Document, spec: StudySpec, mistakes: list[Mistake]) -> None:
+        self.source, self.document, self.spec, self.mistakes = source, document, spec, mistakes
+        self.code = Code(document)
+
+    def attempt(self, build: Callable[..., T], *arguments: Any) -> T | None:
+        try:
+            return build(*arguments)
+        except StudyError as error:
+            self.mistakes += error.mistakes
+            return None
+
+    def blueprint(self, clients: Mapping[str, Any]) -> Blueprint | None:
+        spec, reading = self.spec, (self.document, self.code)
+        parts = [self.attempt(levels_of, name, levels, *reading) for name, levels in spec.factors.items()]
+        conditions = [Cell({}, {})]
+        if spec.conditions is not None:
+            conditions = self.attempt(conditions_of, spec.conditions, *reading) or []
+        factors = [*spec.factors, *_columns(conditions, spec.conditions)]
+        items = self.attempt(self._items)
+        cells = self.attempt(crossed, [*parts, conditions]) if all(parts) and conditions else None
+        design = Design(cells, items, spec.repetitions, spec.seed) if cells and items else None
+        self.mistakes += mistakes_in(spec, design, factors)
+        library = self._library()
+        for group, seat in spec.seats.items():
+            if isinstance(seat.autogen, str):
+                self.attempt(self.code.find, seat.autogen, ("seats", group, "autogen"))
+            for name, module in seat.custom.items():
+                if isinstance(module, str):
+                    self.attempt(self.code.find, module, ("seats", group, "custom", name))
+        networks = dict(self._networks(cells or []))
+        entries = {name: entry.model_dump(exclude_unset=True) for name, entry in spec.models.items()}
+        choosing = str([choices, spec.factors, spec.conditions]) if (choices := model_choices(spec)) else ""
+        roster = self.attempt(Roster, entries, clients, [name for name in entries if repr(name) in choosing])
+        if roster and not any(one.key[:1] == ("models",) for one in self.mistakes):
+            for cell in cells or []:
+                self.attempt(roster.resolve, cell.levels)
+        if design is None or roster is None:
+            return None
+        if design.size > MOST_TRIALS:
+            problem = f"The design has {design.size:,} trials; the limit is {MOST_TRIALS:,}."
+            self.mistakes.append(Mistake(problem, ("repetitions",)))
+        self.mistakes += analysis_mistakes(spec, design, self._narrowed(design))
+        compiled = CompiledStudy(
+            seats=spec.seats,
+            topology=spec.topology,
+            values=spec.values,
+            steps=spec.steps,
+            game=spec.game,
+            prompts=spec.prompts,
+            reader=spec.reader,
+            library=library,
+            trial_for=design.trial_for,
+            models_for=roster.models_for,
+            code=self.code.find,
+            path=self.document.path,
+            networks=networks,
+        )
+        if spec.game:
+            self.mistakes += self.attempt(game_mistakes, compiled) or []
+        return Blueprint(self.source, self.document, spec, design, roster, self.code, compiled)
+
+    def _items(self) -> dict[str, dict[str, Any]]:
+        if self.spec.items is None:
+            return NO_ITEM
+        return by_id(rows_at(self.spec.items, ("items",), self.document, self.code))
+
+    def _library(self) -> dict[str, Any]:
+        def pool(name: str, written: Any) -> list[Any]:
+            return [
+                row for row, _ in rows_at(written, ("data", name), self.document, self.code, mappings=False)
+            ]
+
+        functions = {
+            reference.partition(":")[2]: self.attempt(self.code.find, reference, ("functions", index))
+            for index, reference in enumerate(self.spec.functions)
+        }
+        return {
+            **functions,
+            "data": {name: self.attempt(pool, name, one) for name, one in self.spec.data.items()},
+        }
+
+    def _networks(self, cells: list[Cell]) -> Iterator[tuple[tuple[str, bool], Any]]:
+        """Network files are read now, since a node may not touch the disk. A factor may choose the file."""
+        seen = set()
+        for cell in cells if is_template(self.spec.topology) or "file" in str(self.spec.topology) else ():
+            try:
+                form = render(self.spec.topology, cell.levels, ("topology",))
+            except StudyError:  # it depends on more than the factors, so it can name no file
+                return
+            if isinstance(form, dict) and "file" in form:
+                named = (str(form["file"]), form.get("directed") is True)
+                if named not in seen:
+                    seen.add(named)
+                    yield named, self.attempt(self._network, ("topology",), *named)
+
+    def _network(self, key: Key, written: str, directed: bool) -> Any:
+        path = self.document.file(key, written)
+        return read_network(path, read_text(path), directed)
+
+    def _narrowed(self, design: Design) -> list[str]:
+        analyzed = self.document.origin(("analysis",)).label
+        keys = {
+            name: ("factors", name) if name in self.spec.factors else ("conditions",)
+            for name in design.factors
+        }
+        return [name for name, key in keys.items() if self.document.origin(key).label != analyzed]
+
+
+def _columns(conditions: list[Cell], written: Any) -> list[str]:
+    """Even where the conditions have mistakes, so that their names are not reported as undefined too."""
+    if conditions:
+        return list(conditions[0].labels)
+    rows = written if isinstance(written, list) else []
+    return list(dict.fromkeys(name for row in rows if isinstance(row, dict) for name in row))

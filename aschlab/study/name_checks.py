@@ -1,0 +1,246 @@
+"""Finds the names that a study uses but does not define, without running it."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from aschlab.agents.prompting.prompts import DEFAULTS
+from aschlab.core.errors import Key, Mistake, StudyError, suggest
+from aschlab.core.spec import is_template
+from aschlab.core.templates import CHANCE_NAMES, templates_in, uses
+from aschlab.evaluation.measures.spec import SUSPECTED, MeasureSpec
+from aschlab.graphs.spec import AskStep, JudgeStep, RepeatStep, SetStep, Step, TellStep, walk
+from aschlab.graphs.steps import MOST_STEPS
+from aschlab.graphs.topology import problem_with
+from aschlab.study.design import Design
+from aschlab.study.spec import StudySpec
+
+BUILT_IN = ("item", "data", "repetition", "seats", "neighbors", "names", "seat", *CHANCE_NAMES)
+TABLE_COLUMNS = ("trial", "status", "item", "repetition", "read", "expected", "error", "dry_run")
+ROW_COLUMNS = ("trial", "measure", "value")
+_LITERALS = ("true", "false", "none", "True", "False", "None")
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The names that a template may use, and for some of them the keys that they hold."""
+
+    names: frozenset[str]
+    keys: Mapping[str, Collection[str]]
+
+    def plus(self, *names: str | None) -> "Scope":
+        return replace(self, names=self.names | {name for name in names if name})
+
+    def check(self, value: Any, key: Key) -> Iterator[Mistake]:
+        for place, text in templates_in(value, key):
+            try:
+                used = uses(text, place)
+            except StudyError as error:
+                yield from error.mistakes
+                continue
+            for name in sorted(used.names - self.names):
+                yield Mistake(f"'{name}' is not defined here.", place, suggest(name, sorted(self.names)))
+            for name, part in sorted(used.lookups):
+                if name in self.keys and name in used.names and part not in self.keys[name]:
+                    yield Mistake(f"{name} has no '{part}'.", place, suggest(part, self.keys[name]))
+
+
+def mistakes_in(spec: StudySpec, design: Design | None, factors: list[str]) -> Iterator[Mistake]:
+    """`design` is None when its own parts have mistakes."""
+    functions = [reference.partition(":")[2] for reference in spec.functions]
+    keys: dict[str, Collection[str]] = {"data": spec.data}
+    if design:
+        keys["item"] = dict.fromkeys(["id", *(name for item in design.items.values() for name in item)])
+    if not spec.game:
+        keys["seats"] = spec.seats
+    yield from Scope(frozenset(factors), {}).check(_dumped(spec.models), ("models",))
+    yield from Scope(frozenset({*factors, "models"}), {}).check(_dumped(spec.warnings), ("warnings",))
+    scope = Scope(frozenset({*factors, *functions, "item", "data", "repetition"}), keys)
+    for name, value in spec.values.items():
+        yield from scope.check(value, ("values", name))
+        scope = scope.plus(name)
+    yield from _clashes(spec, factors, functions)
+    yield from scope.plus("seats").check(spec.topology, ("topology",))
+    if not is_template(spec.topology) and not any(templates_in(spec.topology, ())):
+        yield from (Mistake(one[0], ("topology",), one[1]) for one in [problem_with(spec.topology)] if one)
+    yield from _prompts(spec.prompts, ("prompts",))
+    yield from _model(spec, spec.reader, ("reader",))
+    if spec.game:
+        yield from scope.check(_dumped(spec.game), ("game",))
+    scope = scope.plus("seats", "neighbors", "names")
+    everything = scope.plus(*names_made(spec.steps))
+    yield from _seats(spec, scope, everything)
+    yield from _steps(spec, spec.steps, ("steps",), scope)
+    yield from _measures(spec, everything.plus("events", "games"))
+    if spec.probe:
+        yield from everything.check(_dumped(spec.probe), ("probe",))
+        yield from _seat_names(spec, spec.probe.ask, ("probe", "ask"))
+        if spec.game:
+            yield Mistake("A probe follows steps, not a game.", ("probe",))
+    if (count := _least_steps(spec.steps)) > MOST_STEPS:
+        yield Mistake(f"A trial takes {count:,} steps; the limit is {MOST_STEPS:,}.", ("steps",))
+
+
+def names_made(steps: list[Step]) -> list[str]:
+    return [name for key, step in walk(steps) for _, name in _made_by(step, key)]
+
+
+def loop_names(spec: StudySpec, saved: str | None) -> list[str]:
+    """The names of the loops around the steps that save under this name."""
+    steps = dict(walk(spec.steps))
+    savers = [key for key, step in steps.items() if saved and getattr(step, "save", None) == saved]
+    around = [steps[key[:n]] for key in savers for n in range(2, len(key), 2)]
+    return [loop.name for loop in around if isinstance(loop, RepeatStep) and loop.name]
+
+
+def _made_by(step: Step, key: Key) -> list[tuple[Key, str]]:
+    if isinstance(step, SetStep):
+        return [((*key, "set", name), name) for name in step.set]
+    return [((*key, "save"), step.save)] if isinstance(step, AskStep | JudgeStep) and step.save else []
+
+
+def _dumped(value: Any, *without: str) -> Any:
+    if isinstance(value, dict):
+        return {name: _dumped(inner) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [_dumped(inner) for inner in value]
+    return value.model_dump(by_alias=True, exclude_unset=True, exclude=set(without))
+
+
+def _clashes(spec: StudySpec, factors: list[str], functions: list[str]) -> Iterator[Mistake]:
+    taken = dict.fromkeys((*BUILT_IN, *_LITERALS), "a built-in name")
+    fixed: list[tuple[Key, str, str]] = [
+        *(
+            (("factors", name) if name in spec.factors else ("conditions",), name, "a factor")
+            for name in factors
+        ),
+        *((("functions", n), name, "a function") for n, name in enumerate(functions)),
+        *((("values", name), name, "one of the `values`") for name in spec.values),
+    ]
+    for key, name, what in fixed:
+        if name in taken or (what == "a factor" and name in (*TABLE_COLUMNS, *ROW_COLUMNS)):
+            yield _clash(key, name, taken.get(name, "a column of the result tables"))
+        taken[name] = what
+    made = names_made(spec.steps)
+    for key, step in walk(spec.steps):
+        yield from (_clash(place, name, taken[name]) for place, name in _made_by(step, key) if name in taken)
+        if isinstance(step, RepeatStep) and step.name in (*taken, *made, *ROW_COLUMNS, "reason"):
+            yield _clash((*key, "as"), step.name, taken.get(step.name, "in use"))
+    for name, measure in spec.measures.items():
+        if name in (*BUILT_IN, *factors, *TABLE_COLUMNS, "value") or (name == SUSPECTED and spec.probe):
+            yield _clash(("measures", name), name, taken.get(name, "a column of the result tables"))
+        for part in ("columns", "each"):
+            clashing = [
+                column for column in getattr(measure, part) if column in (*factors, *ROW_COLUMNS, "item")
+            ]
+            yield from (_clash(("measures", name, part, column), column, "a column") for column in clashing)
+
+
+def _clash(key: Key, name: str, what: str) -> Mistake:
+    return Mistake(f"'{name}' is already {what}.", key, "Choose another name.")
+
+
+def _model(spec: StudySpec, name: str | None, key: Key) -> Iterator[Mistake]:
+    if name is not None and not is_template(name) and name not in spec.models:
+        advice = (
+            "Define it under `models`, and use its name here." if ":" in name else suggest(name, spec.models)
+        )
+        yield Mistake(f"No model is named '{name}'.", key, advice)
+
+
+def _prompts(prompts: Mapping[str, str], key: Key) -> Iterator[Mistake]:
+    for name, template in prompts.items():
+        if name not in DEFAULTS:
+            yield Mistake(f"There is no prompt '{name}'.", (*key, name), suggest(name, DEFAULTS))
+        try:
+            uses(template, (*key, name))
+        except StudyError as error:
+            yield from error.mistakes
+
+
+def _seats(spec: StudySpec, scope: Scope, everything: Scope) -> Iterator[Mistake]:
+    loops = [step.name for _, step in walk(spec.steps) if isinstance(step, RepeatStep)]
+    dealt = ("role",) if spec.game else ()
+    for name, seat in spec.seats.items():
+        key = ("seats", name)
+        yield from scope.plus("seat", *dealt).check(_dumped(seat, "script", "prompts"), key)
+        script_scope = everything.plus("seat", "heard", "text", "options", *loops)
+        yield from script_scope.check(seat.script, (*key, "script"))
+        yield from _model(spec, seat.model, (*key, "model"))
+        for place, model, _ in seat.needs():
+            yield from _model(spec, model, (*key, *place))
+        if not (spec.game or name.isidentifier()):
+            yield Mistake(
+                f"'{name}' cannot be used in a template.", key, "Use letters, digits and underscores."
+            )
+        yield from _prompts(seat.prompts, (*key, "prompts"))
+        if seat.bot not in (None, "random") and not spec.game and not is_template(seat.bot):
+            yield Mistake(f"There is no bot '{seat.bot}'.", (*key, "bot"), "Outside a game, use random.")
+
+
+def _seat_names(spec: StudySpec, written: Any, key: Key) -> Iterator[Mistake]:
+    for name in written if isinstance(written, list) else [written]:
+        if name is None or is_template(name):
+            continue
+        if not spec.seats.keys() & {name, re.sub(r"_\d+$", "", name)}:
+            yield Mistake(f"No seat or group is named '{name}'.", key, suggest(name, spec.seats))
+
+
+def _steps(spec: StudySpec, steps: list[Step], key: Key, scope: Scope) -> Iterator[Mistake]:
+    for index, step in enumerate(steps):
+        own = (*key, index)
+        written = _dumped(step, "steps")
+        if isinstance(step, RepeatStep):
+            inside = scope.plus(step.name, *names_made(step.steps))
+            yield from inside.check(written.pop("until", None), (*own, "until"))
+            yield from _steps(spec, step.steps, (*own, "steps"), inside)
+        if isinstance(step, TellStep | AskStep):
+            per_seat = {name: written.pop(name) for name in ("tell", "text") if name in written}
+            yield from scope.plus("seat").check(per_seat, own)
+        yield from scope.plus("seat", "options").check(written.pop("cue", None), (*own, "cue"))
+        yield from scope.check(written, own)
+        for name in ("to", "ask", "heard_by"):
+            yield from _seat_names(spec, getattr(step, name, None), (*own, name))
+        yield from _model(spec, getattr(step, "judge", None), (*own, "judge"))
+        scope = scope.plus(*names_made([step]))
+
+
+def _measures(spec: StudySpec, scope: Scope) -> Iterator[Mistake]:
+    saved = [step.save for _, step in walk(spec.steps) if isinstance(step, AskStep | JudgeStep) and step.save]
+    sources = ["game"] if spec.game else [*saved, *(f"seats.{group}" for group in spec.seats)]
+    for name, measure in spec.measures.items():
+        key = ("measures", name)
+        if measure.per is not None and measure.per not in sources:
+            problem = f"'{measure.per}' is not a saved name, seats.GROUP or game."
+            yield Mistake(problem, (*key, "per"), suggest(measure.per, sources))
+        else:
+            inside = scope.plus(*_bound_in(spec, measure), "options")
+            yield from (_at_measure(one) for one in inside.check(_dumped(measure), key))
+        yield from _model(spec, measure.judge, (*key, "judge"))
+        yield from _model(spec, measure.model, (*key, "model"))
+        scope = scope.plus(name)
+
+
+def _at_measure(mistake: Mistake) -> Mistake:
+    return replace(mistake, key=mistake.key[:2]) if mistake.key[2:] == ("value",) else mistake
+
+
+def _bound_in(spec: StudySpec, measure: MeasureSpec) -> list[str]:
+    if measure.per == "game":
+        return ["game", *(("role", "side") if measure.count else ()), *measure.each]
+    if measure.per is None or measure.per.startswith("seats."):
+        return [*(["seat"] if measure.per else []), *measure.each]
+    return ["seat", "value", "reason", *loop_names(spec, measure.per), *measure.each]
+
+
+def _least_steps(steps: list[Step]) -> int:
+    """The steps that a trial is sure to take."""
+
+    def passes(loop: RepeatStep) -> int:
+        if loop.until is not False or loop.when is not True or is_template(loop.repeat):
+            return int(loop.when is True and not is_template(loop.repeat))
+        return len(loop.repeat) if isinstance(loop.repeat, list) else int(loop.repeat)
+
+    loops = [step for step in steps if isinstance(step, RepeatStep)]
+    return len(steps) + sum(passes(loop) * (1 + _least_steps(loop.steps)) for loop in loops)

@@ -1,0 +1,91 @@
+"""The study language, composed from each floor's own part."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, StrictInt, create_model, model_validator
+
+from aschlab.agents.spec import SeatSpec
+from aschlab.core.spec import OrTemplate, Spec
+from aschlab.evaluation.measures.spec import Measure, ProbeSpec
+from aschlab.evaluation.spec import Analysis
+from aschlab.graphs.games.spec import GameSpec
+from aschlab.graphs.spec import Condition, Name, Step, Words
+from aschlab.models.spec import ModelSpec
+
+
+def _described(*types: str) -> Any:
+    """For values whose forms `design` and `topology` check, with better messages than a union gives."""
+    return Field(json_schema_extra={"type": list(types)})
+
+
+Rows = Annotated[Any, _described("array", "object", "string")]
+
+ModelEntry: Any = create_model(  # type: ignore[call-overload]
+    "ModelEntry",
+    __base__=Spec,
+    __doc__="A model. Its settings may be templates over the factors.",
+    like=(str | None, Field(None, description="Another model, whose settings this one starts from.")),
+    **{
+        name: (Annotated[Any, OrTemplate(field.annotation)], Field(None, description=field.description))
+        for name, field in ModelSpec.model_fields.items()
+        if not field.exclude and name != "stop"
+    },
+    stop=(str | list[str] | None, Field(None, description=ModelSpec.model_fields["stop"].description)),
+)
+
+
+Model = Annotated[ModelEntry, BeforeValidator(lambda entry: entry, json_schema_input_type=str | ModelEntry)]
+
+
+class WarningSpec(Spec):
+    when: Condition
+    """Sees the factors, and `models`: each model's name with its spec."""
+    text: Words
+
+
+class StudySpec(Spec):
+    """An aschlab study."""
+
+    name: Words = ""
+    """Names the run folder. Default: the file's name."""
+    description: str = ""
+    question: str = ""
+    """The research question, in one sentence. The report opens with it."""
+    extends: str | None = None
+    """A file or bundled study to start from. Mappings merge and lists replace."""
+    seed: StrictInt = 0
+    models: dict[str, Model] = Field(default_factory=dict)
+    factors: dict[Name, Rows] = Field(default_factory=dict)
+    """Every combination is run. Give levels as a list, as {label: value}, or in a file."""
+    conditions: Rows = None
+    """Explicit rows, crossed with the factors."""
+    items: Rows = None
+    """Rows, a file, a list of files, or {function: module:name}."""
+    data: dict[str, Rows] = Field(default_factory=dict)
+    """Pools for draw(data.NAME)."""
+    repetitions: StrictInt = Field(1, ge=1)
+    functions: list[str] = Field(default_factory=list)
+    """Pure Python functions for templates, as module:name, found beside the study."""
+    values: dict[Name, Any] = Field(default_factory=dict)
+    """Read-only names, worked out in order at the start of each trial."""
+    seats: dict[str, SeatSpec] = Field(min_length=1)
+    topology: Annotated[Any, _described("object", "string")] = "broadcast"
+    """Who hears whose answers: broadcast, chain, ring, star, {edges}, {networkx} or {file}."""
+    steps: list[Step] = Field(default_factory=list)
+    game: GameSpec | None = None
+    """Game rules, in place of steps."""
+    prompts: dict[str, str] = Field(default_factory=dict)
+    """Replacements for aschlab's own prompts."""
+    reader: str | None = None
+    """A model that reads the replies that the rules cannot."""
+    measures: dict[Name, Measure] = Field(default_factory=dict)
+    probe: ProbeSpec | None = None
+    analysis: list[Analysis] = Field(default_factory=list)
+    warnings: list[WarningSpec] = Field(default_factory=list)
+    """Shown before a run and in its report."""
+
+    @model_validator(mode="after")
+    def _has_steps_or_a_game(self) -> Self:
+        if bool(self.steps) == (self.game is not None):
+            raise ValueError("A study needs either `steps` or a `game`.")
+        return self
