@@ -21,7 +21,7 @@ Number = Callable[..., str]
 
 
 def print_summary(run: Run) -> None:
-    results, findings = run.results, run._findings
+    results, findings = run.results, run.findings
     say(f"\n{results.study['name']}: {results.study.get('question', '')}".rstrip(": "), "bold")
     if results.provenance["dry_run"]:
         say(DRY_RUN, "bold yellow")

@@ -13,7 +13,7 @@ from aschlab.results.tables import Run
 
 
 def print_transcript(run: Run, trial: dict[str, Any], seat: str | None) -> None:
-    record = run._transcript(trial["trial"])
+    record = run.transcript(trial["trial"])
     seats, events = record["seats"], record["events"]
     if seat is not None and seats and seat not in seats:
         raise InputError(f"This trial has no seat '{seat}'. {suggest(seat, seats)}")

@@ -23,14 +23,14 @@ if TYPE_CHECKING:
 TABLES = ("trials", "measures", "answers", "events", "calls", "estimates", "contrasts", "tests", "labels")
 
 _ANSWERS = (
-    *("trial", "step", "loop", "seat", "player", "name", "attempt", "status", "value", "reply", "read"),
-    *("validity", "options", "probabilities", "note"),
-)
+    "trial", "step", "loop", "seat", "player", "name", "attempt", "status", "value", "reply", "read",
+    "validity", "options", "probabilities", "note",
+)  # fmt: skip
 _EVENTS = ("trial", "index", "kind", "speaker", "audience", "text", "step", "loop", "round", "game")
 _CALLS = (
-    *("trial", "step", "loop", "seat", "module", "attempt", "kind", "model", "request", "reply", "reasoning"),
-    *("finish", "logprobs", "served_by", "input_tokens", "output_tokens", "cached_tokens", "cost", "seconds"),
-)
+    "trial", "step", "loop", "seat", "module", "attempt", "kind", "model", "request", "reply", "reasoning",
+    "finish", "logprobs", "served_by", "input_tokens", "output_tokens", "cached_tokens", "cost", "seconds",
+)  # fmt: skip
 _USAGE = (
     "model",
     "kind",
@@ -44,9 +44,9 @@ _USAGE = (
 )
 # Columns with few distinct values. Their rows share one object, which halves a large run's memory.
 _REPEATING = {
-    *("step", "loop", "seat", "player", "name", "status", "read", "options", "kind", "speaker", "audience"),
-    *("module", "model", "finish", "served_by"),
-}
+    "step", "loop", "seat", "player", "name", "status", "read", "options", "kind", "speaker", "audience",
+    "module", "model", "finish", "served_by",
+}  # fmt: skip
 _DTYPES: dict[frozenset[type], Any] = {
     frozenset({bool}): "boolean",
     frozenset({int}): "Int64",
@@ -66,6 +66,11 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run of {self._manifest['study']['name']} in {self.folder}>"
+
+    def _repr_html_(self) -> str:
+        from aschlab.results.notebook import run_as_html
+
+        return run_as_html(self)
 
     @cached_property
     def trials(self) -> pd.DataFrame:
@@ -136,29 +141,30 @@ class Run:
     @property
     def estimates(self) -> pd.DataFrame:
         """One row per group of each analysis, with its 95 % interval."""
-        return self._marked(self._findings.estimates)
+        return self._marked(self.findings.estimates)
 
     @property
     def contrasts(self) -> pd.DataFrame:
         """One row per group against its control."""
-        return self._marked(self._findings.contrasts)
+        return self._marked(self.findings.contrasts)
 
     @property
     def tests(self) -> pd.DataFrame:
         """One row per result of the classical tests that the analysis asks for."""
-        return self._marked(self._findings.tests)
+        return self._marked(self.findings.tests)
 
     @property
     def labels(self) -> pd.DataFrame:
         """One row per rating that a person gave with `aschlab label`."""
-        return read_labels(self.folder, self._transcript)
+        return read_labels(self.folder, self.transcript)
 
     def report(self, output: str | Path | None = None) -> Path:
         """Write the HTML report, by default into the run folder, and give its path."""
         return report_on([self], Path(output) if output else None)
 
     @cached_property
-    def _findings(self) -> "Findings":
+    def findings(self) -> "Findings":
+        """The analysis behind `estimates` and the report. Its form may change between versions."""
         from aschlab.evaluation.statistics import analyze
 
         return analyze(self.results)
@@ -179,11 +185,12 @@ class Run:
             measures=self.measures.drop(columns="dry_run", errors="ignore"),
             answers=self.answers.drop(columns="dry_run", errors="ignore"),
             usage=pd.DataFrame(read_usage(self.folder), columns=_USAGE),
-            transcript=self._transcript,
+            transcript=self.transcript,
             labels=self.labels,
         )
 
-    def _transcript(self, trial: str) -> dict[str, Any]:
+    def transcript(self, trial: str) -> dict[str, Any]:
+        """One trial's `seats`, `neighbors`, `events`, `games`, `judged`, `answers` and `calls`."""
         outcome = read_outcome(self.folder, trial)
         empty: dict[str, Any] = {"seats": {}, "neighbors": {}, "events": [], "games": [], "judged": []}
         record = {name: outcome.record[name] for name in empty} if outcome else empty
@@ -191,7 +198,7 @@ class Run:
         return record | {"answers": answers, "calls": list(read_calls(self.folder, trial))}
 
     def _summary(self, row: Any, names: list[str]) -> tuple[Any, ...] | None:
-        """None for a trial that still has to be measured as the study now says."""
+        """A trial's columns in `trials`, or None if its measures are out of date."""
         if row["status"] == "done" and row["measured"] != self._manifest["measured"]:
             return None
         values = map(json.loads(row["measures"]).get, names)
@@ -224,7 +231,7 @@ class Run:
         nullable: Sequence[str] = (),
         exact: Sequence[str] = (),
     ) -> pd.DataFrame:
-        """pandas would turn 3 into 3.0 beside a missing value, and true into 1 beside a number."""
+        """Build a table that keeps its values' types. pandas alone turns 3 into 3.0 beside a gap."""
         lists: list[list[Any]] = [[] for _ in columns]
         repeating = [name in _REPEATING for name in columns]
         seen: dict[str, Any] = {}
@@ -261,7 +268,7 @@ def report_on(runs: Sequence[Run], output: Path | None = None) -> Path:
     path = output or runs[0].folder / "report.html"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_report([(run.results, run._findings) for run in runs], path)
+        write_report([(run.results, run.findings) for run in runs], path)
     except OSError as error:
         raise InputError(f"The report cannot be written to {path}: {error.strerror or error}.") from None
     return path

@@ -322,7 +322,7 @@ def test_rumor_chain_scores_the_first_and_last_retelling(play, tmp_path, retell,
     assert [means[name, 15] for name in measures] == pytest.approx(last)
     assert list(means["similarity"].index) == list(range(1, 16))
     assert lifts(run, "hop") == {15: last[0] - first[0]}
-    beside_people = run._findings.entries[-1]
+    beside_people = run.findings.entries[-1]
     assert beside_people.estimates["estimate"].tolist() == [last[0]]
     assert {one.label: one.value for one in beside_people.analysis.published} == {
         "GPT-3.5": 0.455,

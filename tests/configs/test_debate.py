@@ -65,7 +65,7 @@ def proponent(_view):
 
 
 def entry(run, title):
-    (found,) = [one for one in run._findings.entries if one.analysis.title.startswith(title)]
+    (found,) = [one for one in run.findings.entries if one.analysis.title.startswith(title)]
     return found
 
 
