@@ -7,25 +7,42 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from aschlab.core.version import __version__ as __version__
+
 if TYPE_CHECKING:
+    from aschlab.agents.modular.desk import Desk
     from aschlab.agents.scripted import View
-    from aschlab.core.errors import InputError, Stopped, StudyError
+    from aschlab.agents.turn import Answer
+    from aschlab.core.chance import fingerprint
+    from aschlab.core.errors import InputError, Mistake, Stopped, StudyError
+    from aschlab.core.questions import Choice, Number, Pick, Scale, Text
+    from aschlab.files import read_rows
     from aschlab.graphs.lone_agent import lone_agent
     from aschlab.lab.study import Study, load
     from aschlab.results.tables import Run, open_run
+    from aschlab.runner.dry_run import Forecast
 
-os.environ.setdefault(
-    "ORT_DISABLE_TELEMETRY", "1"
-)  # onnxruntime reads it on import, which chromadb may cause
+# onnxruntime reads this on import, which chromadb may cause.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-__all__ = ["InputError", "Run", "Stopped", "Study", "StudyError", "View", "load", "lone_agent", "open_run"]
+__all__ = [
+    "Answer", "Choice", "Desk", "Forecast", "InputError", "Mistake", "Number", "Pick", "Run", "Scale",
+    "Stopped", "Study", "StudyError", "Text", "View", "fingerprint", "load", "lone_agent", "open_run",
+    "read_rows",
+]  # fmt: skip
 
 _HOMES = {
+    "agents.modular.desk": ["Desk"],
     "agents.scripted": ["View"],
-    "core.errors": ["InputError", "Stopped", "StudyError"],
+    "agents.turn": ["Answer"],
+    "core.chance": ["fingerprint"],
+    "core.errors": ["InputError", "Mistake", "Stopped", "StudyError"],
+    "core.questions": ["Choice", "Number", "Pick", "Scale", "Text"],
+    "files": ["read_rows"],
     "graphs.lone_agent": ["lone_agent"],
-    "results.tables": ["Run", "open_run"],
     "lab.study": ["Study", "load"],
+    "results.tables": ["Run", "open_run"],
+    "runner.dry_run": ["Forecast"],
 }
 
 if not TYPE_CHECKING:
@@ -38,4 +55,4 @@ if not TYPE_CHECKING:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "__version__"]

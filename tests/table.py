@@ -68,7 +68,9 @@ def prompt_of(call):
 def graph_of(study, **settings):
     blueprint = load_blueprint(source_from(study, None if isinstance(study, dict) else "random", settings))
     return build_trial(
-        blueprint.compiled, {"measure": partial(take_measures, blueprint.spec.measures)}
+        blueprint.compiled,
+        {"measure": partial(take_measures, blueprint.spec.measures)},
+        trial_for=blueprint.design.trial_for,
     ).compile()
 
 

@@ -23,7 +23,6 @@ import typer
 
 import aschlab
 from aschlab.cli.commands import app
-from aschlab.lab.study import forecast_of
 from aschlab.models.random import RandomBackend
 from aschlab.models.spec import Price
 from aschlab.study.bundled import find_studies
@@ -60,7 +59,7 @@ def check_study(block, file):
     keys = set(re.findall(r"^(\w+):", block.text, re.M))
     if "extends" in keys or ("seats" in keys and keys & {"steps", "game"}):
         file.write_text(block.text, encoding="utf-8")
-        forecast_of(aschlab.load(file))
+        aschlab.load(file).check()
 
 
 def commands_in(text):

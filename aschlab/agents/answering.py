@@ -11,7 +11,7 @@ from aschlab.agents.turn import Answer, Turn
 from aschlab.core.answers import Attempt, Reading
 from aschlab.core.chance import rng_from
 from aschlab.core.errors import InputError
-from aschlab.core.questions import Options, Pick, Text, candidates
+from aschlab.core.questions import Options, Pick, Text
 from aschlab.core.reading import read, read_completion, split_reasoning
 from aschlab.models.backend import Message, Prompt, Reply
 from aschlab.models.spec import EMBEDDED
@@ -37,8 +37,8 @@ async def answer_from(turn: Turn, prompt: Prompt) -> Answer:
 
 
 async def is_scored(turn: Turn, *, completion: bool) -> bool:
-    """`auto` scores only where every option is sure to get a probability. A top-k list is not."""
-    if turn.manner.read == "text" or turn.manner.explain or candidates(turn.question) is None:
+    """Whether to score the options. `auto` does so only where each is sure to get a probability."""
+    if turn.manner.read == "text" or turn.manner.explain or turn.question.candidates() is None:
         return False
     if turn.manner.read == "auto" and not completion and turn.model.service not in (*EMBEDDED, "random"):
         return False  # no probe is needed to know this of a chat endpoint
@@ -119,7 +119,7 @@ async def _read_by_model(turn: Turn, reply: str, attempt: int) -> Reading | None
 
 
 async def _scored(turn: Turn, prompt: Prompt) -> Answer:
-    replies = candidates(turn.question) or {}
+    replies = turn.question.candidates() or {}
     if isinstance(prompt, str):
         options = [f" {reply}" for reply in replies]
     else:
@@ -147,7 +147,7 @@ async def _scored(turn: Turn, prompt: Prompt) -> Answer:
 
 
 async def _chat_to_score(turn: Turn, prompt: list[Message]) -> list[Message]:
-    """With `reasoning: steps` the model thinks aloud first, and the options are scored after that."""
+    """Build the chat to score. With `reasoning: steps` the model thinks aloud first."""
     if not thinks_aloud(turn):
         return cued(turn, prompt)
     return then_user(await _thought_through(turn, prompt), worded(turn, "cue"))
@@ -160,7 +160,7 @@ async def _thought_through(turn: Turn, prompt: list[Message]) -> list[Message]:
 
 
 def _draw(turn: Turn, values: list[Any], logprobs: list[float]) -> Any:
-    """Gumbel noise makes the top k a draw without replacement. At temperature 0 the likeliest are taken."""
+    """Draw options without replacement, by Gumbel noise. At temperature 0, take the likeliest."""
     rng = rng_from(turn.caller.seed, turn.caller.key)
     noise = 0 if turn.model.temperature == 0 else 1
     scores = [logprob - noise * math.log(rng.expovariate(1) or 1e-300) for logprob in logprobs]

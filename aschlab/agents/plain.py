@@ -7,7 +7,7 @@ from aschlab.models.backend import Overflow
 
 
 async def answer_plainly(turn: Turn) -> Answer:
-    """With `overflow: forget`, the oldest half of the view is dropped until the prompt fits."""
+    """Ask the model. With `overflow: forget`, drop the oldest half of the view until the prompt fits."""
     forgotten: int = turn.mind.get("forgotten", 0)
     here = (turn.caller.key.step, list(turn.caller.key.loop))
     past = sum((event["step"], event["loop"]) != here for event in turn.view)

@@ -8,7 +8,7 @@ from typing import Any
 from aschlab.agents.answering import attempt_of
 from aschlab.agents.prompting.views import line
 from aschlab.agents.turn import Answer, Turn
-from aschlab.core.answers import Reading, random_value
+from aschlab.core.answers import Reading
 from aschlab.core.chance import rng_from
 from aschlab.core.errors import Mistake, StudyError
 from aschlab.core.questions import Options, Text
@@ -38,7 +38,7 @@ def view_of(turn: Turn) -> View:
 
 
 async def answer_by_script(turn: Turn) -> Answer:
-    """A legal value is taken as it is. Anything else is read as a model's reply would be."""
+    """Answer with the script's value. One that is not legal is read as a model's reply would be."""
     value = await _call(turn) if callable(turn.script) else turn.script
     reply = as_text(value)
     if isinstance(turn.question, Text):
@@ -51,12 +51,12 @@ async def answer_by_script(turn: Turn) -> Answer:
 
 
 def answer_at_random(turn: Turn) -> Answer:
-    value = random_value(turn.question, rng_from(turn.caller.seed, turn.caller.key))
+    value = turn.question.draw(rng_from(turn.caller.seed, turn.caller.key))
     return Answer([attempt_of(turn, Reading("valid", value), None, "bot")])
 
 
 async def _call(turn: Turn) -> Any:
-    """Journaled, since a function need not give the same answer twice."""
+    """Call the seat's function, and journal its value, since it may not give the same one twice."""
     view = view_of(turn)
 
     async def produce() -> dict[str, Any]:

@@ -17,15 +17,14 @@ from aschlab.cli.studies import check, graph, list_studies, new
 from aschlab.cli.studio import studio
 from aschlab.cli.terminal import complain
 from aschlab.core.errors import InputError, Stopped, StudyError
+from aschlab.core.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(version("aschlab"))
+        print(__version__)
         raise typer.Exit
 
 

@@ -68,7 +68,7 @@ def label(
 
 
 def _ask(sheet: "Sheet") -> tuple[str | None, Any]:
-    """A command, or a valid answer. The end of the input quits."""
+    """Read a command or a valid answer. The end of the input quits."""
     while True:
         try:
             typed = input(f"{_printable(sheet.hint)}> ").strip()

@@ -1,37 +1,31 @@
-"""The progress line, and the question before a large paid run."""
+"""Says what a run is about to do, and asks before a large paid one."""
 
 import sys
-import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
-
-from aschlab.cli.terminal import dollars, err, note, safe, warn
+from aschlab.cli.terminal import dollars, err, note, warn
 from aschlab.core.errors import InputError
 from aschlab.runner.dry_run import Forecast
 from aschlab.runner.progress import Tally, Watcher
 
 LARGE_COST = 5.0
 LARGE_UNPRICED_CALLS = 2_000
-_LINE_EVERY = 10  # seconds, where stderr is no terminal
 
 
 class TerminalWatcher(Watcher):
-    """`later`: the forecasts of the studies that the same command will start after the first."""
+    """Watches a command's runs. `later` are the forecasts of the studies that follow the first."""
 
     def __init__(self, approved: bool, later: list[Forecast]) -> None:
+        super().__init__(progress=True, console=err)
         self.title, self.started = "", False
         self._approved, self._later = approved, later
-        self._seats_a_person = False
 
     def warn(self, message: str) -> None:
         warn(message)
 
     def approve(self, forecast: Forecast, tally: Tally) -> None:
         super().approve(forecast, tally)
-        self._seats_a_person = forecast.seats_a_person
         done = f", {tally.finished:,} of them finished before" if tally.finished else ""
         note(f"{self.title}: {tally.planned:,} trials in {forecast.cells:,} cells{done}.")
         stale = tally.planned - tally.finished - tally.to_play
@@ -63,37 +57,5 @@ class TerminalWatcher(Watcher):
     @contextmanager
     def running(self, tally: Tally) -> Iterator[None]:
         self.started = True
-        ended = threading.Event()
-        show = self._draw if err.is_terminal else self._log
-        shower = threading.Thread(target=show, args=(tally, ended), daemon=True)
-        if not self._seats_a_person:  # it would write over their prompt
-            shower.start()
-        try:
+        with super().running(tally):
             yield
-        finally:
-            ended.set()
-            if shower.is_alive():
-                shower.join()
-
-    def _draw(self, tally: Tally, ended: threading.Event) -> None:
-        words = TextColumn("{task.fields[spent]}", markup=False)
-        columns = (BarColumn(), MofNCompleteColumn(), words, TimeRemainingColumn(elapsed_when_finished=True))
-        with Progress(*columns, console=err, auto_refresh=False) as progress:
-            task = progress.add_task("", total=tally.planned, completed=tally.finished, spent="")
-            while True:
-                last = ended.wait(0.25)
-                progress.update(task, completed=tally.finished, spent=safe(_spent(tally)), refresh=True)
-                if last:
-                    return
-
-    def _log(self, tally: Tally, ended: threading.Event) -> None:
-        start, last = time.monotonic(), False
-        while not last:
-            last = ended.wait(_LINE_EVERY)
-            note(f"{tally.finished:,}/{tally.planned:,} {_spent(tally)}, {time.monotonic() - start:.0f} s")
-
-
-def _spent(tally: Tally) -> str:
-    spent = tally.spent
-    parts = ["trials", f"{spent.calls:,} calls", *([f"{tally.invalid:,} invalid"] if tally.invalid else [])]
-    return ", ".join([*parts, *([dollars(spent.cost)] if spent.cost else [])])

@@ -30,17 +30,16 @@ def run(
     """Run a study and print its effect. The same command again resumes it."""
     from aschlab.cli.progress import TerminalWatcher
     from aschlab.cli.summary import print_summary
-    from aschlab.lab.study import default_folder, execute, forecast_of
     from aschlab.models.budget import Budget
     from aschlab.results.tables import Run, report_on
     from aschlab.runner.runner import RunOptions
 
     studies = load_studies(study, model, settings)
     several = len(studies) > 1
-    root = out or default_folder(next(iter(studies.values())), Path(study).name if several else None)
+    root = out or next(iter(studies.values())).default_folder(Path(study).name if several else None)
     folders = {one: root / file.stem if several else root for file, one in studies.items()}
     # Every study of a folder is tried, and priced, before the first call is made.
-    later = {one: forecast_of(one, limit) for one in list(folders)[1:]}
+    later = {one: one.check(limit) for one in list(folders)[1:]}
     unstarted = [forecast for one, forecast in later.items() if not folders[one].exists()]
     watcher = TerminalWatcher(yes or max_cost is not None or max_calls is not None, unstarted)
     budget = Budget(max_calls, max_cost)
@@ -49,7 +48,7 @@ def run(
     for one, folder in folders.items():
         watcher.title, watcher.started = one.name, False
         try:
-            execute(one, RunOptions(folder, limit, concurrency, budget, workers, scheduler), watcher)
+            one.execute(RunOptions(folder, limit, concurrency, budget, workers, scheduler), watcher)
         except (Stopped, StudyError) as error:
             if not watcher.started:
                 raise

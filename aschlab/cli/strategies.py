@@ -42,5 +42,5 @@ def strategies(
 
 
 def _say(text: str) -> None:
-    """On one line, and without the control characters that a model may have written."""
+    """Print on one line, without the control characters that a model may have written."""
     typer.echo("".join(letter if letter.isprintable() else " " for letter in text))

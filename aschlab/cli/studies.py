@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -23,12 +23,8 @@ def check(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Find a study's mistakes, and count its trials, calls, tokens and cost. No model is called."""
-    from aschlab.lab.study import forecast_of
-
     try:
-        forecasts = [
-            (one.name, forecast_of(one, limit)) for one in load_studies(study, model, settings).values()
-        ]
+        forecasts = [(one.name, one.check(limit)) for one in load_studies(study, model, settings).values()]
     except StudyError as error:
         if as_json:
             print(
@@ -36,7 +32,7 @@ def check(
             )
         raise
     if as_json:
-        plain = [_plain(name, forecast) for name, forecast in forecasts]
+        plain = [{"name": name} | forecast.as_dict() for name, forecast in forecasts]
         print(json.dumps(plain[0] if len(plain) == 1 else plain, indent=1))
         return
     for name, forecast in forecasts:
@@ -47,24 +43,6 @@ def check(
         say(
             f"In all: about {sum(forecast.calls for _, forecast in forecasts):,} calls, cost {dollars(cost)}."
         )
-
-
-def _plain(name: str, forecast: "Forecast") -> dict[str, Any]:
-    counted = ("calls", "input_tokens", "output_tokens")
-    models = {
-        spec: {key: round(getattr(usage, key)) for key in counted} | {"cost": usage.cost}
-        for spec, usage in forecast.usage.items()
-    }
-    totals = {key: sum(usage[key] or 0 for usage in models.values()) for key in counted}
-    return {
-        "name": name,
-        **{key: getattr(forecast, key) for key in ("cells", "items", "repetitions", "trials")},
-        **totals,
-        "tokens": totals["input_tokens"] + totals["output_tokens"],
-        "cost": forecast.cost,
-        "models": models,
-        **{key: getattr(forecast, key) for key in ("warnings", "runs_code")},
-    }
 
 
 def _print_forecast(name: str, forecast: "Forecast") -> None:

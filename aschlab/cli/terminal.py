@@ -1,4 +1,4 @@
-"""Only results are printed on stdout. Text from studies and models stays text."""
+"""Prints results on stdout and all else on stderr. Text from studies and models stays text."""
 
 import re
 import sys
@@ -8,6 +8,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from aschlab.core.money import dollars as dollars
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -15,7 +17,7 @@ err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr
 
 
 def safe(text: object) -> str:
-    """Control characters could move the cursor or retitle the window, so they are spelled out."""
+    """Spell out control characters, which could move the cursor or retitle the window."""
     spelled = _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text).replace("\r\n", "\n"))
     encoding = sys.stdout.encoding or "utf-8"
     return spelled.encode(encoding, "backslashreplace").decode(encoding)
@@ -38,7 +40,7 @@ def complain(text: object) -> None:
 
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:
-    """The first `left` columns are words, and the rest are figures."""
+    """Print a table whose first `left` columns are words, and the rest figures."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, name in enumerate(header):
         table.add_column(safe(name), justify="left" if index < left else "right", overflow="fold")
@@ -46,7 +48,3 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: int
         table.add_row(*map(safe, row))
     wide = Console(markup=False, emoji=False, highlight=False, width=None if out.is_terminal else 160)
     wide.print(table)
-
-
-def dollars(cost: float | None) -> str:
-    return "unknown" if cost is None else f"${cost:,.2f}" if cost >= 0.1 or not cost else f"${cost:.4f}"

@@ -3,14 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import Literal
 
 Key = tuple[str | int, ...]
 """The path to a value in a study, such as ("steps", 0, "ask")."""
 
+Cause = Literal["refused", "unreadable", "truncated", "unscored", "overflow", "missing", "rejected", "other"]
+"""Why a trial ended invalid. Code decides by this, and never by an error's text, which may quote a reply."""
+
 
 @dataclass(frozen=True)
 class Mistake:
-    """One thing wrong in a user's file. Lower floors give the key; `lab` adds the file and line."""
+    """One thing wrong in a user's file. Lower packages give the key; `study` adds the file and line."""
 
     problem: str
     key: Key = ()
@@ -45,6 +49,12 @@ class Stopped(Exception):
 
 class TrialError(Exception):
     """This trial cannot go on and ends `invalid`; the others are not affected."""
+
+    cause: Cause = "other"
+
+    def __init__(self, problem: str, cause: Cause | None = None) -> None:
+        super().__init__(problem)
+        self.cause = cause or self.cause
 
 
 def dotted(key: Key) -> str:

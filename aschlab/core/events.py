@@ -1,15 +1,17 @@
 """What was said in a trial, and who heard it."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, NotRequired
+from typing import Any, Literal, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict
+
+EventKind = Literal["tell", "ask", "answer"]
 
 
 class Event(TypedDict):
     """Something said. A plain dict, so that it survives checkpoints and edits in Studio."""
 
-    kind: Literal["tell", "ask", "answer"]
+    kind: EventKind
     speaker: str | None  # None when the study or the game speaks
     audience: list[str]
     text: str
@@ -19,6 +21,46 @@ class Event(TypedDict):
     game: NotRequired[int]  # 1..N in a series
     together: NotRequired[bool]  # an answer given at the same time as the others to its ask
     data: NotRequired[dict[str, Any]]  # the same news for bots, which parse no prose
+
+
+class Place(NamedTuple):
+    """Where in a trial something is said."""
+
+    step: str
+    loop: tuple[int, ...] = ()
+    round: int = 0
+    game: int | None = None
+
+
+def make_event(
+    place: Place,
+    kind: EventKind,
+    text: str,
+    audience: Iterable[str],
+    speaker: str | None = None,
+    data: dict[str, Any] | None = None,
+    together: bool = False,
+) -> Event | None:
+    """Build an event. None if it says nothing or nobody hears it."""
+    hearers = list(dict.fromkeys(audience))
+    if not hearers or not (text or data):
+        return None
+    step, loop, round_, game = place
+    event = Event(
+        kind=kind, speaker=speaker, audience=hearers, text=text, step=step, loop=list(loop), round=round_
+    )
+    if game is not None:
+        event["game"] = game
+    if data:
+        event["data"] = data
+    if together:
+        event["together"] = True
+    return event
+
+
+def on_one_line(event: Event) -> Event:
+    """Join a speech's lines, or they could pass for the words of the host or of another seat."""
+    return event | {"text": " ".join(event["text"].split())} if event["speaker"] else event
 
 
 def heard_by(seat: str, events: Iterable[Event]) -> list[Event]:

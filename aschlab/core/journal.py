@@ -7,7 +7,7 @@ MODEL_KINDS = ("generate", "score", "embed")
 
 
 class CallKey(NamedTuple):
-    """Where a call is made. Order would race, and the prompt alone would collapse repetitions."""
+    """Where a call is made. It tells calls apart where their order or their prompts would not."""
 
     trial: str = ""  # empty for the probes made before a run
     step: str = ""

@@ -1,27 +1,89 @@
 """The kinds of answer that an ask can call for. Each is a frozen value that validates itself."""
 
 import math
+import random
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
-from typing import Any, Literal, Self, TypeGuard
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeGuard
+
+from pydantic import Field
+
+from aschlab.core.spec import Condition, OrTemplate, Spec, Whole
 
 Show = Literal["letters", "words", "hidden"]
 
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 MOST_SCORED_NUMBERS = 101
 
+_FILLER = "random words stand here because no model was asked and this reply means nothing at all"
+
+_List = Annotated[Any, OrTemplate(list[Any])]
+_Bound = Annotated[Any, OrTemplate(Annotated[Any, Field(json_schema_extra={"type": "number"})])]
+
+
+class Question(ABC):
+    """An answer type. A new one subclasses this and is listed in `ANSWER_TYPES`."""
+
+    in_yaml: ClassVar[Any]
+    """The pydantic type of its key in a study."""
+
+    @classmethod
+    def from_yaml(cls, value: Any, settings: Mapping[str, Any]) -> Self:
+        """Build it from its key's rendered value and the ask's other settings, or raise `ValueError`."""
+        return cls(**value)
+
+    @abstractmethod
+    def allows(self, value: object) -> bool:
+        """Whether the value is a legal answer."""
+
+    @abstractmethod
+    def draw(self, rng: random.Random) -> Any:
+        """A legal answer, uniformly at random."""
+
+    def parse(self, reply: str) -> Any:
+        """The value that a reply gives, or None. Options, numbers and text are read by `reading` instead."""
+        raise NotImplementedError(f"{type(self).__name__} needs a `parse` method.")
+
+    def say(self, value: Any) -> str:
+        """An answer as listeners hear it: an option's words, never its letter."""
+        return spell(value)
+
+    def as_reply(self, value: Any) -> str:
+        """An answer as a model is asked to write it."""
+        return self.say(value)
+
+    def candidates(self) -> dict[str, Any] | None:
+        """Each reply that can be scored, with its value; None where there are too many."""
+        return None
+
+    def parts(self) -> dict[str, Any]:
+        """What prompts can say about the question. A new type adds `wanted`, such as "a date"."""
+        return {"kind": type(self).__name__.lower(), "options": [], "show": "hidden", "letters": LETTERS}
+
+    def shown(self, names: Mapping[str, str], offset: int) -> Self:
+        """This question as a player meets it: seats go by their names, and the options are rotated."""
+        return self
+
+    def in_words(self) -> Self:
+        """This question with its options spelled out, where letters or hidden options would not do."""
+        return self
+
 
 @dataclass(frozen=True)
-class Text:
+class Text(Question):
     """Free text."""
 
     def allows(self, value: object) -> bool:
         return isinstance(value, str)
 
+    def draw(self, rng: random.Random, words: int = 12) -> str:
+        return " ".join(rng.choices(_FILLER.split(), k=words)).capitalize() + "."
+
 
 @dataclass(frozen=True, init=False)
-class Options:
+class Options(Question):
     """What `Choice` and `Pick` share: options in the order shown, and the words shown for each."""
 
     options: tuple[Any, ...]
@@ -49,7 +111,6 @@ class Options:
             vars(self).update(show="words")  # under "A. B, B. C", the reply "B" would have two meanings
 
     def shown(self, names: Mapping[str, str], offset: int) -> Self:
-        """This question as a player meets it: seats go by their names, and the options are rotated."""
         start = offset % len(self.options) if self.rotate else 0
         options = self.options[start:] + self.options[:start]
         seats_only = all(option in names for option in options)
@@ -58,7 +119,6 @@ class Options:
         return arranged
 
     def in_words(self) -> Self:
-        """This question for a text to be completed, where letters would mean nothing."""
         worded = copy(self)
         vars(worded).update(show="words")
         return worded
@@ -66,21 +126,56 @@ class Options:
     def label(self, option: object) -> str:
         return self.labels[self.options.index(option)]
 
+    def say(self, value: Any) -> str:
+        return self._spelled(value, self.labels)
+
+    def as_reply(self, value: Any) -> str:
+        return self._spelled(value, LETTERS if self.show == "letters" else self.labels)
+
+    def _spelled(self, value: Any, spellings: Sequence[str]) -> str:
+        if not self.allows(value):
+            return spell(value)
+        chosen = value if isinstance(value, list | tuple) else [value]
+        return ", ".join(spellings[self.options.index(option)] for option in chosen)
+
+    def candidates(self) -> dict[str, Any]:
+        return dict(zip(LETTERS if self.show == "letters" else self.labels, self.options, strict=False))
+
+    def parts(self) -> dict[str, Any]:
+        count = getattr(self, "count", 1)
+        return super().parts() | {"options": list(self.labels), "show": self.show, "count": count}
+
 
 @dataclass(frozen=True, init=False)
 class Choice(Options):
     """One of the options."""
 
+    in_yaml = _List
+
     def __init__(self, *options: Any, show: Show = "letters", rotate: bool = True) -> None:
         super().__init__(options, show, rotate)
 
+    @classmethod
+    def from_yaml(cls, value: Any, settings: Mapping[str, Any]) -> Self:
+        return cls(*_listed(value), show=settings["show"], rotate=settings["rotate"])
+
     def allows(self, value: object) -> bool:
         return value in self.options
+
+    def draw(self, rng: random.Random) -> Any:
+        return rng.choice(self.options)
+
+
+class PickSpec(Spec):
+    options: _List = Field(alias="from")
+    count: Whole = 1
 
 
 @dataclass(frozen=True, init=False)
 class Pick(Options):
     """`count` different options, as a list."""
+
+    in_yaml = PickSpec | None
 
     count: int
 
@@ -92,6 +187,10 @@ class Pick(Options):
             raise ValueError(f"Cannot pick {count!r} of {len(self.options)} options.")
         vars(self).update(count=int(count))
 
+    @classmethod
+    def from_yaml(cls, value: Any, settings: Mapping[str, Any]) -> Self:
+        return cls(_listed(value["from"]), value["count"], show=settings["show"], rotate=settings["rotate"])
+
     def allows(self, value: object) -> bool:
         return (
             isinstance(value, list | tuple)
@@ -99,10 +198,15 @@ class Pick(Options):
             and len(set(value)) == len(value) == self.count
         )
 
+    def draw(self, rng: random.Random) -> list[Any]:
+        return rng.sample(self.options, self.count)
+
 
 @dataclass(frozen=True)
-class Scale:
+class Scale(Question):
     """A whole number from `low` to `high`."""
+
+    in_yaml = Annotated[Any, OrTemplate(tuple[Whole, Whole])]
 
     low: int
     high: int
@@ -111,13 +215,36 @@ class Scale:
         if not (type(self.low) is int and type(self.high) is int and self.low < self.high):
             raise ValueError(f"A scale needs two rising whole numbers, not {self.low!r} and {self.high!r}.")
 
+    @classmethod
+    def from_yaml(cls, value: Any, settings: Mapping[str, Any]) -> Self:
+        if not isinstance(value, list) or len(value) != 2:
+            raise ValueError(f"Expected [low, high], but got {value!r}.")
+        return cls(*value)
+
     def allows(self, value: object) -> bool:
         return _is_whole(value) and self.low <= value <= self.high
 
+    def draw(self, rng: random.Random) -> int:
+        return rng.randint(self.low, self.high)
+
+    def candidates(self) -> dict[str, Any] | None:
+        return _whole_numbers(self.low, self.high)
+
+    def parts(self) -> dict[str, Any]:
+        return super().parts() | {"low": self.low, "high": self.high, "whole": True}
+
+
+class NumberSpec(Spec):
+    min: _Bound = None
+    max: _Bound = None
+    whole: Condition = False
+
 
 @dataclass(frozen=True)
-class Number:
+class Number(Question):
     """A number, within the bounds that are given."""
+
+    in_yaml = NumberSpec | None
 
     min: float | None = None
     max: float | None = None
@@ -140,8 +267,27 @@ class Number:
             and (self.max is None or value <= self.max)
         )
 
+    def draw(self, rng: random.Random) -> float:
+        least, most = self.min, self.max
+        if least is None:
+            least = 0 if most is None or most > 0 else most - 100
+        if most is None:
+            most = least + 100
+        if self.whole:
+            return rng.randint(math.ceil(least), math.floor(most))
+        return min(max(round(rng.uniform(least, most), 2), least), most)
 
-Question = Text | Choice | Pick | Scale | Number
+    def candidates(self) -> dict[str, Any] | None:
+        if not self.whole or self.min is None or self.max is None:
+            return None
+        return _whole_numbers(math.ceil(self.min), math.floor(self.max))
+
+    def parts(self) -> dict[str, Any]:
+        return super().parts() | {"low": self.min, "high": self.max, "whole": self.whole}
+
+
+ANSWER_TYPES: dict[str, type[Question]] = {"choice": Choice, "scale": Scale, "number": Number, "pick": Pick}
+"""The key of each answer type in an ask. An ask with none of them is for free text."""
 
 
 def spell(value: object) -> str:
@@ -149,29 +295,14 @@ def spell(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def say(question: Question, value: Any) -> str:
-    """An answer as listeners hear it: an option's words, never its letter."""
-    if isinstance(question, Pick) and question.allows(value):
-        return ", ".join(question.label(one) for one in value)
-    if isinstance(question, Choice) and question.allows(value):
-        return question.label(value)
-    return spell(value)
+def _listed(value: Any) -> list[Any]:
+    if not isinstance(value, list):
+        raise ValueError(f"Expected a list, but got {value!r}.")
+    return value
 
 
-def candidates(question: Question) -> dict[str, Any] | None:
-    """Each reply that can be scored, with the value that it stands for; None where they are countless."""
-    match question:
-        case Options(show="letters"):
-            return dict(zip(LETTERS, question.options, strict=False))
-        case Options():
-            return dict(zip(question.labels, question.options, strict=True))
-        case Scale(low, high):
-            numbers = range(low, high + 1)
-        case Number(int() | float() as least, int() | float() as most, True):
-            numbers = range(math.ceil(least), math.floor(most) + 1)
-        case _:
-            return None
-    return None if numbers[MOST_SCORED_NUMBERS:] else {str(number): number for number in numbers}
+def _whole_numbers(low: int, high: int) -> dict[str, Any] | None:
+    return {str(n): n for n in range(low, high + 1)} if high - low < MOST_SCORED_NUMBERS else None
 
 
 def _is_number(value: object) -> TypeGuard[float]:

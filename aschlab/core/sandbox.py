@@ -30,6 +30,8 @@ _STATEMENTS = (nodes.Output, nodes.If, nodes.For, nodes.Assign)
 class MissingValue(TrialError):
     """A template used an answer that was skipped, or a measure that is missing."""
 
+    cause = "missing"
+
 
 class Missing(StrictUndefined):
     """Stands for a skipped answer, so that comparing it can never give a quiet false."""
@@ -210,7 +212,7 @@ def _eager(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _strict_number(kind: str, value: Any) -> float:
-    """Jinja's own `int` and `float` turn anything unreadable into 0."""
+    """Convert to a number or fail. Jinja's own `int` and `float` turn anything unreadable into 0."""
     try:
         if kind == "float":
             return float(value)
@@ -220,7 +222,7 @@ def _strict_number(kind: str, value: Any) -> float:
 
 
 def _equals(left: Any, right: Any) -> bool:
-    """Cells of a table are text, and 7 == '7' would be quietly false in every trial."""
+    """Compare, and refuse text that spells the other side: 7 == '7' would be quietly false."""
     for text, other in ((left, right), (right, left)):
         if isinstance(text, str) and isinstance(other, int | float):
             alike = "true|false" if isinstance(other, bool) else r"[-+]?\d+(\.\d+)?"

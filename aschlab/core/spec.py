@@ -1,8 +1,19 @@
-"""What every floor's part of the study language is built on."""
+"""The base class and the field types of the study language."""
 
-from typing import Any
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, GetJsonSchemaHandler
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
+    StrictBool,
+    StrictInt,
+)
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, core_schema
 
@@ -15,6 +26,15 @@ class Spec(BaseModel):
 
 def is_template(value: object) -> bool:
     return isinstance(value, str) and ("{{" in value or "{%" in value)
+
+
+def copied(value: Any) -> Any:
+    """Copy the plain parts deeply. YAML aliases are copied too; functions and models are not."""
+    if isinstance(value, Mapping):
+        return {key: copied(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [copied(inner) for inner in value]
+    return str(value) if isinstance(value, Path) else value
 
 
 class OrTemplate:
@@ -34,3 +54,15 @@ class OrTemplate:
         self, schema: CoreSchema, handler: GetJsonSchemaHandler
     ) -> JsonSchemaValue:
         return {"anyOf": [handler(schema), {"type": "string", "pattern": r"\{[{%]"}]}
+
+
+def _identifier(name: Any) -> Any:
+    if isinstance(name, str) and not name.isidentifier():
+        raise ValueError(f"'{name}' cannot be used in a template. Use letters, digits and underscores.")
+    return name
+
+
+Name = Annotated[str, BeforeValidator(_identifier)]
+Words = Annotated[str, Field(coerce_numbers_to_str=True)]
+Condition = Annotated[Any, OrTemplate(StrictBool)]
+Whole = Annotated[Any, OrTemplate(StrictInt)]

@@ -13,7 +13,7 @@ _LIBRARIES = {"aschlab", "pydantic", *sys.stdlib_module_names}
 
 @contextmanager
 def blaming(where: str) -> Iterator[None]:
-    """`where` is the subject of the message, such as "The phase 'vote' of Werewolf"."""
+    """Turn an error into a mistake that begins with `where`, such as "The phase 'vote' of Werewolf"."""
     try:
         yield
     except (InputError, Stopped, TrialError):

@@ -1,15 +1,15 @@
-"""What every game goes through: the deal, the briefing, its phases and its record."""
+"""Takes a game through its deal, its briefing and its phases, and makes its record."""
 
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from copy import deepcopy
 from typing import Any
 
-from aschlab.core.answers import random_value
 from aschlab.core.errors import InputError, Mistake, StudyError, suggest
-from aschlab.core.events import Event, heard_by
-from aschlab.core.questions import Question, Text, say
+from aschlab.core.events import Event, Place, heard_by, make_event
+from aschlab.games.bots import as_heard, ask_bot, rotated
 from aschlab.games.faults import KEY, blaming
-from aschlab.games.rules import END, Answers, Ask, Bot, Counts, Phase, Rules, State, Tell, require_known
+from aschlab.games.rules import END, Answers, Ask, Counts, Phase, Rules, State, Tell, require_known
 
 MOST_PHASES = 2000
 """A game that runs more phases than this is taken to be stuck."""
@@ -55,7 +55,7 @@ def seated(rules: Rules, roles: Mapping[str, str]) -> State:
 
 
 def briefing(rules: Rules, state: State) -> list[Tell]:
-    """The rulebook comes first, so that every seat's prompt opens with the same words."""
+    """Tell the rulebook and then each role, so that every seat's prompt opens with the same words."""
     with blaming(f"The briefing of {type(rules).__name__}"):
         cards = [
             Tell(rules.introduce(state.names[seat], role), [seat], {"role": role, "side": state.sides[seat]})
@@ -145,21 +145,13 @@ def _is_count(count: object) -> bool:
     return False
 
 
-def random_bot(seat: str, heard: Sequence[Event], question: Question, rng: random.Random) -> Any:
-    return "I have nothing to add." if isinstance(question, Text) else random_value(question, rng)
-
-
-def bots_of(rules: type[Rules]) -> dict[str, Bot]:
-    return {"random": random_bot, **rules.bots}
-
-
 def drive(
-    rules: Rules, state: State, rng: random.Random, handle: Callable[[str, Tell | Ask], Answers | None]
+    rules: Rules, state: State, rng: random.Random, handle: Callable[[Place, Tell | Ask], Answers | None]
 ) -> None:
-    """Run a game to its end, without a graph. `handle(phase, move)` answers each Ask."""
+    """Run a game to its end, without a graph. `handle(place, move)` answers each Ask."""
     name = next(iter(rules.phases))
-    for _ in range(MOST_PHASES):
-        phase = run_phase(rules, name, state, rng)
+    for number in range(1, MOST_PHASES + 1):
+        phase, asks = run_phase(rules, name, state, rng), 0
         answers: Any = None
         while True:
             try:
@@ -167,7 +159,8 @@ def drive(
             except StopIteration as stop:
                 name = stop.value
                 break
-            answers = handle(name, move)
+            asks += isinstance(move, Ask)
+            answers = handle(Place(name, (1, number, asks), state.round, game=1), move)
         if name == END:
             return
     raise stuck(rules)
@@ -181,38 +174,33 @@ def play(
     rules: Rules, seed: int = 0, bots: Mapping[str, str] | None = None
 ) -> tuple[dict[str, Any], list[Event]]:
     """One game among bots (side -> the bot's name; default `random`): its record and its events."""
-    rng = random.Random(seed)
+    rng, order = random.Random(seed), random.Random(f"{seed} rotation")
     state = deal(rules, rng)
     events: list[Event] = []
 
-    def add(
-        kind: Any, step: str, speaker: str | None, to: Sequence[str] | None, text: str, data: Any
-    ) -> None:
-        audience = [seat for seat in state.seats if to is None or seat in to or seat == speaker]
-        event = Event(kind=kind, speaker=speaker, audience=audience, text=text, step=step, loop=[], round=0)
-        events.append({**event, "round": state.round, "data": data})
+    def add(*parts: Any) -> None:
+        events.extend(filter(None, [make_event(*parts)]))
 
-    def handle(step: str, move: Tell | Ask) -> Answers | None:
+    def handle(place: Place, move: Tell | Ask) -> Answers | None:
+        data = deepcopy(move.data)
         if isinstance(move, Tell):
-            add("tell", step, None, move.to, move.text, move.data)
+            add(place, "tell", move.text, state.seats if move.to is None else move.to, None, data)
             return None
-        values = {}
+        add(place, "ask", move.text, move.seats, None, data)
+        question, values = rotated(move.question, order).shown(state.names, 0), {}
         for group in [move.seats] if move.together else [[seat] for seat in move.seats]:
             for seat in group:
-                add("ask", step, None, [seat], move.text, move.data)
                 name = (bots or {}).get(state.sides[seat], "random")
-                bot = bots_of(type(rules))[name]
-                with blaming(f"In the phase '{step}', the bot '{name}'"):
-                    values[seat] = bot(seat, heard_by(seat, events), move.question, rng)
-                if not move.question.allows(values[seat]):
-                    raise InputError(f"A bot answered {values[seat]!r} to '{move.text}', which is not legal.")
+                view = as_heard(heard_by(seat, events), seat, len(state.seats))
+                values[seat] = ask_bot(type(rules), name, seat, place, view, question, rng)
             for seat in group:
-                text = say(move.question, values[seat])
-                add("answer", step, seat, move.heard_by, text, {"value": values[seat]})
+                hearers = [seat, *(state.seats if move.heard_by is None else move.heard_by)]
+                said = data | {"value": values[seat]}
+                add(place, "answer", question.say(values[seat]), hearers, seat, said, move.together)
         return Answers(values)
 
     for tell in briefing(rules, state):
-        handle("deal", tell)
+        handle(Place("deal", (1, 0, 0), game=1), tell)
     drive(rules, state, rng, handle)
-    handle("reveal", ending(rules, state))
-    return record_of(rules, state), events
+    handle(Place("reveal", (), state.round, game=1), ending(rules, state))
+    return record_of(rules, state), [event | {"data": event.get("data", {})} for event in events]

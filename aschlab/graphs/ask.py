@@ -6,21 +6,20 @@ from typing import Any
 
 from aschlab.agents.answering import CUT
 from aschlab.agents.autogen.spec import TeamSpec
-from aschlab.agents.players import play
-from aschlab.agents.scripted import view_of
+from aschlab.agents.scripted import answer_at_random, view_of
 from aschlab.agents.turn import Answer, Manner, Seat, Turn
-from aschlab.core.answers import Attempt, random_value
+from aschlab.core.answers import Attempt
 from aschlab.core.chance import rng_from, seed_from
 from aschlab.core.concurrency import all_of
 from aschlab.core.errors import TrialError
 from aschlab.core.events import heard_by
-from aschlab.core.questions import Options, Question, Text, say
+from aschlab.core.questions import Question, Text
 from aschlab.core.reading import first_sentence
 from aschlab.core.spec import is_template
 from aschlab.core.templates import as_text
 from aschlab.graphs.node_context import NodeContext
+from aschlab.graphs.players import answer_turn
 
-Play = Callable[[Turn], Awaitable[Answer]]
 Fallback = Callable[[Turn, Answer], Any]
 """Gives the value that stands in for an invalid answer, or SKIP."""
 
@@ -43,26 +42,32 @@ class Asking:
     first_sentence: bool = False
     data: dict[str, Any] | None = None  # for bots, on the ask's event
     cue: Callable[[Turn], str] | None = None
+    adjust: Callable[[Turn], Awaitable[Turn]] | None = None  # a game's changes to each turn
+    bot: Callable[[Turn], Answer] = answer_at_random
 
 
 def at_random(turn: Turn, _answer: Answer) -> Any:
-    return random_value(turn.question, rng_from(turn.caller.seed, turn.caller.key, "fallback"))
+    return turn.question.draw(rng_from(turn.caller.seed, turn.caller.key, "fallback"))
 
 
-async def put(node: NodeContext, asking: Asking, player: Play = play) -> dict[str, Answer]:
+async def put(node: NodeContext, asking: Asking) -> dict[str, Answer]:
     """Ask, and append the events and attempts. Seats whose answer was skipped are left out of the result."""
     node.announce("ask", asking.texts, asking.data)
     seats = [node.state["seats"][seat] for seat in asking.texts]
     answers: dict[str, Answer] = {}
     for batch in [seats] if asking.together else [[seat] for seat in seats]:
         turns = [turn_for(node, asking, seat) for seat in batch]
-        given = await all_of(map(player, turns))
+        given = await all_of(_answer(node, asking, turn) for turn in turns)
         settled = [settle(node, asking, turn, answer) for turn, answer in zip(turns, given, strict=True)]
         for turn, answer in zip(turns, settled, strict=True):
             if usable(turn, answer):
                 answers[turn.seat["id"]] = answer
                 _speak(node, asking, turn, answer)
     return answers
+
+
+async def _answer(node: NodeContext, asking: Asking, turn: Turn) -> Answer:
+    return await answer_turn(node, await asking.adjust(turn) if asking.adjust else turn, asking.bot)
 
 
 def turn_for(node: NodeContext, asking: Asking, seat: Seat) -> Turn:
@@ -89,8 +94,7 @@ def turn_for(node: NodeContext, asking: Asking, seat: Seat) -> Turn:
         reader=node.reader,
     )
     if spec and spec.autogen is not None and not isinstance(spec.autogen, TeamSpec):
-        made = spec.autogen
-        turn = replace(turn, script=node.study.code(made) if isinstance(made, str) else made)
+        turn = replace(turn, script=node.study.user_object(spec.autogen))
     if asking.cue:
         turn = replace(turn, manner=replace(turn.manner, cue=asking.cue(turn)))
     return (
@@ -121,19 +125,20 @@ def settle(node: NodeContext, asking: Asking, turn: Turn, answer: Answer) -> Ans
 
 
 def usable(turn: Turn, answer: Answer) -> bool:
-    """False for a skipped answer. An invalid one ends the trial."""
-    if answer.status in ("valid", "fallback"):
+    """Whether an answer has a value. Raises `InvalidAnswer` if it is neither valid nor a fallback."""
+    if answer.status == "valid" or answer.status == "fallback":
         return answer.value is not None
     last = answer.attempts[-1]
     who = turn.seat["id"] or "the judge"
     reply = f" Its reply: {as_text(last['reply'])[:120]!r}." if last["reply"] is not None else ""
     problem = f"At {turn.caller.key.step}, the answer of {who} was {answer.status}."
-    raise InvalidAnswer(f"{problem}{reply} {last.get('note', '')}".strip())
+    unscored = last["read"] == "logprobs" and answer.status == "unreadable"
+    raise InvalidAnswer(
+        f"{problem}{reply} {last.get('note', '')}".strip(), "unscored" if unscored else answer.status
+    )
 
 
 def _as_shown(node: NodeContext, question: Question, seat: Seat, names: Mapping[str, str]) -> Question:
-    if not isinstance(question, Options):
-        return question
     trial = node.state["trial"]
     if seat["settings"].get("style") == "completion":
         return question.in_words().shown(names, 0)
@@ -154,7 +159,7 @@ def _listeners(node: NodeContext, asking: Asking, seat: str) -> list[str]:
 
 
 def _speak(node: NodeContext, asking: Asking, turn: Turn, answer: Answer) -> None:
-    speaker, text = turn.seat["id"], say(turn.question, answer.value)
+    speaker, text = turn.seat["id"], turn.question.say(answer.value)
     typed = not isinstance(turn.question, Text)
     if asking.manner.explain and typed and answer.reason and answer.reason != text:
         text = f"{text}. {answer.reason}"

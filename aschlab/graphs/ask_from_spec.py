@@ -1,21 +1,20 @@
-"""From the keys of an ask or a judge to what is put to the player."""
+"""Builds the question for a player from the keys of an ask or a judge."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from aschlab.agents.players import play
-from aschlab.agents.prompting.cues import describe
 from aschlab.agents.turn import Answer, Manner, Seat, Turn
 from aschlab.core.errors import Key, Mistake, StudyError
 from aschlab.core.events import Event
-from aschlab.core.questions import Choice, Number, Pick, Question, Scale, Text, candidates
+from aschlab.core.questions import ANSWER_TYPES, Choice, Question, Text
+from aschlab.core.spec import Spec
 from aschlab.core.templates import as_text
 from aschlab.graphs.ask import SKIP, Asking, Fallback, at_random, settle, turn_for, usable
 from aschlab.graphs.node_context import NodeContext
-from aschlab.graphs.spec import ANSWER_TYPES, Asks
+from aschlab.graphs.players import answer_turn
+from aschlab.graphs.spec import Asks
 
-_MANNER = ("read", "retries", "explain")
 _ALLOWED: dict[str, tuple[Any, ...]] = {
     "show": ("letters", "words", "hidden"),
     "read": ("text", "logprobs", "auto"),
@@ -37,15 +36,15 @@ def setting(node: NodeContext, spec: Any, name: str, key: Key, /, **bound: Any) 
 
 
 def asking_from(node: NodeContext, spec: Asks, key: Key, texts: Mapping[str, str], /, **bound: Any) -> Asking:
-    """Everything but the hearing and the order, which only an ask has."""
+    """Build the parts that an ask and a judge share: the question, how it is read, and the fallback."""
     question = question_from(node, spec, key, **bound)
-    manner = Manner(**{name: setting(node, spec, name, key, **bound) for name in _MANNER})
-    if manner.read == "logprobs" and (manner.explain or candidates(question) is None):
+    manner = Manner(*(setting(node, spec, name, key, **bound) for name in ("read", "retries", "explain")))
+    if manner.read == "logprobs" and (manner.explain or question.candidates() is None):
         problem = "Only a choice, a pick, or up to 101 whole numbers can be scored, and not with `explain`."
         raise StudyError(Mistake(problem, (*key, "read"), "Use `read: auto` or `read: text`."))
 
     def cue(turn: Turn) -> str:
-        names = {"options": describe(turn.question)["options"], "seat": turn.seat["id"]} | bound
+        names = {"options": turn.question.parts()["options"], "seat": turn.seat["id"]} | bound
         return as_text(node.render(spec.cue, (*key, "cue"), **names))
 
     fallback = _fallback(node.render(spec.fallback, (*key, "fallback"), **bound), question, key)
@@ -53,29 +52,19 @@ def asking_from(node: NodeContext, spec: Asks, key: Key, texts: Mapping[str, str
 
 
 def question_from(node: NodeContext, spec: Asks, key: Key, /, **bound: Any) -> Question:
-    kind = next((kind for kind in ANSWER_TYPES if getattr(spec, kind) is not None), None)
-    if kind is None:
+    if not (types := spec.answer_types()):
         return Text()
-    written = getattr(spec, kind)
-    if kind in ("number", "pick"):
-        written = written.model_dump(by_alias=True)
-    value = node.render(written, (*key, kind), **bound)
+    written, place = getattr(spec, types[0]), (*key, types[0])
+    value = node.render(
+        written.model_dump(by_alias=True) if isinstance(written, Spec) else written, place, **bound
+    )
+    settings = {name: setting(node, spec, name, key, **bound) for name in ("show", "rotate")}
     try:
-        if kind == "number":
-            return Number(**value)
-        listed = value["from"] if kind == "pick" else value
-        if not isinstance(listed, list) or (kind == "scale" and len(listed) != 2):
-            raise ValueError(
-                f"Expected {'[low, high]' if kind == 'scale' else 'a list'}, but got {listed!r}."
-            )
-        if kind == "scale":
-            return Scale(*listed)
-        shown = {name: setting(node, spec, name, key, **bound) for name in ("show", "rotate")}
-        question = Choice(*listed, **shown) if kind == "choice" else Pick(listed, value["count"], **shown)
-        question.shown(node.seat_names, 0)  # seats that share a name could not be told apart
-        return question
+        question = ANSWER_TYPES[types[0]].from_yaml(value, settings)
+        question.shown(node.seat_names, 0)  # raises where seats share a name and could not be told apart
     except ValueError as error:
-        raise StudyError(Mistake(str(error), (*key, kind))) from None
+        raise StudyError(Mistake(str(error), place)) from None
+    return question
 
 
 async def judged(node: NodeContext, spec: Any, key: Key, name: str | None, /, **bound: Any) -> Answer | None:
@@ -89,7 +78,7 @@ async def judged(node: NodeContext, spec: Any, key: Key, name: str | None, /, **
         kind="ask", speaker=None, audience=[""], text=text, step=node.step, loop=list(node.loop), round=0
     )
     turn = replace(turn_for(node, asking, seat), view=[shown], caller=node.caller(module="judge"))
-    answer = settle(node, asking, turn, await play(turn))
+    answer = settle(node, asking, turn, await answer_turn(node, turn))
     return answer if usable(turn, answer) else None
 
 

@@ -1,18 +1,18 @@
 """What stays the same in every trial of a study, and the services that a run lends to its graph."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from aschlab.agents.spec import SeatSpec
-from aschlab.core.errors import Key
 from aschlab.core.journal import Journal
-from aschlab.graphs.spec import Step
-from aschlab.graphs.state import Trial, TrialState
 from aschlab.memory import Store
 from aschlab.models.gateway import ModelGateway
-from aschlab.models.spec import ModelSpec
+from aschlab.models.roster import Roster
+
+if TYPE_CHECKING:
+    from aschlab.graphs.steps import Step
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,21 +20,24 @@ class CompiledStudy:
     seats: Mapping[str, SeatSpec]
     topology: Any
     values: Mapping[str, Any]
-    steps: list[Step]
+    steps: Sequence["Step"]
     game: Any  # the `game` mapping as written, or None
     prompts: Mapping[str, str]
     reader: str | None
     library: Mapping[str, Any]  # `data` and the study's functions, by name
-    trial_for: Callable[[TrialState], Trial]  # from the graph's input
-    models_for: Callable[[TrialState], Mapping[str, ModelSpec]]
-    code: Callable[[str], Any]  # "module:name" -> the user's object, looked for beside the study first
-    path: Callable[[Key, str], Path]  # a path as written at that key of the study -> where it is
+    models: Roster
+    objects: Mapping[str, Any]  # module:name -> the user's rules, agent or module
+    run_folders: Mapping[str, list[Path]]  # a seat's key -> the folders that its `learning.start` may be in
     networks: Mapping[tuple[str, bool], Any]  # (file as written, directed) -> its networkx graph
+
+    def user_object(self, written: Any) -> Any:
+        """The object that a study names as module:name, or that a script passed in itself."""
+        return self.objects[written] if isinstance(written, str) else written
 
 
 @dataclass(frozen=True)
 class Services:
-    """Reached through LangGraph's runtime context, since none of it can be checkpointed."""
+    """What a run lends to its graph through LangGraph's runtime context. None can be checkpointed."""
 
     gateway: ModelGateway
     journal: Journal

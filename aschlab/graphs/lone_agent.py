@@ -7,7 +7,6 @@ from typing import Any
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
-from pydantic import ValidationError
 from typing_extensions import TypedDict
 
 from aschlab.agents.modular.graph import Agent
@@ -19,7 +18,8 @@ from aschlab.agents.turn import Manner, Seat, Turn
 from aschlab.core.errors import InputError, suggest
 from aschlab.core.events import Event
 from aschlab.core.journal import CallKey
-from aschlab.core.questions import Choice, Question, Text, say
+from aschlab.core.questions import Choice, Question, Text
+from aschlab.core.validation import validated
 from aschlab.graphs.nodes import both_ways
 from aschlab.graphs.standalone_services import services_for
 from aschlab.memory import open_store
@@ -63,7 +63,7 @@ def lone_agent(
     if unknown := [prompt for prompt in prompts or {} if prompt not in DEFAULTS]:
         raise InputError(f"There is no prompt '{unknown[0]}'. {suggest(unknown[0], DEFAULTS)}")
     written = {"modules": list(modules), "custom": own, "memory": {"encoder": encoder and "encoder"}}
-    settings = _valid(SeatSpec, {"model": "model", "acts": ["speak"], **written}).model_dump(
+    settings = validated(SeatSpec, {"model": "model", "acts": ["speak"], **written}).model_dump(
         exclude_unset=True
     )
     seat = Seat(
@@ -101,7 +101,7 @@ def lone_agent(
             mind=state.get("mind") or {},
         )
         answer, notes = await agent.answer(turn, store, own)
-        said = [event("answer", say(question, answer.value))] if answer.status == "valid" else []
+        said = [event("answer", question.say(answer.value))] if answer.status == "valid" else []
         result = {"answer": answer.value, "status": answer.status, "reason": answer.reason, "notes": notes}
         return result | {"events": view + said, "mind": answer.mind, "heard": [], "choice": []}
 
@@ -121,14 +121,4 @@ def _model(model: Any) -> ModelSpec:
     written = (
         {"spec": model} if isinstance(model, str) else model if isinstance(model, dict) else {"client": model}
     )
-    spec: ModelSpec = _valid(ModelSpec, written)
-    return spec
-
-
-def _valid(kind: type[Any], values: dict[str, Any]) -> Any:
-    try:
-        return kind.model_validate(values)
-    except ValidationError as error:
-        raise InputError(
-            " ".join(one["msg"].removeprefix("Value error, ") for one in error.errors())
-        ) from None
+    return validated(ModelSpec, written)

@@ -4,7 +4,7 @@ from langchain_core.runnables.graph import Graph
 
 
 def mermaid(graph: Graph) -> str:
-    """LangChain's own drawing escapes the spaces in node names into ids that no reader can follow."""
+    """Write a graph as Mermaid. LangChain's own drawing garbles the spaces in node names."""
     ids = {name: f"n{number}" for number, name in enumerate(graph.nodes)}
     inside: dict[str, list[str]] = {}
     for name in graph.nodes:

@@ -1,4 +1,4 @@
-"""One node's work on a trial: reading its state, rendering its values and gathering what changes."""
+"""Gives a node its trial: reads the state, renders the study's values and gathers what changes."""
 
 import random
 from collections import Counter
@@ -10,18 +10,18 @@ from typing import Any, Literal
 from aschlab.agents.prompting.prompts import Prompts
 from aschlab.core.chance import rng_from
 from aschlab.core.errors import Key, Mistake, StudyError, suggest
-from aschlab.core.events import Event
+from aschlab.core.events import EventKind, Place, make_event
 from aschlab.core.journal import CallKey
 from aschlab.core.sandbox import Missing, WithGaps
-from aschlab.core.templates import as_boolean, render
+from aschlab.core.templates import as_boolean, as_text, render
 from aschlab.graphs.context import CompiledStudy, Services
-from aschlab.graphs.state import APPENDED, Saved, TrialState
+from aschlab.graphs.state import APPENDED, Saved, TrialState, changed_by
 from aschlab.models.caller import Caller
 from aschlab.models.spec import ModelSpec
 
 
 class NodeContext:
-    """`state` includes this node's changes so far; `update` holds those changes alone."""
+    """A node's view of its trial. `state` includes its changes so far; `update` holds them alone."""
 
     def __init__(self, study: CompiledStudy, services: Services, state: TrialState, step: str) -> None:
         self.study, self.services, self.step = study, services, step
@@ -34,13 +34,8 @@ class NodeContext:
 
     def change(self, **changes: Any) -> None:
         """Replace keys of the state; events, answers and saved rows are appended instead."""
-        state: dict[str, Any] = self.state  # type: ignore[assignment]
-        for key, value in changes.items():
-            if key in APPENDED:
-                state[key] = [*state.get(key, ()), *value]
-                self.update.setdefault(key, []).extend(value)
-            else:
-                state[key] = self.update[key] = value
+        self.state.update(changed_by(changes, self.state))  # type: ignore[typeddict-item]
+        self.update.update(changed_by(changes, self.update))
         if not changes.keys() <= {*APPENDED, "minds"}:
             vars(self).pop("names", None)
 
@@ -85,7 +80,7 @@ class NodeContext:
 
     @cached_property
     def models(self) -> Mapping[str, ModelSpec]:
-        return self.study.models_for(self.state)
+        return self.study.models.resolve(self.state["trial"]["levels"], self.state.get("model"))
 
     @cached_property
     def prompts(self) -> Prompts:
@@ -102,7 +97,7 @@ class NodeContext:
         return None if name is None else self.models[self.model_name(name, ("reader",))]
 
     def _seed(self) -> tuple[object, ...]:
-        """The cell is left out, so that every condition meets the same chance."""
+        """The parts of a seed. The cell is left out, so that every condition gets the same random draws."""
         trial = self.state["trial"]
         return (trial["seed"], trial["item_id"], trial["repetition"], self.loop)
 
@@ -114,6 +109,12 @@ class NodeContext:
         if not isinstance(value, str | list | tuple | dict):
             return value
         return render(value, self.names | bound if bound else self.names, key, (*self._seed(), apart))
+
+    def texts_for(self, seats: list[str], template: str, key: Key) -> dict[str, str]:
+        """Render a text for each seat, and only once if it does not depend on the seat."""
+        if seats and "seat" not in template:
+            return dict.fromkeys(seats, as_text(self.render(template, key)))
+        return {seat: as_text(self.render(template, key, seat=seat)) for seat in seats}
 
     def holds(self, condition: Any, key: Key, /, **bound: Any) -> bool:
         return as_boolean(self.render(condition, key, **bound), key)
@@ -144,7 +145,7 @@ class NodeContext:
 
     def event(
         self,
-        kind: Literal["tell", "ask", "answer"],
+        kind: EventKind,
         text: str,
         audience: Iterable[str],
         speaker: str | None = None,
@@ -152,25 +153,9 @@ class NodeContext:
         together: bool = False,
     ) -> None:
         """Append an event, unless it says nothing or nobody hears it."""
-        hearers = list(dict.fromkeys(audience))
-        if not hearers or not (text or data):
-            return
-        event = Event(
-            kind=kind,
-            speaker=speaker,
-            audience=hearers,
-            text=text,
-            step=self.step,
-            loop=list(self.loop),
-            round=self.round,
-        )
-        if self.game is not None:
-            event["game"] = self.game
-        if data:
-            event["data"] = data
-        if together:
-            event["together"] = True
-        self.change(events=[event])
+        place = Place(self.step, self.loop, self.round, self.game)
+        if event := make_event(place, kind, text, audience, speaker, data, together):
+            self.change(events=[event])
 
     def announce(
         self, kind: Literal["tell", "ask"], texts: Mapping[str, str], data: dict[str, Any] | None = None

@@ -1,16 +1,16 @@
-"""Turns a piece of work on a node into a LangGraph node that serves both `invoke` and `ainvoke`."""
+"""Turns a function of a `NodeContext` into a LangGraph node that serves both `invoke` and `ainvoke`."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
 from langchain_core.runnables import Runnable
-from langgraph._internal._runnable import RunnableCallable
 from langgraph.graph import StateGraph
 from langgraph.runtime import Runtime
 
 from aschlab.agents.human import follow
 from aschlab.core.errors import TrialError
+from aschlab.core.langgraph_compat import untraced
 from aschlab.graphs.context import CompiledStudy, Services
 from aschlab.graphs.node_context import NodeContext
 from aschlab.graphs.standalone_services import services_for, wait_for
@@ -18,12 +18,14 @@ from aschlab.graphs.state import TrialState
 
 Builder = StateGraph[TrialState, Any, Any, Any]
 Work = Callable[[NodeContext], Awaitable[None]]
-Step = Callable[[TrialState, Runtime[Any]], Awaitable[dict[str, Any]]]
+NodeFunction = Callable[[TrialState, Runtime[Any]], Awaitable[dict[str, Any]]]
 
 
 def make_node(study: CompiledStudy, step: str, work: Work, *, draws: Runnable[Any, Any] | None = None) -> Any:
-    """`step` keys the node's calls. Once a trial is invalid, its remaining nodes do nothing.
-    `draws` is a subgraph that the work calls, to be drawn inside the node."""
+    """Make a node that does nothing once its trial is invalid.
+
+    `step` keys the node's calls. `draws` is a subgraph that the work calls, to be drawn inside the node.
+    """
 
     async def run(state: TrialState, runtime: Runtime[Any]) -> dict[str, Any]:
         if state["status"] == "invalid":
@@ -32,7 +34,7 @@ def make_node(study: CompiledStudy, step: str, work: Work, *, draws: Runnable[An
         try:
             await work(node)
         except TrialError as error:
-            node.change(status="invalid", error=str(error))
+            node.change(status="invalid", error=str(error), cause=error.cause)
         if "events" in node.update:
             await follow(node.services.gateway, state["trial"]["id"], node.state["events"])
         return node.update
@@ -45,15 +47,15 @@ async def services(state: TrialState, runtime: Runtime[Any]) -> Services:
     return context if isinstance(context, Services) else await services_for(state["invocation"])
 
 
-def both_ways(run: Step, draws: Runnable[Any, Any] | None = None) -> Any:
+def both_ways(run: NodeFunction, draws: Runnable[Any, Any] | None = None) -> Any:
     def run_blocking(state: TrialState, runtime: Runtime[Any]) -> dict[str, Any]:
         _ = draws  # LangGraph looks for subgraphs among the values that this function closes over
         return wait_for(run(state, runtime))
 
-    return RunnableCallable(run_blocking, run, trace=False)
+    return untraced(run_blocking, run)
 
 
 def router(choose: Callable[[TrialState], str]) -> Any:
     """A conditional edge that runs in place. A bare function would cost a hop to a thread."""
     # Without the partial, LangGraph would take the type hint of `choose` for the schema of the next node.
-    return RunnableCallable(partial(choose), name="next", trace=False)
+    return untraced(partial(choose), name="next")

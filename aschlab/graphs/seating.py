@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from pydantic import ValidationError
-
 from aschlab.agents.spec import MOST_SEATS, SeatSpec
 from aschlab.agents.turn import Seat
 from aschlab.core.errors import Mistake, StudyError
 from aschlab.core.templates import as_text
+from aschlab.core.validation import validated
 from aschlab.graphs.node_context import NodeContext
 from aschlab.graphs.topology import neighbors_in
 
@@ -15,7 +14,7 @@ _NOT_SETTINGS = {"count", "name", "model", "profile", "prompts", "script"}
 
 
 def cast(node: NodeContext) -> None:
-    """Ids first, then who hears whom, then names, so that each can use the earlier ones."""
+    """Set the seats' ids, then who hears whom, then their names, so that each can use the earlier."""
     groups = {group: _ids(node, group, spec) for group, spec in node.study.seats.items()}
     placed = [(seat, group) for group, ids in groups.items() for seat in ids]
     ids = [seat for seat, _ in placed]
@@ -43,7 +42,7 @@ def make_seat(node: NodeContext, seat: str, group: str, names: dict[str, str], *
     if spec.model is not None:
         node.model_name(model, (*key, "model"))
     if made != settings:
-        _check_rendered(spec, made, key)
+        validated(SeatSpec, {"model": spec.model, "script": spec.script} | made, key)
     return Seat(
         id=seat,
         group=group,
@@ -73,15 +72,3 @@ def _name(node: NodeContext, seat: str, group: str, number: int) -> str:
     if written is None:
         return f"Participant {number}"
     return as_text(node.render(written, ("seats", group, "name"), apart=seat, seat=seat))
-
-
-def _check_rendered(spec: SeatSpec, settings: dict[str, Any], key: tuple[str, str]) -> None:
-    try:
-        SeatSpec.model_validate({"model": spec.model, "script": spec.script, **settings})
-    except ValidationError as error:
-        raise StudyError(
-            *(
-                Mistake(f"The template gave {one['input']!r}: {one['msg']}.", (*key, *one["loc"][:1]))
-                for one in error.errors()
-            )
-        ) from None

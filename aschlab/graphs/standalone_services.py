@@ -8,9 +8,8 @@ from collections.abc import AsyncGenerator, Awaitable
 from functools import cache
 from typing import TypeVar
 
-from langchain_core.runnables.config import var_child_runnable_config
-
 from aschlab.core.journal import MemoryJournal
+from aschlab.core.langgraph_compat import hide_checkpointer
 from aschlab.graphs.context import Services
 from aschlab.memory import open_store
 from aschlab.models.gateway import ModelGateway
@@ -26,7 +25,7 @@ _starting = threading.Lock()
 
 
 async def services_for(invocation: str) -> Services:
-    """Each invocation has a journal in memory, so a node that runs again after an interrupt pays once."""
+    """Give an invocation its own journal in memory, so that a node rerun after an interrupt pays once."""
     journal = _journals.setdefault(invocation, MemoryJournal())
     _journals.move_to_end(invocation)
     if len(_journals) > KEPT_JOURNALS:
@@ -35,17 +34,17 @@ async def services_for(invocation: str) -> Services:
 
 
 async def _gateway() -> ModelGateway:
-    """One per event loop, because HTTP connections belong to a loop."""
+    """The gateway of the running event loop, to which its HTTP connections belong."""
     loop = asyncio.get_running_loop()
-    if loop not in _gateways or _gateways[loop][0].stopped:
-        gateway = ModelGateway()
+    if loop not in _gateways:
+        gateway = ModelGateway(stop_on_failure=False)
         _gateways[loop] = (gateway, _closing(loop, gateway))
         await anext(_gateways[loop][1])
     return _gateways[loop][0]
 
 
 async def _closing(loop: asyncio.AbstractEventLoop, gateway: ModelGateway) -> AsyncGenerator[None, None]:
-    """A loop finalizes its suspended generators as it shuts down, which is the only such hook it has."""
+    """Close the gateway when its loop shuts down. Finalizing generators is a loop's only hook for that."""
     try:
         yield
     finally:
@@ -58,10 +57,7 @@ def wait_for(job: Awaitable[T]) -> T:
     """Run a node's coroutine for a blocking `invoke`, on one loop that lasts as long as the process."""
 
     async def run() -> T:
-        if config := var_child_runnable_config.get():
-            # A blocking caller's checkpointer may have no async methods, so subgraphs go without it.
-            inner = {**config.get("configurable", {}), "__pregel_checkpointer": None}
-            var_child_runnable_config.set({**config, "configurable": inner})
+        hide_checkpointer()  # a blocking caller's may have no async methods
         return await job
 
     with _starting:

@@ -1,11 +1,13 @@
 """A trial's state. All of it is plain data, so that it can be checkpointed, shown and forked."""
 
 import operator
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, get_args
 
 from typing_extensions import TypedDict
 
 from aschlab.agents.turn import Seat
+from aschlab.core.errors import Cause
 from aschlab.core.events import Event
 
 
@@ -60,6 +62,7 @@ class TrialState(TypedDict, total=False):
     invocation: str  # tells apart the journals of graphs that are invoked outside a run
     status: Literal["running", "done", "invalid"]
     error: str | None
+    cause: Cause | None  # why it is invalid
     seats: dict[str, Seat]
     groups: dict[str, list[str]]
     neighbors: dict[str, list[str]]
@@ -78,11 +81,16 @@ class TrialState(TypedDict, total=False):
     judged: list[dict[str, Any]]  # what each judge measure asked, so that people can be asked the same
 
 
-APPENDED = ("events", "answers", "saved")
+APPENDED = tuple(key for key, kind in TrialState.__annotations__.items() if operator.add in get_args(kind))
+
+
+def changed_by(update: Mapping[str, Any], state: Mapping[str, Any]) -> dict[str, Any]:
+    """The new values of the keys that an update names, as LangGraph would work them out."""
+    return {key: state.get(key, []) + value if key in APPENDED else value for key, value in update.items()}
 
 
 def _updated(state: dict[str, Any], update: dict[str, Any]) -> dict[str, Any]:
-    return state | update | {key: state.get(key, []) + update.get(key, []) for key in APPENDED}
+    return state | changed_by(update, state)
 
 
 WholeState = Annotated[dict[str, Any], _updated]

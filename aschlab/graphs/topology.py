@@ -34,7 +34,7 @@ _EXPONENTIAL = (
 def neighbors_in(topology: Any, seats: list[str], node: "NodeContext") -> dict[str, list[str]]:
     """Seat id -> the ids that hear it."""
     if isinstance(topology, str) and topology in NAMED:
-        return _named(topology, tuple(seats))
+        return {seat: list(hearers) for seat, hearers in _named(topology, tuple(seats)).items()}  # not shared
     if (problem := problem_with(topology)) is not None:
         raise _mistake(*problem)
     if "networkx" in topology:
@@ -118,7 +118,7 @@ def _generated(topology: dict[str, Any], size: int, seed: int) -> "Graph":
 
 
 def _by_name(graph: "Graph", seats: list[str]) -> dict[str, list[str]]:
-    """Nodes that are seat ids stand for those seats. Other nodes map to seats in listed order."""
+    """Give each seat's hearers. Nodes that are not seat ids map to the seats in listed order."""
     strangers = [node for node in graph if node not in seats]
     if not strangers:
         return {seat: [to for to in seats if to != seat and graph.has_edge(seat, to)] for seat in seats}

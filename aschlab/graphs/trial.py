@@ -1,7 +1,8 @@
 """One graph per study: set up the trial, take the steps or play the game, then measure."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -9,29 +10,25 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Overwrite
 
+from aschlab.core.spec import copied
 from aschlab.graphs.context import CompiledStudy, Services
-from aschlab.graphs.games import add_game
+from aschlab.graphs.games.graph import add_game
 from aschlab.graphs.node_context import NodeContext
 from aschlab.graphs.nodes import Builder, Work, both_ways, make_node, services
 from aschlab.graphs.seating import cast
-from aschlab.graphs.state import APPENDED, TrialState, WholeState
+from aschlab.graphs.state import APPENDED, Trial, TrialState, WholeState
 from aschlab.graphs.steps import add_steps
 
 SET_UP = "set up"
 
 
-def set_up(study: CompiledStudy, services: Services, given: TrialState, invocation: str = "") -> TrialState:
-    """The state at which the steps begin, for the trial that a graph's input names."""
+def set_up(study: CompiledStudy, services: Services, trial: Trial, invocation: str = "") -> TrialState:
+    """The state at which a trial's steps begin."""
     start = TrialState(
-        trial=study.trial_for(given),
-        invocation=invocation,
-        status="running",
-        error=None,
-        lottery=None,
-        **{key: {} for key in ("seats", "groups", "neighbors", "values", "skipped")},  # type: ignore[typeddict-item]
-        **{key: {} for key in ("minds", "table", "measures")},
-        **{key: [] for key in ("loops", "games", "rows", "judged")},
-    )
+        trial=trial, invocation=invocation, status="running", error=None, cause=None, lottery=None,
+        seats={}, groups={}, neighbors={}, values={}, skipped={}, minds={}, table={}, measures={},
+        events=[], answers=[], saved=[], loops=[], games=[], rows=[], judged=[],
+    )  # fmt: skip
     node = NodeContext(study, services, start, SET_UP)
     for name, value in study.values.items():
         node.assign({name: node.render(value, ("values", name))})
@@ -40,40 +37,41 @@ def set_up(study: CompiledStudy, services: Services, given: TrialState, invocati
     return node.state
 
 
-def build_trial(study: CompiledStudy, closing: Mapping[str, Work], form: type[Any] | None = None) -> Builder:
-    """`closing` names the nodes that follow the steps. `form` is the input schema that Studio shows."""
-    builder: Builder = StateGraph(TrialState, input_schema=form)
+def build_trial(
+    study: CompiledStudy,
+    closing: Mapping[str, Work],
+    *,
+    trial_for: Callable[[TrialState], Trial] | None = None,
+    form: type[Any] | None = None,
+    play: bool = True,
+) -> Builder:
+    """Build a trial's graph: its steps or its game, unless `play` is off, and then the `closing` nodes.
 
-    async def begin(state: TrialState, runtime: Runtime[Any]) -> dict[str, Any]:
-        invocation = uuid.uuid4().hex
-        start = set_up(study, await services({"invocation": invocation}, runtime), state, invocation)
-        # A thread that is run again must not start from the events of its last trial.
-        return {**start, **{key: Overwrite([]) for key in APPENDED if state.get(key)}}
-
-    builder.add_node(SET_UP, both_ways(begin), input_schema=TrialState)
-    builder.add_edge(START, SET_UP)
-    builder.add_edge(SET_UP, _add_play(builder, study, closing))
-    return builder
-
-
-def build_lean(study: CompiledStudy, closing: Mapping[str, Work]) -> Builder:
-    """The same nodes for a run, at less CPU: its input is what `set_up` gives, kept in one channel."""
-    schema: Any = WholeState
-    builder: Builder = StateGraph(schema)
-    builder.add_edge(START, _add_play(builder, study, closing))
-    return builder
-
-
-def _add_play(builder: Builder, study: CompiledStudy, closing: Mapping[str, Work]) -> str:
-    then = next(iter(closing))
-    first = add_game(builder, study, then) if study.game else add_steps(builder, study, study.steps, then)
-    add_closing(builder, study, closing, END)
-    return first
-
-
-def add_closing(builder: Builder, study: CompiledStudy, closing: Mapping[str, Work], then: str) -> str:
-    names = [*closing, then]
-    for name, following in pairwise(names):
+    With `trial_for`, which finds the trial that an input names, the graph sets itself up, and `form` is its
+    input schema. Without it, the input is what `set_up` gives, kept in one channel, which costs less CPU.
+    """
+    schema: Any = TrialState if trial_for else WholeState
+    builder: Builder = StateGraph(schema, input_schema=form)
+    if trial_for:
+        builder.add_node(SET_UP, both_ways(partial(_begin, study, trial_for)), input_schema=TrialState)
+        builder.add_edge(START, SET_UP)
+    first = next(iter(closing))
+    if play:
+        first = (
+            add_game(builder, study, first) if study.game else add_steps(builder, study, study.steps, first)
+        )
+    builder.add_edge(SET_UP if trial_for else START, first)
+    for name, following in pairwise([*closing, END]):
         builder.add_node(name, make_node(study, name, closing[name]))
         builder.add_edge(name, following)
-    return names[0]
+    return builder
+
+
+async def _begin(
+    study: CompiledStudy, trial_for: Callable[[TrialState], Trial], state: TrialState, runtime: Runtime[Any]
+) -> dict[str, Any]:
+    invocation = uuid.uuid4().hex
+    trial = copied(trial_for(state))  # the caller may change what it gets back
+    start = dict(set_up(study, await services({"invocation": invocation}, runtime), trial, invocation))
+    # A thread that is run again must not start from the events of its last trial.
+    return start | {key: Overwrite([]) for key in APPENDED if state.get(key)}

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from aschlab.core.errors import InputError
-from aschlab.lab.study import Study, execute
+from aschlab.lab.study import Study
 from aschlab.results.journal_reader import read_design
 from aschlab.results.manifest import read_manifest
 from aschlab.results.resume_check import Identity, as_recorded
@@ -14,7 +14,7 @@ from aschlab.study.loading import Source, load_blueprint
 
 
 def refresh(folder: Path, watcher: Watcher) -> None:
-    """No step is taken again. Where the study's file is gone or has changed in more, the folder stands."""
+    """Measure the trials again. Leave the run unchanged if the file is missing, or if more has changed."""
     manifest = read_manifest(folder)
     source = manifest["source"]
     file = Path(source["file"] or "")
@@ -31,6 +31,6 @@ def refresh(folder: Path, watcher: Watcher) -> None:
         old, new = read_design(folder, manifest["repetitions"]), blueprint.design
         if (old.factors, list(old.items), old.repetitions) != (new.factors, list(new.items), new.repetitions):
             raise InputError("Its levels, items or repetitions have changed, which takes `aschlab run`.")
-        execute(Study(blueprint), RunOptions(folder, manifest["limit"], measure_only=True), watcher)
+        Study(blueprint).execute(RunOptions(folder, manifest["limit"], measure_only=True), watcher)
     except InputError as error:
         watcher.warn(f"The run is reported as it was recorded, and not as {file} now stands. {error}")

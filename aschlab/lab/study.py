@@ -11,13 +11,14 @@ from langsmith import tracing_context
 
 from aschlab.models.budget import Budget
 from aschlab.models.spec import spec_of
+from aschlab.results.notebook import study_as_html
 from aschlab.results.tables import Run
-from aschlab.runner.compiling import Graph, trial_graph
 from aschlab.runner.dry_run import Forecast, dry_run
 from aschlab.runner.event_loop import run_apart
 from aschlab.runner.progress import Watcher
 from aschlab.runner.runner import Runner, RunOptions
-from aschlab.runner.trials import TrialPlayer
+from aschlab.runner.trials import Graph, TrialPlayer, compile_trial
+from aschlab.study.input_form import input_form
 from aschlab.study.loading import Blueprint, load_blueprint, source_from
 
 
@@ -33,19 +34,33 @@ def load(
 
 
 class Study:
-    """Made by `aschlab.load`."""
+    """A checked study, made by `aschlab.load`."""
 
     def __init__(self, blueprint: Blueprint) -> None:
-        self._blueprint = blueprint
+        self.blueprint = blueprint
+        """The study as the other packages use it. Its form may change between versions."""
         self.name = blueprint.spec.name
 
     def __repr__(self) -> str:
-        return f"<Study {self.name}: {self._blueprint.design.size:,} trials>"
+        return f"<Study {self.name}: {self.blueprint.design.size:,} trials>"
+
+    def _repr_html_(self) -> str:
+        return study_as_html(self.blueprint)
+
+    def check(self, limit: int | None = None) -> Forecast:
+        """Play a sample of the trials with random answers, and forecast the run's calls, tokens and cost.
+
+        No model is called. Raises `StudyError` with the mistakes that the sample met.
+        """
+        return run_apart(self._forecast(RunOptions(Path(), limit).limit))
 
     def graph(self, checkpointer: Any = None) -> Graph:
         """One trial as a compiled LangGraph graph. Its input keys, all optional, are `levels`, `item`,
         `repetition`, `model` and `seed`. Nothing that it does is saved to a run folder."""
-        return trial_graph(self._blueprint, checkpointer)
+        design = self.blueprint.design
+        return compile_trial(
+            self.blueprint, checkpointer, trial_for=design.trial_for, form=input_form(design)
+        )
 
     def run(
         self,
@@ -58,13 +73,27 @@ class Study:
         workers: int | None = None,
         scheduler: str | None = None,
         report: bool = True,
+        progress: bool | None = None,
     ) -> Run:
-        """Play the trials that the folder `out` lacks, and write its report.
+        """Play the trials that the folder `out` lacks, and give the results.
+
+        Args:
+            out: The run folder. Default: runs/NAME.
+            limit: Play at most this many trials, the same number in every cell.
+            concurrency: The most calls in flight at once.
+            max_cost: Stop before this call of `run` spends more US dollars.
+            max_calls: Stop after this many new model calls.
+            workers: Start this many local Dask workers.
+            scheduler: The address of a Dask cluster to use.
+            report: Whether to write report.html into the folder.
+            progress: Whether to show progress. Default: in a terminal or a notebook.
 
         Raises `Stopped` when a budget or an outage ends the run early; calling again resumes it.
         """
-        options = self._options(out, limit, concurrency, max_cost, max_calls, workers, scheduler)
-        execute(self, options, Watcher())
+        options = RunOptions(
+            self._folder(out), limit, concurrency, Budget(max_calls, max_cost), workers, scheduler
+        )
+        self.execute(options, Watcher(progress))
         return _opened(options.out, report)
 
     async def arun(
@@ -78,15 +107,39 @@ class Study:
         workers: int | None = None,
         scheduler: str | None = None,
         report: bool = True,
+        progress: bool | None = None,
     ) -> Run:
-        """`run` on the caller's event loop."""
-        options = self._options(out, limit, concurrency, max_cost, max_calls, workers, scheduler)
-        await self._run(Runner(self._trials, options, Watcher()))
+        """Do what `run` does, on the caller's event loop."""
+        options = RunOptions(
+            self._folder(out), limit, concurrency, Budget(max_calls, max_cost), workers, scheduler
+        )
+        await self._run(Runner(self._trials, options, Watcher(progress)))
         return await asyncio.to_thread(_opened, options.out, report)
+
+    def execute(self, options: RunOptions, watcher: Watcher) -> None:
+        """Run for the command line. Ctrl-C lets the calls in flight finish before it is raised."""
+        runner = Runner(self._trials, options, watcher)
+
+        def wind_down() -> None:
+            watcher.interrupted()
+            runner.gateway.stop("The run was interrupted.")
+
+        run_apart(self._run(runner), wind_down)
+
+    def default_folder(self, name: str | None = None) -> Path:
+        """runs/NAME, with any replaced models in the name, so that a dry run never blocks the real one."""
+        source = self.blueprint.source
+        given = [*source.models, *source.named_models.values()]
+        specs = [one if isinstance(one, str) else spec_of(one) for one in given]
+        words = "-".join([name or self.name, *(re.sub(r"^\w+:(.*/)?", "", spec) for spec in specs)])
+        return Path("runs") / re.sub(r"[^\w.]+", "-", words)[:120].strip("-.")
+
+    def _folder(self, out: str | Path | None) -> Path:
+        return Path(out).expanduser() if out else self.default_folder()
 
     @cached_property
     def _trials(self) -> TrialPlayer:
-        return TrialPlayer(self._blueprint)
+        return TrialPlayer(self.blueprint)
 
     async def _forecast(self, limit: int | None) -> Forecast:
         with tracing_context(enabled=False):
@@ -96,43 +149,6 @@ class Study:
         forecast = await self._forecast(runner.options.limit)
         with tracing_context(enabled=False):  # a run sends nothing anywhere but to its models
             await runner.run(forecast)
-
-    def _options(
-        self,
-        out: str | Path | None,
-        limit: int | None,
-        concurrency: int | None,
-        max_cost: float | None,
-        max_calls: int | None,
-        workers: int | None,
-        scheduler: str | None,
-    ) -> RunOptions:
-        folder = Path(out).expanduser() if out else default_folder(self)
-        return RunOptions(folder, limit, concurrency, Budget(max_calls, max_cost), workers, scheduler)
-
-
-def default_folder(study: Study, name: str | None = None) -> Path:
-    """runs/NAME, with any replaced models in the name, so that a dry run never blocks the real one."""
-    source = study._blueprint.source
-    given = [*source.models, *source.named_models.values()]
-    specs = [one if isinstance(one, str) else spec_of(one) for one in given]
-    models = [re.sub(r"^\w+:(.*/)?", "", spec) for spec in specs]
-    return Path("runs") / re.sub(r"[^\w.]+", "-", "-".join([name or study.name, *models]))[:120].strip("-.")
-
-
-def forecast_of(study: Study, limit: int | None = None) -> Forecast:
-    return run_apart(study._forecast(limit))
-
-
-def execute(study: Study, options: RunOptions, watcher: Watcher) -> None:
-    """Run to the end. Ctrl-C lets the calls in flight land before it is raised."""
-    runner = Runner(study._trials, options, watcher)
-
-    def wind_down() -> None:
-        watcher.interrupted()
-        runner.gateway.stop("The run was interrupted.")
-
-    run_apart(study._run(runner), wind_down)
 
 
 def _opened(folder: Path, report: bool) -> Run:

@@ -74,6 +74,8 @@ class ModelInfo:
 class Overflow(TrialError):
     """The prompt does not fit the model's context."""
 
+    cause = "overflow"
+
 
 class Transient(Exception):
     """A call failed in a way that may pass, so the gateway tries it again."""

@@ -15,7 +15,7 @@ _PROBE = "Is snow white? Answer yes or no.\nAnswer:"
 
 
 def backend_for(model: ModelSpec, warn: Callable[[str], None]) -> Backend:
-    """Imports heavy libraries, so keep it off the event loop."""
+    """Open a model's backend. It imports heavy libraries, so keep it off the event loop."""
     if model.client is not None:
         from aschlab.models.langchain import LangChainBackend
 

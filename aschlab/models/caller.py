@@ -1,4 +1,4 @@
-"""The gateway as one place in a trial sees it."""
+"""Makes model calls for one trial, step and seat."""
 
 import asyncio
 import time

@@ -80,7 +80,7 @@ class Fault(Exception):
             return {}
 
     def without(self, prompt: Prompt) -> "Fault":
-        """Some errors quote the prompt, whose words must not be taken for the service's."""
+        """Remove the prompt from the error's text, or its words could be taken for the service's."""
         text = self.text
         for said in [prompt] if isinstance(prompt, str) else [message["content"] for message in prompt]:
             if len(said) >= _SHORTEST_QUOTE:
@@ -144,7 +144,7 @@ def retry_after(headers: Mapping[str, str]) -> float:
 
 
 def redact(text: str, secrets: Iterable[str], shortest: int = 4) -> str:
-    """Servers echo keys. A secret under `shortest` characters is a placeholder, and may well be a word."""
+    """Remove secrets from a text. One under `shortest` characters is a placeholder, and is kept."""
     for secret in secrets:
         if len(secret) >= shortest:
             text = text.replace(secret, "[secret]").replace(secret.replace("/", "\\/"), "[secret]")

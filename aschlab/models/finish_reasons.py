@@ -17,7 +17,7 @@ def finish_of(reason: object) -> Literal["stop", "length", "filtered"]:
 
 
 def text_and_reasoning(content: Any) -> tuple[str, str]:
-    """Content is text, or a list of parts of which some may be the model's thinking."""
+    """Split a message's content into its text and the model's thinking."""
     if not isinstance(content, list):
         return _encodable(content or ""), ""
     text = reasoning = ""
@@ -32,7 +32,7 @@ def text_and_reasoning(content: Any) -> tuple[str, str]:
 
 
 def cut_at_stop(reply: Reply, stops: Iterable[str]) -> Reply:
-    """Some services reject stop texts, and some pass over them."""
+    """Cut a reply at its first stop text, which some services reject or ignore."""
     places = [reply.text.index(stop) for stop in stops if stop and stop in reply.text]
     if not places or reply.finish == "filtered":
         return reply
@@ -40,5 +40,5 @@ def cut_at_stop(reply: Reply, stops: Iterable[str]) -> Reply:
 
 
 def _encodable(text: str) -> str:
-    """JSON can carry half of a character, which no file can hold."""
+    """Replace half characters, which JSON can carry and no file can hold."""
     return text if text.isascii() else text.encode(errors="replace").decode()

@@ -1,4 +1,4 @@
-"""The one gateway to models. Every call is limited, retried, counted and journaled here."""
+"""Makes every model call: limits it, retries it, counts it and records it in the journal."""
 
 import asyncio
 import logging
@@ -50,9 +50,11 @@ class _PendingCall(NamedTuple):
 
 
 class ModelGateway:
-    """`concurrency` bounds the calls in flight over all models. `warn` gets each distinct warning once.
+    """Makes the model calls of one run, or of the graphs that are invoked on one event loop.
 
+    `concurrency` bounds the calls in flight over all models. `warn` gets each distinct warning once.
     `shared_limit` waits for a turn at another gateway, whose limits several processes share.
+    Without `stop_on_failure`, a model that fails raises to its caller alone, and is opened afresh next time.
     """
 
     def __init__(
@@ -63,12 +65,15 @@ class ModelGateway:
         warn: Callable[[str], None] = _LOG.warning,
         open_backend: Callable[[ModelSpec], Backend] | None = None,
         shared_limit: Callable[[ModelSpec], AbstractAsyncContextManager[None]] = lambda _: nullcontext(),
+        stop_on_failure: bool = True,
     ) -> None:
         self.spent = Spent()
         self._concurrency = concurrency
         self._slots = AdaptiveSemaphore(concurrency) if concurrency else nullcontext()
         self._budget = budget or Budget()
         self._warn = warn
+        self._stop_on_failure = stop_on_failure
+        self._retired: list[SharedBackend] = []
         self._shared_limit = shared_limit
         self._warned: set[str] = set()
         self._open = open_backend or partial(backend_for, warn=self.warn)
@@ -133,7 +138,7 @@ class ModelGateway:
             self._raise_if_stopped()
             if not request.probe:  # a probe is itself part of getting ready
                 request = await self._ready_request(state, request, journal)
-            record = journal.find(key, digest)  # a twin may have landed meanwhile
+            record = journal.find(key, digest)  # an identical call may have finished while we waited
         if record is None:
             pending = _PendingCall(state, request, key, digest, journal)
             record = await self._running.join(
@@ -176,7 +181,7 @@ class ModelGateway:
         try:
             await self._running.finished()
         finally:
-            for shared in self._backends.values():
+            for shared in [*self._backends.values(), *self._retired]:
                 backend, shared.backend = shared.backend, None
                 if backend is not None:
                     await backend.close()
@@ -198,6 +203,15 @@ class ModelGateway:
             model, _ModelState(model, fingerprint(model.shaping()), shared, policy)
         )
 
+    def _fail(self, state: _ModelState, error: Stopped | InputError) -> None:
+        if self._stop_on_failure:
+            self.stop(error)
+        elif not (state.model.service in EMBEDDED and state.shared.met):  # loaded weights are worth keeping
+            self._retired.append(state.shared)  # other calls may still be using it
+            self._states = {key: one for key, one in self._states.items() if one.shared is not state.shared}
+            self._backends = {key: one for key, one in self._backends.items() if one is not state.shared}
+            state.policy.reset()
+
     def _raise_if_stopped(self) -> None:
         if self._failure is not None:
             raise copy(self._failure)  # one object would gather every caller's traceback
@@ -207,7 +221,7 @@ class ModelGateway:
             try:
                 await self.prepare(state.model, [need], journal)
             except (InputError, Stopped) as error:
-                self.stop(error)
+                self._fail(state, error)
                 raise
 
     async def _ready_request(self, state: _ModelState, request: Request, journal: Journal) -> Request:
@@ -218,7 +232,7 @@ class ModelGateway:
         if scoring := state.shared.scoring(completion):
             return replace(request, scoring=scoring)
         error = InputError(f"{state.model.spec} gives no probabilities. Use `read: text` or `read: auto`.")
-        self.stop(error)
+        self._fail(state, error)
         raise error
 
     async def _call_with_retries(self, pending: _PendingCall, running: RunningCall) -> Record:
@@ -240,7 +254,7 @@ class ModelGateway:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._stopping.wait(), wait)
         except (InputError, Stopped) as error:
-            self.stop(error)
+            self._fail(state, error)
             raise
 
     async def _attempt(self, pending: _PendingCall, running: RunningCall) -> Call:
@@ -270,7 +284,7 @@ class ModelGateway:
                 charge = least if fault.kind == "timeout" else 0.0  # the service may have done the work
                 raise
             except (InputError, Stopped) as error:
-                self.stop(error)  # before the slots lets the next call in
+                self._fail(state, error)  # before the slots lets the next call in
                 raise
             finally:
                 await self._budget.settle(most, charge, call is not None)

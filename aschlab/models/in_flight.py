@@ -1,4 +1,4 @@
-"""Calls on their way. Each runs as its own task, so that it can outlive a caller that is cancelled."""
+"""Runs each call as its own task, so that a paid call outlives a caller that is cancelled."""
 
 import asyncio
 from collections.abc import Callable, Coroutine, Hashable
@@ -8,7 +8,7 @@ Record = dict[str, Any]
 
 
 class RunningCall:
-    """While `sending` is set, the call may be paid for, and runs on even if it has no callers left."""
+    """A call and its callers. While `sending` is set it may be paid for, so it runs on without them."""
 
     def __init__(self, make_call: "Callable[[RunningCall], Coroutine[Any, Any, Record]]") -> None:
         self.callers = 0
@@ -23,7 +23,7 @@ class RunningCalls:
     async def join(
         self, place: Hashable, make_call: Callable[[RunningCall], Coroutine[Any, Any, Record]]
     ) -> Record:
-        """The result of the flight at this place, which `make_call` starts if there is none."""
+        """Wait for the call with this key, starting it with `make_call` unless it is already running."""
         running = self._running.get(place)
         if running is None or running.task.done():
             running = self._running[place] = RunningCall(make_call)

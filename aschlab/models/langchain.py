@@ -54,7 +54,7 @@ class LangChainBackend:
         return outcome(fault, self._spec, sent, "Check the key that the model was built with.")
 
     async def close(self) -> None:
-        """The model is the user's to close."""
+        """Do nothing: the model is the user's to close."""
 
     def _settings(self, request: Request) -> dict[str, Any]:
         settings = {}

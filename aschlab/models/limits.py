@@ -70,6 +70,10 @@ class RetryPolicy:
         self._reached = False
         self._failing_since: float | None = None
 
+    def reset(self) -> None:
+        """Give later calls their full patience again."""
+        self._failing_since = None
+
     def succeeded(self) -> None:
         self._reached = True
         self._failing_since = None

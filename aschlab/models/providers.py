@@ -90,7 +90,7 @@ def is_address(url: str) -> bool:
 
 
 def find_access(service_name: str, base_url: str | None, api_key_env: str | None) -> Access:
-    """Reads the environment and .env, so keep it off the event loop."""
+    """Find a model's address and key. It reads .env, so keep it off the event loop."""
     service = PROVIDERS[service_name]
     settings = {name: value.strip() for name, value in (_dotenv() | dict(os.environ)).items() if value}
     configured = settings.get(service.address_variable or "")

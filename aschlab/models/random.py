@@ -6,9 +6,8 @@ import re
 import zlib
 from typing import Any
 
-from aschlab.core.answers import random_value
 from aschlab.core.chance import rng_from
-from aschlab.core.questions import LETTERS, Options, Pick, Text, say
+from aschlab.core.questions import Text
 from aschlab.models.backend import ModelInfo, Need, Reply, Request
 
 _DIMENSIONS = 256
@@ -16,7 +15,7 @@ _CHARACTERS_PER_TOKEN = 4
 
 
 class RandomBackend:
-    """`words` is the length of a free-text reply. Token counts are estimates."""
+    """Gives seeded legal answers. `words` is the length of a free text. Token counts are estimates."""
 
     def __init__(self, words: int = 12) -> None:
         self._words = words
@@ -55,12 +54,10 @@ class RandomBackend:
 
     def _say(self, request: Request, rng: random.Random) -> str:
         question = request.question or Text()
+        if not isinstance(question, Text):
+            return question.as_reply(question.draw(rng))
         fitting = max(1, request.max_tokens * 3 // 4) if request.max_tokens else self._words
-        value = random_value(question, rng, min(self._words, fitting))
-        if isinstance(question, Options) and question.show == "letters":
-            chosen = value if isinstance(question, Pick) else [value]
-            return ", ".join(LETTERS[question.options.index(option)] for option in chosen)
-        return say(question, value)
+        return question.draw(rng, min(self._words, fitting))
 
 
 def _tokens(text: str) -> int:

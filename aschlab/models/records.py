@@ -21,7 +21,7 @@ def to_record(kind: Kind, reply: Reply) -> dict[str, Any]:
 
 
 def from_record(record: dict[str, Any]) -> Reply:
-    """Token counts and the request as sent are in the journal's `Call`, and not in this reply."""
+    """Rebuild a reply. Its token counts and request are in the journal's `Call` instead."""
     return Reply(
         text=record.get("text", ""),
         reasoning=record.get("reasoning", ""),

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from aschlab.core.errors import InputError, Stopped
+from aschlab.core.version import __version__
 from aschlab.models.backend import ModelInfo
 from aschlab.results.journal_codec import dumps
 from aschlab.results.journal_writer import SCHEMA
@@ -25,10 +25,10 @@ _FULL = (28, 122, 27)  # ENOSPC, EDQUOT, EFBIG
 
 
 class OpenFolder:
-    """Every method blocks, so keep them off the event loop."""
+    """A locked run folder. Every method blocks, so keep them off the event loop."""
 
     def __init__(self, path: Path, blueprint: Blueprint) -> None:
-        """Changes nothing that an earlier run recorded. `close` must follow, unless this raises."""
+        """Lock and check the folder, changing nothing in it. `close` must follow, unless this raises."""
         self.path, self._blueprint, self.identity = path, blueprint, Identity(blueprint)
         self._lock = FileLock(path / ".lock", timeout=0, thread_local=False)
         self.manifest: dict[str, Any] = {}
@@ -64,7 +64,7 @@ class OpenFolder:
         source, kept = blueprint.source, old if self.finished else {}
         from_file = isinstance(source.study, Path)
         self.manifest = {
-            "versions": list(dict.fromkeys([*kept.get("versions", ()), version("aschlab")])),
+            "versions": list(dict.fromkeys([*kept.get("versions", ()), __version__])),
             "started": kept.get("started") or datetime.now(UTC).isoformat(timespec="seconds"),
             "source": {
                 "file": str(source.study.absolute()) if isinstance(source.study, Path) else None,
@@ -139,7 +139,7 @@ class OpenFolder:
             yield "every item"
 
     def _record_design(self, database: sqlite3.Connection) -> None:
-        """A cell that leaves the design keeps its shape, in case it comes back."""
+        """Write the cells and items. A cell that leaves the design keeps its shape, in case it returns."""
         design = self._blueprint.design
         database.execute("UPDATE cells SET position = NULL")
         database.executemany(

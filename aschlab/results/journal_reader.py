@@ -57,22 +57,19 @@ def read_calls(folder: Path, trial: str | None = None) -> Iterator[dict[str, Any
         if row["kind"] not in MODEL_KINDS:
             continue
         reply = json.loads(row["reply"])
-        yield {
-            "trial": row["trial"] or None,
-            **{name: row[name] for name in ("step", "loop", "seat", "module", "attempt", "kind", "model")},
-            "loop": json.loads(row["loop"]),
+        call = dict(row) | {"trial": row["trial"] or None, "loop": json.loads(row["loop"])}
+        call |= {
             "request": {name: json.loads(text) for name, text in fields.items()},
             "reply": reply.get("text"),
-            **{name: reply.get(name) or None for name in ("reasoning", "finish", "logprobs", "served_by")},
-            **{
-                name: row[name]
-                for name in ("input_tokens", "output_tokens", "cached_tokens", "cost", "seconds")
-            },
+        }
+        call |= {name: reply.get(name) or None for name in ("reasoning", "finish", "logprobs", "served_by")}
+        yield {
+            name: value for name, value in call.items() if name not in ("id", "digest", "base", "settings")
         }
 
 
 def read_usage(folder: Path) -> list[dict[str, Any]]:
-    """By model and kind of call. A total that misses any call's part is unknown, not smaller."""
+    """Total the calls by model and kind. A total that misses any call's part is unknown."""
     totals = ", ".join(
         f"CASE WHEN count({name}) = count(*) THEN sum({name}) END AS {name}"
         for name in ("input_tokens", "output_tokens", "cost")

@@ -37,7 +37,7 @@ Write = Callable[[sqlite3.Connection], object]
 
 
 class JournalFile:
-    """A trial's recorded replies are held in memory between `load` and `release`."""
+    """The journal on disk. A trial's recorded replies are in memory between `load` and `release`."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -66,7 +66,7 @@ class JournalFile:
         self._queue.put((lambda _: self._last.pop(trial, None), None))
 
     def finish(self, outcome: Outcome, cell: str, item: str, item_mark: str, measured: str) -> None:
-        """Does not wait: a trial that a kill keeps from being written is replayed from its calls."""
+        """Queue a trial's outcome. If a kill comes first, the trial is replayed from its calls."""
         if self._failure:
             raise Stopped(self._failure)
         place = (outcome.trial, cell, item, item_mark, measured)
@@ -131,27 +131,21 @@ class JournalFile:
         base, before = last.get((key.seat, key.module), (None, {}))
         fields = {name: dumps(value) for name, value in call.request.items()}
         settings = {name: value for name, value in call.request.items() if name not in _CONTENT}
+        place = (key.trial, key.step, dumps(key.loop), key.seat, key.module, key.attempt)
+        request = (call.digest, call.kind, call.model, base, shorten(fields, before))
+        texts = (dumps(settings) if call.model else None, dumps(call.reply))
+        usage = (call.input_tokens, call.output_tokens, call.cached_tokens, call.cost, call.seconds)
         cursor = database.execute(
-            f"INSERT INTO calls VALUES (NULL{', ?' * 18})",
-            (
-                *key._replace(loop=dumps(key.loop)),  # type: ignore[arg-type]
-                *(call.digest, call.kind, call.model, base, shorten(fields, before)),
-                *(dumps(settings) if call.model else None, dumps(call.reply)),
-                *(call.input_tokens, call.output_tokens, call.cached_tokens, call.cost, call.seconds),
-            ),
+            f"INSERT INTO calls VALUES (NULL{', ?' * 18})", place + request + texts + usage
         )
         last[key.seat, key.module] = (cursor.lastrowid or 0, fields)
 
 
 def _insert_trial(place: tuple[str, ...], outcome: Outcome, database: sqlite3.Connection) -> None:
     error = outcome.error and outcome.error.encode(errors="replace").decode()
-    database.execute(
-        f"INSERT OR REPLACE INTO trials VALUES (?{', ?' * 12})",
-        (
-            *(*place, outcome.status, error, outcome.read, outcome.expected),
-            *(dumps(outcome.measures), dumps(outcome.rows), dumps(outcome.answers), pack(outcome.record)),
-        ),
-    )
+    status = (outcome.status, error, outcome.read, outcome.expected)
+    data = (dumps(outcome.measures), dumps(outcome.rows), dumps(outcome.answers), pack(outcome.record))
+    database.execute(f"INSERT OR REPLACE INTO trials VALUES (?{', ?' * 12})", place + status + data)
 
 
 def _wake(waiting: list[asyncio.Future[None]], failure: str | None) -> None:

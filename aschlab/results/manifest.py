@@ -37,7 +37,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 
 def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
-    """Whole or not at all."""
+    """Write the manifest, whole or not at all."""
     draft = folder / f".{MANIFEST}"
     text = json.dumps({"format": FORMAT} | manifest, indent=1, ensure_ascii=False, default=str)
     draft.write_text(text + "\n", "utf-8")

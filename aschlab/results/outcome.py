@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from aschlab.core.errors import Cause
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -15,3 +17,4 @@ class Outcome:
     rows: list[dict[str, Any]]
     answers: list[dict[str, Any]]
     record: dict[str, Any]  # what measures and transcripts need of the final state
+    cause: Cause | None = None  # why it is invalid; known only to the command that played it

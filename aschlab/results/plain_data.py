@@ -33,7 +33,7 @@ def written(value: Any) -> Any:
 
 
 def _source(value: Any) -> str | None:
-    """By syntax tree, so that comments and layout do not count."""
+    """Give a function's source without its comments and layout."""
     try:
         return ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(value))))
     except (OSError, TypeError, SyntaxError):

@@ -71,7 +71,7 @@ def measure_to_rate(results: Results, name: str | None) -> str:
 
 
 def cases_of(results: Results, measure: str, seed: int) -> list[Case]:
-    """Shuffled alike for every rater, so that partial ratings overlap. New trials do not reorder old ones."""
+    """List the cases in an order that is the same for every rater and that new trials do not change."""
     done = set(results.trials.loc[results.trials["status"] == "done", "trial"])
     rows = _rows(results, measure)
     if rows.empty:
@@ -86,7 +86,7 @@ def cases_of(results: Results, measure: str, seed: int) -> list[Case]:
 
 
 def sheet_for(results: Results, measure: str, case: Case, question: str | None, whole: bool) -> Sheet | None:
-    """None where the judge had nothing to read. With `whole`, the transcript precedes the judge's text."""
+    """Make a case's sheet; None if the judge had nothing to read. `whole` adds the transcript."""
     transcript = results.transcript(case.trial)
     if not _has_judge(results, measure):
         names = {seat: _name(seat, transcript) for seat in transcript["seats"]}
@@ -120,7 +120,7 @@ def _rows(results: Results, measure: str) -> pd.DataFrame:
 
 
 def _is_boolean(results: Results, measure: str) -> bool:
-    """Where the last answer was scored, a true-or-false measure is recorded as a probability."""
+    """Whether a measure is true or false, or the probability that a scored answer makes of that."""
     values = results.trials[measure] if measure in results.trials else _rows(results, measure).get("value")
     known = [] if values is None else values.dropna().tolist()
     scored = bool(results.trials["expected"].any())

@@ -26,7 +26,7 @@ def as_recorded(blueprint: Blueprint) -> Any:
 
 
 class Identity:
-    """Taken from the study as written, so that a later version's new defaults do not disturb it."""
+    """Fingerprints a study as written, so that a later version's new defaults do not disturb it."""
 
     def __init__(self, blueprint: Blueprint) -> None:
         self._blueprint, data = blueprint, blueprint.document.data
@@ -100,5 +100,5 @@ def item_mark(item: Mapping[str, Any]) -> str:
 
 
 def changes(old: Shape, new: Shape) -> list[str]:
-    """A part that only one side has is used by another part, which has then changed too."""
+    """Name the parts that differ. One that only one side has is used by another, which differs too."""
     return [name for name, mark in old.items() if new.get(name, mark) != mark]

@@ -5,13 +5,16 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import urlsplit
 
 from aschlab.core.errors import Mistake, StudyError, dotted
 from aschlab.core.journal import MODEL_KINDS, MemoryJournal
+from aschlab.core.money import dollars
 from aschlab.core.templates import as_boolean, as_text, render
 from aschlab.graphs.context import Services
-from aschlab.graphs.spec import AskStep, JudgeStep, walk
+from aschlab.graphs.spec import Asks
+from aschlab.graphs.steps import walk
 from aschlab.memory import open_store
 from aschlab.models.backend import ModelInfo, Need
 from aschlab.models.gateway import ModelGateway
@@ -39,7 +42,7 @@ class Usage:
 
 @dataclass
 class Forecast:
-    """Counts are scaled from the sample to the planned trials. Random answers decide how loops end."""
+    """What a run is expected to take, scaled up from a sample. Random answers decide how loops end."""
 
     cells: int
     items: int
@@ -61,6 +64,22 @@ class Forecast:
     def cost(self) -> float | None:
         costs = [usage.cost for usage in self.usage.values()]
         return None if None in costs else sum(cost or 0.0 for cost in costs)
+
+    def __repr__(self) -> str:
+        return f"<Forecast: {self.trials:,} trials, about {self.calls:,} calls, cost {dollars(self.cost)}>"
+
+    def as_dict(self) -> dict[str, Any]:
+        """The forecast as `aschlab check --json` prints it."""
+        counted = ("calls", "input_tokens", "output_tokens")
+        models = {
+            spec: {key: round(getattr(usage, key)) for key in counted} | {"cost": usage.cost}
+            for spec, usage in self.usage.items()
+        }
+        totals = {key: sum(usage[key] or 0 for usage in models.values()) for key in counted}
+        design = {key: getattr(self, key) for key in ("cells", "items", "repetitions", "trials")}
+        tokens = totals["input_tokens"] + totals["output_tokens"]
+        more = {"cost": self.cost, "models": models, "warnings": self.warnings, "runs_code": self.runs_code}
+        return design | totals | {"tokens": tokens} | more
 
 
 class _StandIn(RandomBackend):
@@ -125,7 +144,7 @@ def _is_remote(model: ModelSpec) -> bool:
 
 
 def _ignore(_warning: str) -> None:
-    """What a gateway says of random answers means nothing for the real ones."""
+    """Drop a warning about random answers, which says nothing of the real ones."""
 
 
 def _covering(cells: list[Cell]) -> list[Cell]:
@@ -190,7 +209,7 @@ def _warnings(blueprint: Blueprint, outcomes: list[Outcome], forecast: Forecast)
     rotated = {
         dotted(key)
         for key, step in walk(blueprint.spec.steps)
-        if isinstance(step, AskStep | JudgeStep) and (step.choice or step.pick)
+        if isinstance(step, Asks)
         if step.show != "hidden" and step.rotate is not False and getattr(step, "style", "chat") == "chat"
     }
     repetitions = blueprint.design.repetitions

@@ -1,4 +1,4 @@
-"""How a run sits in its host process: on a thread and loop of its own, with fewer pauses to collect."""
+"""Gives a run its own thread and event loop, and tunes the garbage collector for it."""
 
 import asyncio
 import gc
@@ -18,8 +18,11 @@ T = TypeVar("T")
 
 
 def run_apart(job: Coroutine[Any, Any, T], on_interrupt: Callable[[], None] | None = None) -> T:
-    """The job gets a thread and a loop of its own. On Ctrl-C, `on_interrupt` is called on that loop and the
-    job may wind down; a second Ctrl-C leaves at once."""
+    """Run a job to its end, even from inside another event loop.
+
+    The job gets a thread and a loop of its own. On Ctrl-C, `on_interrupt` is called on that loop and the job
+    may wind down; a second Ctrl-C leaves at once.
+    """
     result: Future[T] = Future()
     runner = asyncio.Runner(loop_factory=new_event_loop)
     loop = runner.get_loop()
@@ -46,7 +49,7 @@ def run_apart(job: Coroutine[Any, Any, T], on_interrupt: Callable[[], None] | No
 
 @contextmanager
 def collecting_rarely() -> Iterator[None]:
-    """Python's garbage collector, left as it is, takes a third of a run's time to rescan the libraries."""
+    """Run the garbage collector less often. It would take a third of a run's time."""
     before = gc.get_threshold()
     gc.set_threshold(max(before[0], 50_000), *before[1:])
     try:

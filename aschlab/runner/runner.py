@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from aschlab.agents.human import require_terminal
-from aschlab.core.errors import InputError, StudyError
+from aschlab.core.errors import InputError
 from aschlab.graphs.context import Services
 from aschlab.memory import open_store
 from aschlab.memory.store import FOLDER
@@ -82,7 +82,7 @@ class Runner:
             raise ending
 
     async def _open_session(self, forecast: Forecast, closing: AsyncExitStack) -> RunSession:
-        """The gateway closes first, since the calls in flight have yet to reach the journal."""
+        """Open the journal and the store. They close after the gateway, whose last calls they record."""
         folder, options, tally = self._folder, self.options, self._tally
         closing.push_async_callback(asyncio.to_thread, folder.note, {}, self._warnings)
         journal, store = JournalFile(folder.path / JOURNAL), open_store(folder.path / FOLDER)
@@ -96,23 +96,10 @@ class Runner:
 
     async def _play_here(self, session: RunSession, forecast: Forecast) -> None:
         await session.note(await self.gateway.prepare_all(session.needs, session.journal, session.models))
-        services, slots = Services(self.gateway, session.journal, session.store), self._pending()
-
-        async def work() -> None:
-            while not session.stopped and (slot := next(slots, None)):
-                try:
-                    _, old = await session.past(slot)
-                    session.finish(slot, await self._trials.take(slot, services, old))
-                except StudyError as error:
-                    session.fail(error)
-                except Exception as error:  # raised again once the other trials' calls have landed
-                    session.stop(error)
-                finally:
-                    session.journal.release(slot.id)
-
+        services = Services(self.gateway, session.journal, session.store)
         width = 1 if forecast.seats_a_person else self.gateway.width(forecast.needs)
         with self._watcher.running(self._tally), collecting_rarely():
-            await asyncio.gather(*(work() for _ in range(width)))
+            await self._trials.play_all(self._pending(), width, services, session)
 
     async def _play_on_dask(self, session: RunSession, forecast: Forecast, closing: AsyncExitStack) -> None:
         from aschlab.runner.dask.driver import Cluster

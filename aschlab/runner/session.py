@@ -1,11 +1,10 @@
-"""One command's work on a run folder: what it takes from the folder, and what it puts back."""
+"""Records one command's trials in a run folder, and decides when the command stops."""
 
 import asyncio
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from aschlab.agents.answering import UNSCORED
 from aschlab.core.errors import InputError, Mistake, Stopped, StudyError
 from aschlab.core.journal import CallKey
 from aschlab.memory import Store
@@ -69,10 +68,16 @@ class RunSession:
         replies = await self.journal.load(trial, begun or stale or trial in folder.begun)
         return replies, await asyncio.to_thread(read_outcome, folder.path, trial) if stale else None
 
+    async def begin(self, slot: Slot) -> Outcome | None:
+        return (await self.past(slot))[1]
+
+    def release(self, slot: Slot) -> None:
+        self.journal.release(slot.id)
+
     def finish(self, slot: Slot, outcome: Outcome) -> None:
-        """Where no trial at all can be scored, none is recorded, so that `read` can still be changed."""
+        """Record a trial. Unscored ones wait until some trial is scored, so that `read` can still change."""
         self._unscored.append((slot, outcome))
-        if not self.tally.finished and _is_unscored(outcome):
+        if not self.tally.finished and outcome.cause == "unscored":
             if len(self._unscored) >= min(MOST_UNSCORED, self.tally.planned):
                 self.stop(InputError(f"None of the first trials could be scored. {outcome.error}"))
             return
@@ -84,7 +89,7 @@ class RunSession:
             self.tally.invalid += outcome.status == "invalid"
 
     def fail(self, error: StudyError) -> None:
-        """One odd reply may break a template. That trial waits for the fix, and the others go on."""
+        """Note a mistake that a trial met. That trial stays unfinished, and the others go on."""
         self._mistakes += [one for one in error.mistakes if all(one.key != old.key for old in self._mistakes)]
         self.tally.failed += 1
         if self.tally.failed >= MOST_FAILURES:
@@ -95,7 +100,3 @@ class RunSession:
         if self._mistakes:
             return self.blueprint.document.located(*self._mistakes)
         return self._failure or (self.gateway.failure if self.tally.finished < self.tally.planned else None)
-
-
-def _is_unscored(outcome: Outcome) -> bool:
-    return UNSCORED in (outcome.error or "") or "first token" in (outcome.error or "")

@@ -1,39 +1,97 @@
-"""Plays one trial, or measures it again, and gives what the run folder keeps of it."""
+"""Compiles a study's graphs, and plays trials on them."""
 
-from typing import Any
+import asyncio
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, Protocol
 
 from langgraph.errors import GraphRecursionError
+from langgraph.graph.state import CompiledStateGraph
 
 from aschlab.core.errors import Mistake, StudyError
+from aschlab.evaluation.measures.evaluate import take_measures
+from aschlab.evaluation.measures.probe import ask_probe
 from aschlab.graphs.context import Services
+from aschlab.graphs.nodes import Work
 from aschlab.graphs.state import TrialState
 from aschlab.graphs.steps import MOST_STEPS
-from aschlab.graphs.trial import set_up
+from aschlab.graphs.trial import build_trial, set_up
 from aschlab.results.outcome import Outcome
-from aschlab.runner.compiling import PROBE, closing_graph, run_graph
 from aschlab.study.design import Slot
 from aschlab.study.loading import Blueprint
 
+Graph = CompiledStateGraph[TrialState, Any, Any, Any]
+
+MEASURE, PROBE = "measure", "probe"
+
 _RECORD = (
-    *("seats", "groups", "neighbors", "events", "values", "saved", "skipped"),
-    *("lottery", "minds", "games", "judged"),
-)
+    "seats", "groups", "neighbors", "events", "values", "saved", "skipped", "lottery", "minds",
+    "games", "judged",
+)  # fmt: skip
 _READ = {"text": "text", "reader": "text", "logprobs": "logprobs"}
 
 
+def compile_trial(blueprint: Blueprint, checkpointer: Any, **options: Any) -> Graph:
+    """Compile a study's graph. The options are those of `build_trial`."""
+    spec = blueprint.spec
+    closing: dict[str, Work] = {MEASURE: partial(take_measures, spec.measures)}
+    if spec.probe:
+        closing[PROBE] = partial(ask_probe, spec.probe)
+    graph = build_trial(blueprint.compiled, closing, **options).compile(checkpointer, name=spec.name)
+    return graph.with_config(recursion_limit=MOST_STEPS)
+
+
+class Recorder(Protocol):
+    """Keeps track of the trials that `TrialPlayer.play_all` plays."""
+
+    @property
+    def stopped(self) -> bool: ...
+
+    async def begin(self, slot: Slot) -> Outcome | None:
+        """Load the trial's recorded replies. Give its outcome if it only has to be measured again."""
+
+    def finish(self, slot: Slot, outcome: Outcome) -> None: ...
+
+    def fail(self, error: StudyError) -> None: ...
+
+    def stop(self, error: Exception) -> None: ...
+
+    def release(self, slot: Slot) -> None: ...
+
+
 class TrialPlayer:
-    """A study's graphs, compiled once."""
+    """Plays a study's trials with no checkpointer, not even that of a user's graph that calls `arun`."""
 
     def __init__(self, blueprint: Blueprint) -> None:
         self.blueprint, self.design = blueprint, blueprint.design
-        self._whole = run_graph(blueprint)
-        self._closing = closing_graph(blueprint)
+        self._whole = compile_trial(blueprint, False)
+        self._closing = compile_trial(blueprint, False, play=False)
+
+    async def play_all(
+        self, slots: Iterator[Slot], width: int, services: Services, recorder: Recorder
+    ) -> None:
+        """Play `width` trials at a time. An error goes to the recorder, so the calls in flight can finish."""
+
+        async def work() -> None:
+            while not recorder.stopped and (slot := next(slots, None)):
+                try:
+                    recorder.finish(slot, await self.take(slot, services, await recorder.begin(slot)))
+                except StudyError as error:
+                    recorder.fail(error)
+                except Exception as error:
+                    recorder.stop(error)
+                finally:
+                    recorder.release(slot)
+
+        await asyncio.gather(*(work() for _ in range(width)))
 
     async def take(self, slot: Slot, services: Services, old: Outcome | None = None) -> Outcome:
         """Play a trial. Given its `old` outcome, only measure it again, and take no step."""
+        trial = self.design.trial_at(slot)
         if old is not None:
-            return _outcome(await self._closing.ainvoke(self._unmeasured(slot, old), context=services))
-        start = set_up(self.blueprint.compiled, services, _input(slot))
+            start: Any = _unmeasured(old) | {"trial": trial, "status": "running", "error": None, "loops": []}
+            return _outcome(await self._closing.ainvoke(start, context=services))
+        start = set_up(self.blueprint.compiled, services, trial)
         try:
             return _outcome(await self._whole.ainvoke(start, context=services))
         except GraphRecursionError:
@@ -42,26 +100,17 @@ class TrialPlayer:
                 Mistake(f"A trial took over {MOST_STEPS:,} steps.", ("steps",), advice)
             ) from None
 
-    def _unmeasured(self, slot: Slot, old: Outcome) -> Any:
-        def from_steps(rows: list[Any]) -> list[Any]:
-            return [row for row in rows if not is_closing(row["step"])]
 
-        said = {"events": from_steps(old.record["events"]), "answers": from_steps(old.answers)}
-        start: dict[str, Any] = {
-            "trial": self.design.trial_for(_input(slot)),
-            "status": "running",
-            "error": None,
-            "loops": [],
-        }
-        return old.record | said | start
+def _unmeasured(old: Outcome) -> dict[str, Any]:
+    """A finished trial's state without what its measures and its probe added."""
+    said = {"events": old.record["events"], "answers": old.answers}
+    return old.record | {
+        key: [row for row in rows if not is_closing(row["step"])] for key, rows in said.items()
+    }
 
 
 def is_closing(step: str) -> bool:
     return step == PROBE or step.startswith("measures.")
-
-
-def _input(slot: Slot) -> TrialState:
-    return TrialState(levels=slot.cell.labels, item=slot.item, repetition=slot.repetition)
 
 
 def _outcome(state: dict[str, Any]) -> Outcome:
@@ -79,4 +128,5 @@ def _outcome(state: dict[str, Any]) -> Outcome:
         rows=state["rows"] if done else [],
         answers=answers,
         record={key: state.get(key, []) for key in _RECORD},
+        cause=state.get("cause"),
     )

@@ -15,8 +15,9 @@ from langsmith.utils import tracing_is_enabled
 from pydantic import BaseModel, Field
 
 from aschlab.core.errors import InputError
+from aschlab.core.langgraph_compat import nodes_of
 from aschlab.lab.study import Study
-from aschlab.runner.compiling import Graph
+from aschlab.runner.trials import Graph
 from aschlab.study.loading import load_blueprint
 
 AnyGraph = CompiledStateGraph[Any, Any, Any, Any]
@@ -37,9 +38,9 @@ class Message(BaseModel):
 
 
 def for_studio(study: Study) -> Graph:
-    """A series is cut to one game, unless the user has set its length."""
-    source = study._blueprint.source
-    if study._blueprint.spec.game and "game.series" not in source.settings:
+    """Give a study's graph, with a series cut to one game unless the user has set its length."""
+    source = study.blueprint.source
+    if study.blueprint.spec.game and "game.series" not in source.settings:
         study = Study(load_blueprint(replace(source, settings={**source.settings, "game.series": 1})))
     return study.graph()
 
@@ -48,8 +49,8 @@ def with_form(agent: AnyGraph) -> AnyGraph:
     """The single agent, with a form that leaves its outputs out."""
     schema = agent.builder.state_schema
     builder: StateGraph[Any, Any, Any, Any] = StateGraph(schema, input_schema=Message)
-    [(name, node)] = agent.builder.nodes.items()
-    builder.add_node(name, node.runnable, input_schema=schema)
+    [(name, node)] = nodes_of(agent.builder).items()
+    builder.add_node(name, node, input_schema=schema)
     builder.add_edge(START, name)
     return builder.compile(name=agent.name)
 

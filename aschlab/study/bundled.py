@@ -8,7 +8,7 @@ FOLDER = Path(__file__).parents[1] / "configs"
 
 
 def bundled_names() -> list[str]:
-    """A file whose name starts with an underscore is a base for others, and is not listed."""
+    """List the bundled studies. A file whose name starts with an underscore is only a base."""
     return sorted(file.relative_to(FOLDER).with_suffix("").as_posix() for file in FOLDER.rglob("[!_]*.yaml"))
 
 

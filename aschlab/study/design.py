@@ -66,7 +66,7 @@ class Design:
         return limit - limit % len(self.cells) or limit
 
     def slots(self, limit: int | None = None) -> Iterator[Slot]:
-        """Cells change fastest, so a run that stops early is balanced and its conditions are paired."""
+        """List the trials with cells changing fastest, so that a run that stops early is balanced."""
         every = (
             Slot(cell, item, repetition)
             for repetition in range(1, self.repetitions + 1)
@@ -86,14 +86,18 @@ class Design:
         levels: Any = given.get("levels") or {}
         labels = levels.model_dump(by_alias=True) if hasattr(levels, "model_dump") else levels
         slot = Slot(self._cell_with(labels), item, given.get("repetition") or 1)
+        return self.trial_at(slot, given.get("seed"))
+
+    def trial_at(self, slot: Slot, seed: int | None = None) -> Trial:
+        item = self.items[slot.item]
         return Trial(
             id=slot.id,
             labels=slot.cell.labels,
             levels=slot.cell.levels,
-            item_id=item,
-            item=self.items[item] if "id" in self.items[item] else {"id": item, **self.items[item]},
+            item_id=slot.item,
+            item=item if "id" in item else {"id": slot.item, **item},
             repetition=slot.repetition,
-            seed=self.seed if given.get("seed") is None else given["seed"],
+            seed=self.seed if seed is None else seed,
         )
 
     @cached_property

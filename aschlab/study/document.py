@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from aschlab.core.errors import InputError, Key, Mistake, StudyError, dotted
+from aschlab.core.spec import copied
 from aschlab.files import read_yaml
+from aschlab.models.roster import with_spec
 from aschlab.study.bundled import FOLDER, bundled_names, find_study
 
 MORE_ANALYSIS = "analysis+"
@@ -83,7 +85,7 @@ class Document:
         self.origins = {known: origin for known, origin in self.origins.items() if known[: len(key)] != key}
 
     def lay_over(self, base: "Document") -> "Document":
-        """Mappings merge, lists replace, and null takes an entry out."""
+        """Merge this study over its base: mappings merge, lists replace, and null takes an entry out."""
         base.data.pop("name", None)  # a study goes by its own name, so that it gets its own run folder
         base._merge(base.data, self.data, ())
         merged = Document(base.data, base.origins | self.origins, [*self.files, *base.files])
@@ -91,7 +93,7 @@ class Document:
         return merged
 
     def _append_analysis(self) -> None:
-        """Or a study that wants one more table would have to repeat all of its base's."""
+        """Add the entries under `analysis+` to those of the base."""
         before, added = self.data.get("analysis", []), self.data.get(MORE_ANALYSIS)
         if isinstance(before, list) and isinstance(added, list):
             self.data["analysis"] = before + self.data.pop(MORE_ANALYSIS)
@@ -133,24 +135,6 @@ def from_mapping(data: Mapping[str, Any]) -> Document:
     document.origins |= {key: document.origins[()] for key in _keys(data, ()) if key not in document.origins}
     document.data.setdefault("name", "study")
     return document
-
-
-def with_spec(entry: Mapping[str, Any], spec: Any) -> dict[str, Any]:
-    """A model's settings on another spec. A price belongs to one model, an address and key to one service."""
-    old = str(entry.get("spec", ""))
-    dropped = [] if old == spec else ["price"]
-    if "spec" in entry and old.partition(":")[0] != str(spec).partition(":")[0]:
-        dropped += ["base_url", "api_key_env", "api", "extra"]
-    return {key: value for key, value in entry.items() if key not in dropped} | {"spec": spec}
-
-
-def copied(value: Any) -> Any:
-    """A deep copy of the plain parts. YAML aliases come apart, and functions and models stay themselves."""
-    if isinstance(value, Mapping):
-        return {key: copied(inner) for key, inner in value.items()}
-    if isinstance(value, list | tuple | range):
-        return [copied(inner) for inner in value]
-    return str(value) if isinstance(value, Path) else value
 
 
 def _keys(value: Any, key: Key) -> list[Key]:

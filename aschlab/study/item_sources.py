@@ -46,7 +46,7 @@ def rows_at(written: Any, key: Key, document: Document, code: Code, *, mappings:
 
 
 def by_id(rows: list[Placed]) -> dict[str, dict[str, Any]]:
-    """Rows without an `id` are known by their contents."""
+    """Key the rows by their `id`, or by their contents if they have none."""
     identified: dict[str, dict[str, Any]] = {}
     mistakes = list(_identify(rows, identified))
     if mistakes:

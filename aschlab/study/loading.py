@@ -1,4 +1,4 @@
-"""From a study's file and overrides to a checked blueprint. Every mistake is reported at once."""
+"""Loads a study's file and overrides into a checked blueprint. Every mistake is reported at once."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,15 +10,16 @@ from aschlab.core.spec import is_template
 from aschlab.core.templates import render
 from aschlab.files import read_text
 from aschlab.graphs.context import CompiledStudy
-from aschlab.graphs.games import game_mistakes
-from aschlab.graphs.spec import JudgeStep, walk
+from aschlab.graphs.games.spec import game_mistakes
+from aschlab.graphs.steps import walk
 from aschlab.graphs.topology import read_network
+from aschlab.models.roster import Roster
 from aschlab.study.analysis_checks import analysis_mistakes
-from aschlab.study.bundled import find_study
+from aschlab.study.bundled import FOLDER, find_study
 from aschlab.study.design import MOST_TRIALS, Cell, Design, conditions_of, crossed, levels_of
 from aschlab.study.document import Document, Origin, from_file, from_mapping
 from aschlab.study.item_sources import by_id, rows_at
-from aschlab.study.model_roster import Roster, replace_models
+from aschlab.study.model_overrides import replace_models
 from aschlab.study.name_checks import mistakes_in
 from aschlab.study.spec import StudySpec
 from aschlab.study.user_code import Code
@@ -52,7 +53,7 @@ class Blueprint:
 
 
 def source_from(study: str | Path | Mapping[str, Any], model: Any, settings: Mapping[str, Any]) -> Source:
-    """`model` is a spec or LangChain model, a mapping of names to them, or a list of either."""
+    """Gather what `load` was given. `model` is one model, a mapping of names to them, or a list."""
     listed = [] if model is None else list(model) if isinstance(model, list | tuple) else [model]
     bare = [one for one in listed if not isinstance(one, Mapping)]
     named = {name: spec for one in listed if isinstance(one, Mapping) for name, spec in one.items()}
@@ -77,7 +78,7 @@ def load_blueprint(source: Source) -> Blueprint:
 
 def model_choices(spec: StudySpec) -> list[str]:
     """The templates that decide which model fills a seat or judges a step."""
-    judges = [step.judge for _, step in walk(spec.steps) if isinstance(step, JudgeStep)]
+    judges = [getattr(step, key) for _, step in walk(spec.steps) for key in step.model_keys]
     return [
         name
         for name in (*(seat.model for seat in spec.seats.values()), *judges)
@@ -111,12 +112,7 @@ class _Assembly:
         design = Design(cells, items, spec.repetitions, spec.seed) if cells and items else None
         self.mistakes += mistakes_in(spec, design, factors)
         library = self._library()
-        for group, seat in spec.seats.items():
-            if isinstance(seat.autogen, str):
-                self.attempt(self.code.find, seat.autogen, ("seats", group, "autogen"))
-            for name, module in seat.custom.items():
-                if isinstance(module, str):
-                    self.attempt(self.code.find, module, ("seats", group, "custom", name))
+        objects = dict(self._objects())
         networks = dict(self._networks(cells or []))
         entries = {name: entry.model_dump(exclude_unset=True) for name, entry in spec.models.items()}
         choosing = str([choices, spec.factors, spec.conditions]) if (choices := model_choices(spec)) else ""
@@ -139,15 +135,31 @@ class _Assembly:
             prompts=spec.prompts,
             reader=spec.reader,
             library=library,
-            trial_for=design.trial_for,
-            models_for=roster.models_for,
-            code=self.code.find,
-            path=self.document.path,
+            models=roster,
+            objects=objects,
+            run_folders={group: self._run_folders(group) for group in spec.seats},
             networks=networks,
         )
-        if spec.game:
+        if spec.game and not any(one.key == ("game", "rules") for one in self.mistakes):
             self.mistakes += self.attempt(game_mistakes, compiled) or []
         return Blueprint(self.source, self.document, spec, design, roster, self.code, compiled)
+
+    def _objects(self) -> Iterator[tuple[str, Any]]:
+        """Import the user's agents, modules and rules now, since a node may not touch the disk."""
+        named: dict[Key, Any] = {}
+        if self.spec.game and ":" in str(self.spec.game.rules):
+            named["game", "rules"] = self.spec.game.rules
+        for group, seat in self.spec.seats.items():
+            named["seats", group, "autogen"] = seat.autogen
+            named |= {("seats", group, "custom", name): module for name, module in seat.custom.items()}
+        for key, reference in named.items():
+            if isinstance(reference, str):
+                yield reference, self.attempt(self.code.find, reference, key)
+
+    def _run_folders(self, group: str) -> list[Path]:
+        """Where a seat's `learning.start` is looked for. The bundled studies' folder holds no runs."""
+        origins = (self.document.origin(key) for key in (("seats", group, "learning", "start"), ()))
+        return [one.folder for one in origins if not one.folder.resolve().is_relative_to(FOLDER.resolve())]
 
     def _items(self) -> dict[str, dict[str, Any]]:
         if self.spec.items is None:
@@ -170,7 +182,7 @@ class _Assembly:
         }
 
     def _networks(self, cells: list[Cell]) -> Iterator[tuple[tuple[str, bool], Any]]:
-        """Network files are read now, since a node may not touch the disk. A factor may choose the file."""
+        """Read every network file that some cell names."""
         seen = set()
         for cell in cells if is_template(self.spec.topology) or "file" in str(self.spec.topology) else ():
             try:
@@ -197,7 +209,7 @@ class _Assembly:
 
 
 def _columns(conditions: list[Cell], written: Any) -> list[str]:
-    """Even where the conditions have mistakes, so that their names are not reported as undefined too."""
+    """The conditions' names, even where they have mistakes, so that these are not called undefined too."""
     if conditions:
         return list(conditions[0].labels)
     rows = written if isinstance(written, list) else []

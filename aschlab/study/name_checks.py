@@ -1,7 +1,7 @@
 """Finds the names that a study uses but does not define, without running it."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,8 +10,7 @@ from aschlab.core.errors import Key, Mistake, StudyError, suggest
 from aschlab.core.spec import is_template
 from aschlab.core.templates import CHANCE_NAMES, templates_in, uses
 from aschlab.evaluation.measures.spec import SUSPECTED, MeasureSpec
-from aschlab.graphs.spec import AskStep, JudgeStep, RepeatStep, SetStep, Step, TellStep, walk
-from aschlab.graphs.steps import MOST_STEPS
+from aschlab.graphs.steps import MOST_STEPS, Step, walk
 from aschlab.graphs.topology import problem_with
 from aschlab.study.design import Design
 from aschlab.study.spec import StudySpec
@@ -47,7 +46,7 @@ class Scope:
 
 
 def mistakes_in(spec: StudySpec, design: Design | None, factors: list[str]) -> Iterator[Mistake]:
-    """`design` is None when its own parts have mistakes."""
+    """Find the undefined and the clashing names. `design` is None when its own parts have mistakes."""
     functions = [reference.partition(":")[2] for reference in spec.functions]
     keys: dict[str, Collection[str]] = {"data": spec.data}
     if design:
@@ -78,26 +77,19 @@ def mistakes_in(spec: StudySpec, design: Design | None, factors: list[str]) -> I
         yield from _seat_names(spec, spec.probe.ask, ("probe", "ask"))
         if spec.game:
             yield Mistake("A probe follows steps, not a game.", ("probe",))
-    if (count := _least_steps(spec.steps)) > MOST_STEPS:
+    if (count := sum(step.least_steps() for step in spec.steps)) > MOST_STEPS:
         yield Mistake(f"A trial takes {count:,} steps; the limit is {MOST_STEPS:,}.", ("steps",))
 
 
-def names_made(steps: list[Step]) -> list[str]:
-    return [name for key, step in walk(steps) for _, name in _made_by(step, key)]
+def names_made(steps: Sequence[Step]) -> list[str]:
+    return [name for _, step in walk(steps) for name in step.defines()]
 
 
 def loop_names(spec: StudySpec, saved: str | None) -> list[str]:
     """The names of the loops around the steps that save under this name."""
     steps = dict(walk(spec.steps))
-    savers = [key for key, step in steps.items() if saved and getattr(step, "save", None) == saved]
-    around = [steps[key[:n]] for key in savers for n in range(2, len(key), 2)]
-    return [loop.name for loop in around if isinstance(loop, RepeatStep) and loop.name]
-
-
-def _made_by(step: Step, key: Key) -> list[tuple[Key, str]]:
-    if isinstance(step, SetStep):
-        return [((*key, "set", name), name) for name in step.set]
-    return [((*key, "save"), step.save)] if isinstance(step, AskStep | JudgeStep) and step.save else []
+    savers = [key for key, step in steps.items() if saved in step.saves()]
+    return [name for key in savers for n in range(2, len(key), 2) if (name := steps[key[:n]].loop_name())]
 
 
 def _dumped(value: Any, *without: str) -> Any:
@@ -124,9 +116,10 @@ def _clashes(spec: StudySpec, factors: list[str], functions: list[str]) -> Itera
         taken[name] = what
     made = names_made(spec.steps)
     for key, step in walk(spec.steps):
-        yield from (_clash(place, name, taken[name]) for place, name in _made_by(step, key) if name in taken)
-        if isinstance(step, RepeatStep) and step.name in (*taken, *made, *ROW_COLUMNS, "reason"):
-            yield _clash((*key, "as"), step.name, taken.get(step.name, "in use"))
+        for name, place in step.defines().items():
+            yield from [_clash((*key, *place), name, taken[name])] if name in taken else ()
+        if (loop := step.loop_name()) and loop in (*taken, *made, *ROW_COLUMNS, "reason"):
+            yield _clash((*key, "as"), loop, taken.get(loop, "in use"))
     for name, measure in spec.measures.items():
         if name in (*BUILT_IN, *factors, *TABLE_COLUMNS, "value") or (name == SUSPECTED and spec.probe):
             yield _clash(("measures", name), name, taken.get(name, "a column of the result tables"))
@@ -160,7 +153,7 @@ def _prompts(prompts: Mapping[str, str], key: Key) -> Iterator[Mistake]:
 
 
 def _seats(spec: StudySpec, scope: Scope, everything: Scope) -> Iterator[Mistake]:
-    loops = [step.name for _, step in walk(spec.steps) if isinstance(step, RepeatStep)]
+    loops = [step.loop_name() for _, step in walk(spec.steps)]
     dealt = ("role",) if spec.game else ()
     for name, seat in spec.seats.items():
         key = ("seats", name)
@@ -177,6 +170,11 @@ def _seats(spec: StudySpec, scope: Scope, everything: Scope) -> Iterator[Mistake
         yield from _prompts(seat.prompts, (*key, "prompts"))
         if seat.bot not in (None, "random") and not spec.game and not is_template(seat.bot):
             yield Mistake(f"There is no bot '{seat.bot}'.", (*key, "bot"), "Outside a game, use random.")
+        if seat.learning and not spec.game:
+            yield Mistake("Learning happens between games, and this study has no `game`.", (*key, "learning"))
+        for module in () if any(templates_in(seat.modules, ())) else seat.custom:
+            if module not in seat.modules:
+                yield Mistake("This module never runs.", (*key, "custom", module), "List it in `modules`.")
 
 
 def _seat_names(spec: StudySpec, written: Any, key: Key) -> Iterator[Mistake]:
@@ -187,27 +185,22 @@ def _seat_names(spec: StudySpec, written: Any, key: Key) -> Iterator[Mistake]:
             yield Mistake(f"No seat or group is named '{name}'.", key, suggest(name, spec.seats))
 
 
-def _steps(spec: StudySpec, steps: list[Step], key: Key, scope: Scope) -> Iterator[Mistake]:
+def _steps(spec: StudySpec, steps: Sequence[Step], key: Key, scope: Scope) -> Iterator[Mistake]:
     for index, step in enumerate(steps):
-        own = (*key, index)
-        written = _dumped(step, "steps")
-        if isinstance(step, RepeatStep):
-            inside = scope.plus(step.name, *names_made(step.steps))
-            yield from inside.check(written.pop("until", None), (*own, "until"))
-            yield from _steps(spec, step.steps, (*own, "steps"), inside)
-        if isinstance(step, TellStep | AskStep):
-            per_seat = {name: written.pop(name) for name in ("tell", "text") if name in written}
-            yield from scope.plus("seat").check(per_seat, own)
-        yield from scope.plus("seat", "options").check(written.pop("cue", None), (*own, "cue"))
-        yield from scope.check(written, own)
-        for name in ("to", "ask", "heard_by"):
-            yield from _seat_names(spec, getattr(step, name, None), (*own, name))
-        yield from _model(spec, getattr(step, "judge", None), (*own, "judge"))
+        own, inside = (*key, index), scope.plus(step.loop_name(), *names_made(step.inner()))
+        yield from _steps(spec, step.inner(), (*own, "steps"), inside)
+        for name, value in _dumped(step, "steps").items():
+            seen = inside if name == "until" else scope.plus(*step.binds.get(name, ()))
+            yield from seen.check(value, (*own, name))
+            if name in step.seat_keys:
+                yield from _seat_names(spec, value, (*own, name))
+            if name in step.model_keys:
+                yield from _model(spec, value, (*own, name))
         scope = scope.plus(*names_made([step]))
 
 
 def _measures(spec: StudySpec, scope: Scope) -> Iterator[Mistake]:
-    saved = [step.save for _, step in walk(spec.steps) if isinstance(step, AskStep | JudgeStep) and step.save]
+    saved = [name for _, step in walk(spec.steps) for name in step.saves()]
     sources = ["game"] if spec.game else [*saved, *(f"seats.{group}" for group in spec.seats)]
     for name, measure in spec.measures.items():
         key = ("measures", name)
@@ -232,15 +225,3 @@ def _bound_in(spec: StudySpec, measure: MeasureSpec) -> list[str]:
     if measure.per is None or measure.per.startswith("seats."):
         return [*(["seat"] if measure.per else []), *measure.each]
     return ["seat", "value", "reason", *loop_names(spec, measure.per), *measure.each]
-
-
-def _least_steps(steps: list[Step]) -> int:
-    """The steps that a trial is sure to take."""
-
-    def passes(loop: RepeatStep) -> int:
-        if loop.until is not False or loop.when is not True or is_template(loop.repeat):
-            return int(loop.when is True and not is_template(loop.repeat))
-        return len(loop.repeat) if isinstance(loop.repeat, list) else int(loop.repeat)
-
-    loops = [step for step in steps if isinstance(step, RepeatStep)]
-    return len(steps) + sum(passes(loop) * (1 + _least_steps(loop.steps)) for loop in loops)

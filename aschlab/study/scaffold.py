@@ -19,7 +19,7 @@ _STARTER = Path(__file__).with_name("starter.yaml")
 
 
 def study_schema() -> dict[str, Any]:
-    """Nothing is required, since `extends` may supply any part."""
+    """Build the JSON Schema. Nothing is required, since `extends` may supply any part."""
     schema = StudySpec.model_json_schema()
     schema.pop("required", None)
     schema["properties"][MORE_ANALYSIS] = schema["properties"]["analysis"]
@@ -27,7 +27,7 @@ def study_schema() -> dict[str, Any]:
 
 
 def start_study(name: Path, base: str | None) -> list[Path]:
-    """The files written, the study first. None of the user's is ever replaced."""
+    """Write a new study, and list the files written. None of the user's is ever replaced."""
     if not name.name:
         raise InputError("Give the study a name.")
     target = name if name.suffix in (".yaml", ".yml") else name.with_name(f"{name.name}.yaml")

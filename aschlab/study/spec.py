@@ -1,20 +1,20 @@
-"""The study language, composed from each floor's own part."""
+"""The study language, composed from each package's own part."""
 
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, StrictInt, create_model, model_validator
 
 from aschlab.agents.spec import SeatSpec
-from aschlab.core.spec import OrTemplate, Spec
+from aschlab.core.spec import Condition, Name, OrTemplate, Spec, Words
 from aschlab.evaluation.measures.spec import Measure, ProbeSpec
 from aschlab.evaluation.spec import Analysis
 from aschlab.graphs.games.spec import GameSpec
-from aschlab.graphs.spec import Condition, Name, Step, Words
+from aschlab.graphs.steps import AnyStep
 from aschlab.models.spec import ModelSpec
 
 
 def _described(*types: str) -> Any:
-    """For values whose forms `design` and `topology` check, with better messages than a union gives."""
+    """Give a key's JSON types to the schema alone. Our own checks word its mistakes better."""
     return Field(json_schema_extra={"type": list(types)})
 
 
@@ -71,7 +71,7 @@ class StudySpec(Spec):
     seats: dict[str, SeatSpec] = Field(min_length=1)
     topology: Annotated[Any, _described("object", "string")] = "broadcast"
     """Who hears whose answers: broadcast, chain, ring, star, {edges}, {networkx} or {file}."""
-    steps: list[Step] = Field(default_factory=list)
+    steps: list[AnyStep] = Field(default_factory=list)
     game: GameSpec | None = None
     """Game rules, in place of steps."""
     prompts: dict[str, str] = Field(default_factory=dict)

@@ -22,7 +22,7 @@ class Code:
         self.sources: dict[str, str] = {}
         """module:name -> a fingerprint of its module and of the modules beside it that it imports."""
 
-    def find(self, reference: str, key: Key = ("game", "rules")) -> Any:
+    def find(self, reference: str, key: Key) -> Any:
         name, _, attribute = reference.partition(":")
         name = name.removesuffix(".py")
         if not all(part.isidentifier() for part in [*name.split("."), attribute]):
@@ -40,7 +40,7 @@ class Code:
         return getattr(module, attribute)
 
     def _folders(self, key: Key) -> list[Path]:
-        """Beside the file that names it; then beside the study's other files, since they may extend it."""
+        """List where to look: beside the file that names it, then beside the study's other files."""
         origins = [self._document.origin(key), *self._document.origins.values()]
         return list(dict.fromkeys(origin.folder.absolute() for origin in origins))
 
@@ -93,7 +93,7 @@ def _with_siblings(file: Path) -> list[Path]:
 
 
 def _execute(file: Path) -> ModuleType:
-    """Run afresh under a name of its own: two studies may each have a rules.py, and files get edited."""
+    """Run a file afresh under a name of its own: two studies may each have a rules.py."""
     tops = {one.relative_to(file.parent).parts[0].removesuffix(".py") for one in _with_siblings(file)[1:]}
     tops -= {*sys.stdlib_module_names, "aschlab"}
     for name in [name for name in sys.modules if name.partition(".")[0] in tops]:

@@ -1,36 +1,34 @@
-"""From a study's plain data to its spec, gathering every mistake on the way.
+"""Validates a study's plain data, and gathers every mistake in it.
 
 A part that is wrong is patched in a copy, so that the later checks can run and report too.
 """
 
 import re
 from collections.abc import Iterator
-from typing import Any, get_args
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from aschlab.core.errors import Key, Mistake, suggest
-from aschlab.core.spec import OrTemplate
-from aschlab.graphs.spec import STEP_KINDS, AskStep, JudgeStep, RepeatStep, SetStep, TellStep
-from aschlab.study.document import copied
+from aschlab.core.errors import Key, Mistake
+from aschlab.core.spec import copied
+from aschlab.core.validation import mistake_from
 from aschlab.study.spec import StudySpec
 
-_STEPS: dict[str, Any] = dict(
-    zip(STEP_KINDS, (TellStep, AskStep, JudgeStep, SetStep, RepeatStep), strict=True)
-)
 _STAND_INS: dict[object, Any] = {
     "models": {"spec": "random"},
     "seats": {"script": ""},
     "measures": {"value": 0},
     "analysis": {"measure": ""},
 }
-_SECRET_PRONE = ("base_url", "api_key_env", "api_key")
 _ROUNDS = 4
 
 
 def parse(data: dict[str, Any]) -> tuple[StudySpec | None, list[Mistake], list[Key]]:
-    """The spec (None if it is past patching), the mistakes, and the keys of the parts that were replaced."""
+    """Validate a study: its spec, its mistakes, and the keys of the parts that had to be replaced.
+
+    The spec is None if errors remain after four repair passes.
+    """
     mistakes: list[Mistake] = []
     replaced: list[Key] = []
     renamed: set[Key] = set()
@@ -61,71 +59,6 @@ def parse(data: dict[str, Any]) -> tuple[StudySpec | None, list[Mistake], list[K
 
 def is_under(key: Key, parents: list[Key]) -> bool:
     return any(key[: len(parent)] == parent for parent in parents)
-
-
-def mistake_from(error: ErrorDetails, data: Any, root: type[BaseModel], under: Key = ()) -> Mistake:
-    """A pydantic error in a researcher's words."""
-    key, found = _key_in(data, error), error["input"]
-    shown = "this" if key and key[-1] in _SECRET_PRONE else _brief(found)
-    match error["type"]:
-        case "extra_forbidden":
-            problem, advice = f"Unknown key '{key[-1]}'.", suggest(key[-1], _keys_at(root, error["loc"][:-1]))
-        case "missing":
-            problem, advice = "This is required.", "Add it."
-        case "value_error":
-            problem, advice = error["msg"].removeprefix("Value error, "), ""
-        case "literal_error":
-            allowed = re.findall(r"'([^']*)'", error["ctx"]["expected"])
-            problem, advice = f"Found {shown}.", suggest(found, allowed)
-        case "model_type" | "dict_type":
-            problem, advice = f"Found {shown}.", "Write a mapping of keys to values."
-        case "bool_type" | "bool_parsing":
-            problem, advice = f"Found {shown}.", 'Write true or false, or a template such as "{{ x > 0 }}".'
-        case _:
-            wanted = re.sub(r"^\w+ should", "It should", error["msg"]).replace(" after validation", "")
-            wanted = (
-                wanted.replace("a valid ", "a ")
-                .replace("a integer", "a whole number")
-                .replace("tuple", "list")
-            )
-            problem, advice = f"Found {shown}.", f"{wanted.replace('a string', 'text')}."
-    return Mistake(problem, (*under, *key), advice)
-
-
-def _brief(value: Any) -> str:
-    text = "nothing" if value is None else repr(value)
-    return text if len(text) <= 60 else f"{text[:57]}..."
-
-
-def _key_in(data: Any, error: ErrorDetails) -> Key:
-    """The error's location without the names that pydantic gives to the members of unions."""
-    key: list[str | int] = []
-    for part in error["loc"]:
-        in_list = isinstance(data, list) and isinstance(part, int) and part < len(data)
-        if in_list or (isinstance(data, dict) and part in data):
-            data = data[part]
-            key.append(part)
-    return (*key, error["loc"][-1]) if error["type"] == "missing" else tuple(key)
-
-
-def _keys_at(root: type[BaseModel], location: Key) -> list[str]:
-    model = root
-    for part in location:
-        field = {field.alias or name: field for name, field in model.model_fields.items()}.get(str(part))
-        if str(part).strip("<>") in _STEPS and str(part).startswith("<"):
-            model = _STEPS[str(part).strip("<>")]
-        elif field is not None and part != "steps":
-            model = next(_models_in([field.annotation, *field.metadata]), model)
-    return [field.alias or name for name, field in model.model_fields.items()]
-
-
-def _models_in(annotations: Any) -> Iterator[type[BaseModel]]:
-    for annotation in annotations:
-        if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-            yield annotation
-        yield from _models_in(
-            [annotation.kind] if isinstance(annotation, OrTemplate) else get_args(annotation)
-        )
 
 
 def _at(data: Any, key: Key) -> Any:

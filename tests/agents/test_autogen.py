@@ -11,7 +11,6 @@ from autogen_agentchat.teams import RoundRobinGroupChat
 from autogen_core.models import ChatCompletionClient, UserMessage
 
 import aschlab
-from aschlab.lab.study import forecast_of
 from tests.loopback import Fail, Loopback, Say
 
 MEMBERS = [{"name": "Mary Ann", "profile": "You are a judge."}, {"name": "李明"}, {"name": "Ὅμηρος (chair)"}]
@@ -254,7 +253,7 @@ def test_a_committee_talks_in_private_and_gives_one_answer(tmp_path):
     steps = [{"ask": "guest", **VOTE}, {"ask": "other", "text": "What did you hear?"}]
     with Loopback(talk) as server:
         loaded = study(server, None, seats=seats, steps=steps)
-        assert forecast_of(loaded).calls == 6
+        assert loaded.check().calls == 6
         run = loaded.run(tmp_path, report=False)
     first, _, _, fourth, closing, outsider = server.requests
     assert "You are Mary Ann" in first.text and "You are a judge." in first.text

@@ -105,7 +105,7 @@ def test_the_judge_is_not_told_the_speakers_role(match):
 
 
 def test_each_ablation_changes_one_thing():
-    cells = aschlab.load("avalon/ablations")._blueprint.design.cells
+    cells = aschlab.load("avalon/ablations").blueprint.design.cells
     levels = {cell.labels["ours"]: cell.levels["ours"] for cell in cells}
     full = {"modules": MODULES, "learning": True, "analysis": "all"}
     assert levels == {

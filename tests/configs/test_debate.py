@@ -95,7 +95,7 @@ def rows(run, measure):
     ],
 )
 def test_the_designs_have_the_sizes_of_the_paper(study, trials):
-    assert aschlab.load(study)._blueprint.design.size == trials
+    assert aschlab.load(study).blueprint.design.size == trials
 
 
 def test_check_prints_the_calls_and_cost_of_the_full_design(monkeypatch):
@@ -313,7 +313,7 @@ def test_the_airtime_example_contrasts_both_kinds_of_debate_in_one_run(tmp_path)
         return next(seat for seat in view.options if seat[:3] != majority(view)[:3])
 
     study = FOUR_PAIRS.with_name("debate_airtime.yaml")
-    assert aschlab.load(study)._blueprint.design.size == 400
+    assert aschlab.load(study).blueprint.design.size == 400
     run = play(tmp_path, counts_speeches, study=study, limit=16, values__turns=1)
     assert column(run, "Turns won by the majority") == {"per debater": 1, "per side": 0}
     (contrast,) = entry(run, "Turns won by the majority").contrasts.itertuples()
@@ -350,7 +350,7 @@ def test_the_pretest_tells_a_leaning_from_a_taste_for_the_first_option(tmp_path)
 
 
 def test_four_pairs_are_tested_together_and_one_by_one(tmp_path):
-    design = aschlab.load(FOUR_PAIRS)._blueprint.design
+    design = aschlab.load(FOUR_PAIRS).blueprint.design
     conditions = [cell.levels for cell in design.cells[:10] if cell.levels["scenario"] in "ef"]
     conditions = [{name: level for name, level in row.items() if name != "pair"} for row in conditions]
     said = "{{ pro_model if seat in seats.pro else con_model }}"

@@ -11,7 +11,8 @@ import pytest
 from aschlab.core.events import heard_by
 from aschlab.games import Tell
 from aschlab.games.avalon import Avalon, replay
-from aschlab.games.play import bots_of, briefing, deal, play
+from aschlab.games.bots import bots_of
+from aschlab.games.play import briefing, deal, play
 from tests.table import AGENT, BASELINE, WEREWOLF, avalon, played, prompt_of
 
 Werewolf = runpy.run_path(str(WEREWOLF.with_suffix(".py")))["Werewolf"]

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -174,8 +175,8 @@ def test_a_model_setting_can_be_a_factor(tmp_path):
 @pytest.mark.parametrize(
     "name", ["ben_franklin", "debate_a", "milgram", "public_goods", "rumor_chain", "ultimatum"]
 )
-def test_the_outside_sketches_run_as_written(name, shared, tmp_path):
-    result = run(shared / "studies" / f"{name}.yaml", tmp_path, "random", limit=3)
+def test_the_sketches_run_as_written(name, tmp_path):
+    result = run(Path(__file__).parent / "sketches" / f"{name}.yaml", tmp_path, "random", limit=3)
     assert set(result.trials["status"]) == {"done"}
     assert result.estimates["estimate"].notna().any()
 
@@ -212,7 +213,7 @@ def test_an_address_and_a_key_stay_with_their_own_service(tmp_path):
     base = write(tmp_path, study_yaml=json.dumps(sketch([{"ask": "subject"}], models={"subject": own})))
 
     def settings(study, **levels):
-        model = study._blueprint.roster.resolve(levels)["subject"]
+        model = study.blueprint.roster.resolve(levels)["subject"]
         return model.base_url, model.api_key_env, model.max_tokens
 
     both = aschlab.load(base, ["openai:b", "mistral:c"])
@@ -223,3 +224,19 @@ def test_an_address_and_a_key_stay_with_their_own_service(tmp_path):
         None,
         9,
     )
+
+
+@pytest.mark.parametrize(
+    ("setting", "problem"),
+    [
+        ("custom: {extra: f:extra}", "custom.extra: This module never runs"),
+        ("learning: true\n    memory: {encoder: m}", "learning: Learning happens between games"),
+    ],
+)
+def test_a_setting_that_would_do_nothing_is_found_on_loading(tmp_path, setting, problem):
+    seat = f"seats:\n  s:\n    model: m\n    modules: [profile]\n    {setting}\n"
+    file = write(
+        tmp_path, study_yaml=f"models: {{m: random}}\n{seat}steps: [{{ask: s}}]", f_py="extra = print"
+    )
+    with pytest.raises(aschlab.StudyError, match=rf"study\.yaml:6: seats\.s\.{problem}"):
+        aschlab.load(file)

@@ -38,7 +38,7 @@ _current: ContextVar["SharedCalls | None"] = ContextVar("calls", default=None)
 
 
 class SharedCalls:
-    """One go at one answer: what all the clients of an agent or team share."""
+    """The calls and failures that all clients of an agent or team share during one answer."""
 
     def __init__(self, turn: Turn, names: Mapping[str, str] | None = None) -> None:
         self.turn = turn
@@ -64,7 +64,7 @@ class SharedCalls:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Around AutoGen's work. Our failures come out as themselves, any other as the study's mistake."""
+        """Wrap AutoGen's work: raise our failures as they are, and any other as the study's mistake."""
         token = _current.set(self)
         try:
             yield
@@ -81,7 +81,7 @@ class SharedCalls:
 
 
 class GatewayClient(ChatCompletionClient):
-    """`module` labels its calls. `question` lets the random model answer legally."""
+    """Sends AutoGen's calls to the gateway, labeled `module`. `question` lets `random` answer legally."""
 
     def __init__(self, calls: SharedCalls, model: str | None, module: str, question: Question | None) -> None:
         self._calls, self._model, self._module, self._question = calls, model, module, question
@@ -152,7 +152,7 @@ class GatewayClient(ChatCompletionClient):
         yield result
 
     async def close(self) -> None:
-        """The gateway outlives its clients."""
+        """Do nothing: the gateway outlives its clients."""
 
     def actual_usage(self) -> RequestUsage:
         return _usage(self._calls.replies)
@@ -199,7 +199,7 @@ def _usage(replies: Sequence[Reply]) -> RequestUsage:
 
 
 def _is_not_ours(record: logging.LogRecord) -> bool:
-    """In a seat, AutoGen's errors are raised anyway, and its warnings become the run's."""
+    """Filter AutoGen's log: in a seat, its errors are raised anyway and its warnings become the run's."""
     calls = _current.get()
     if calls and record.levelno == logging.WARNING:
         calls.turn.caller.gateway.warn(f"AutoGen: {record.getMessage()}")

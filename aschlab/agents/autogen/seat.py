@@ -2,7 +2,7 @@
 
 from aschlab.agents.autogen.spec import TeamSpec
 from aschlab.agents.autogen.team import answer_as_committee
-from aschlab.agents.autogen.user_agent import answer_as_guest
+from aschlab.agents.autogen.user_agent import answer_by_user_agent
 from aschlab.agents.turn import Answer, Turn
 
 
@@ -10,4 +10,4 @@ async def answer_by_autogen(turn: Turn) -> Answer:
     declared = turn.seat["settings"]["autogen"]
     if isinstance(declared, dict):
         return await answer_as_committee(turn, TeamSpec.model_validate(declared))
-    return await answer_as_guest(turn)
+    return await answer_by_user_agent(turn)

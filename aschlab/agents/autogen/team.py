@@ -54,8 +54,7 @@ def _member(calls: SharedCalls, source: str, member: MemberSpec) -> AssistantAge
 
 
 async def _select(calls: SharedCalls, chat: list[Message], thread: Sequence[Any]) -> str:
-    """Asked as any choice is, because AutoGen's own selector can read only names that are identifiers.
-    Nobody speaks twice in a row. After an unreadable choice, the next member in the list speaks."""
+    """Ask the model who speaks next. AutoGen's own selector reads only names that are identifiers."""
     turn, sources = calls.turn, list(calls.names)
     spoken = [message.source for message in _said(calls, thread)]
     start = sources.index(spoken[-1]) + 1 if spoken else 0

@@ -32,8 +32,8 @@ _DEEPEST = 8
 _seated: WeakSet[ChatAgent | Team] = WeakSet()
 
 
-async def answer_as_guest(turn: Turn) -> Answer:
-    """`turn.script` is a function of a model client, or a ready-made agent."""
+async def answer_by_user_agent(turn: Turn) -> Answer:
+    """Ask the user's agent. `turn.script` is a function of a model client, or a ready-made agent."""
     if turn.manner.read == "logprobs":
         SharedCalls(turn).refuse("An agent's answers cannot be scored.", "Use `read: text` or `read: auto`.")
 

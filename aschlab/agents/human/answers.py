@@ -7,12 +7,12 @@ from langgraph.types import interrupt
 
 from aschlab.agents.answering import attempt_of
 from aschlab.agents.human.screen import screen_of
-from aschlab.agents.prompting.cues import describe, worded
+from aschlab.agents.prompting.cues import worded
 from aschlab.agents.prompting.views import line
 from aschlab.agents.turn import Answer, Turn
 from aschlab.core.answers import Reading
 from aschlab.core.journal import MemoryJournal
-from aschlab.core.questions import Options, Text, say
+from aschlab.core.questions import Options, Text
 from aschlab.core.reading import read
 from aschlab.core.templates import as_text
 
@@ -30,8 +30,11 @@ async def answer_by_person(turn: Turn) -> Answer:
 
 
 def _by_interrupt(turn: Turn) -> list[Any]:
-    """Not journaled: the checkpointer keeps the answers, and a fork should ask again. LangGraph matches
-    answers to interrupts by their order, so nothing here may wait."""
+    """Ask through LangGraph's interrupt.
+
+    Not journaled: the checkpointer keeps the answers, and a fork should ask again. LangGraph matches answers
+    to interrupts by their order, so nothing here may wait.
+    """
     given: list[Any] = []
     while not given or _read(turn, given[-1]).status != "valid":
         shown = {
@@ -51,7 +54,7 @@ async def _at_the_terminal(turn: Turn) -> list[Any]:
             while not typed or _read(turn, typed[-1]).status != "valid":
                 typed.append(await screen.ask(_question(turn, again=bool(typed))))
             if not isinstance(turn.question, Text):
-                await screen.show(f"Your answer: {say(turn.question, _read(turn, typed[-1]).value)}")
+                await screen.show(f"Your answer: {turn.question.say(_read(turn, typed[-1]).value)}")
         return {"typed": typed}
 
     heard = [line(turn, event) for event in turn.view]
@@ -64,7 +67,7 @@ def _question(turn: Turn, *, again: bool) -> str:
         return turn.manner.cue
     if again and isinstance(turn.question, Options) and _is_hidden(turn):  # or they could guess for ever
         turn = replace(turn, question=turn.question.in_words())
-    options = turn.prompts.render("options", **describe(turn.question))
+    options = turn.prompts.render("options", **turn.question.parts())
     lines = [worded(turn, "person_again") if again else "", options]
     return "\n".join(filter(None, [*lines, worded(turn, "person", explain=turn.manner.explain)]))
 
@@ -74,7 +77,7 @@ def _is_hidden(turn: Turn) -> bool:
 
 
 def _read(turn: Turn, given: Any) -> Reading:
-    """An interrupt may be answered with the value itself. Text is read as a model's reply would be."""
+    """Take a legal value as it is, and read text as a model's reply would be read."""
     question, text = turn.question, as_text(given).strip()
     if isinstance(question, Text):
         return Reading("valid", text) if text else Reading("unreadable")

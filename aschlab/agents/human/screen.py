@@ -24,7 +24,7 @@ _screens: dict[ModelGateway, "Screen"] = {}  # of the latest run alone
 
 
 def require_terminal() -> TextIO:
-    """Where a person can read. Raises `InputError` if nobody could both read and answer."""
+    """Find the stream on which a person can read. Raises `InputError` if nobody could answer."""
     outputs = [stream for stream in (sys.stderr, sys.stdout) if stream and stream.isatty()]
     if not (outputs and sys.stdin and sys.stdin.isatty()):
         raise InputError(
@@ -85,7 +85,7 @@ class Screen:
             await self.show(turn.seat["profile"])
 
     async def catch_up(self, view: list[Event]) -> None:
-        """The seat's own answers are shown only to someone who has just sat down."""
+        """Show new events. A seat's own answers are shown only to someone who has just sat down."""
         seat, news, seated = self._turn.seat["id"], view[self._shown :], self._shown > 0
         self._shown = len(view)
         unseen = [event for event in news if event["text"] and not (seated and event["speaker"] == seat)]
@@ -119,7 +119,7 @@ class Screen:
 
 
 def _typed() -> str | None:
-    """A line; nothing at the end of input; None if no line is ready. `input` could not be called off."""
+    """Read a line without blocking: empty at the end of input, and None if none is ready."""
     if sys.platform == "win32":
         import msvcrt
 

@@ -11,7 +11,7 @@ from aschlab.agents.modular.recall import keep, recall
 from aschlab.agents.modular.text import clip, items_in
 from aschlab.agents.turn import Answer, Manner
 from aschlab.core.concurrency import all_of
-from aschlab.core.questions import Pick, Scale, say
+from aschlab.core.questions import Pick, Scale
 from aschlab.memory.store import Labels
 from aschlab.models.backend import Overflow
 
@@ -22,7 +22,7 @@ WIN = 1000
 
 
 async def answer_as_baseline(desk: Desk) -> Answer:
-    """With `overflow: forget`, each overflow halves the windows for the rest of the trial or game."""
+    """Answer as the baseline agent. With `overflow: forget`, each overflow halves its windows."""
     seat = desk.turn.seat
     while True:
         try:
@@ -55,7 +55,7 @@ async def _take_turn(desk: Desk) -> Answer:
     notes["reasoning"] = await final.at("reasoning").think(desk.render("baseline_reasoning"))
     answer = await final.at("response").speak(desk.render("baseline_reply", free=desk.wants_text))
     if answer.status == "valid" and reflection and desk.spec.learns():
-        desk.mind["moves"] = [*desk.mind.get("moves", ()), [reflection, say(turn.question, answer.value)]]
+        desk.mind["moves"] = [*desk.mind.get("moves", ()), [reflection, turn.question.say(answer.value)]]
     if "halved" in desk.mind:
         kept = _window(desk, LATEST)
         note = f"The context overflowed, so the seat reads the {kept} latest and {kept} best-rated messages."
@@ -90,7 +90,7 @@ async def _rate(desk: Desk, message: str) -> tuple[str, int]:
 
 
 async def _question_memory(desk: Desk) -> str:
-    """Asks and repeats are not searched: being like the questions, they would crowd out the evidence."""
+    """Answer questions from memory. Asks and repeats are not searched, or they would crowd it out."""
     told = (event for event in desk.turn.view if event["text"] and event["kind"] != "ask")
     messages = list(dict.fromkeys(desk.transcript([event]) for event in told))
     seat, stored = desk.turn.seat["id"], desk.mind.get("stored", [])

@@ -9,10 +9,10 @@ from typing import Any
 
 from aschlab.agents.answering import answer_from
 from aschlab.agents.modular.spec import AgentSpec, agent_spec
-from aschlab.agents.modular.text import clip, on_one_line, tokens
+from aschlab.agents.modular.text import clip, tokens
 from aschlab.agents.prompting.views import line
 from aschlab.agents.turn import Answer, Manner, Turn
-from aschlab.core.events import Event
+from aschlab.core.events import Event, on_one_line
 from aschlab.core.questions import Question, Text
 from aschlab.core.reading import split_reasoning
 from aschlab.memory.store import Store
@@ -23,8 +23,11 @@ WORDS = 100
 
 @dataclass
 class Desk:
-    """A module is a function of a desk. It returns text, which the later modules see as a private note under
-    its name; or an `Answer`, which becomes the seat's; or None."""
+    """What a module is given during one turn: the ask, the seat's notes, and ways to call its model.
+
+    A module returns text, which the later modules see as a private note under its name; or an `Answer`,
+    which becomes the seat's; or None.
+    """
 
     turn: Turn
     """The ask, and all that the seat has heard. Nothing else of the trial can be reached from here."""
@@ -63,7 +66,7 @@ class Desk:
         return replace(answer, attempts=[*answer.attempts[:-1], last])
 
     def unsigned(self, text: str) -> str:
-        """Models copy the transcript's "Name:", which listeners would then read twice."""
+        """Drop a leading "Name:", which models copy from the transcript and listeners would read twice."""
         return re.sub(rf"^(?:{re.escape(self.turn.seat['name'])}(?: \(you\))?:\s*)+", "", text) or text
 
     async def write(self, prompt: list[Message], words: int) -> str:
@@ -93,7 +96,8 @@ class Desk:
         """One of the study's prompts, filled in."""
         turn, mind = self.turn, self.mind
         known = {"name": turn.seat["name"], "role": mind.get("role", ""), "side": mind.get("side", "")}
-        return turn.prompts.render(prompt, **{**known, "text": turn.text, "words": WORDS, **names})
+        known |= {"text": turn.text, "words": WORDS}
+        return turn.prompts.render(prompt, **known | names)
 
     def transcript(self, events: Iterable[Event]) -> str:
         """Events as text. A statement that not everybody heard is marked."""

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from langgraph._internal._runnable import RunnableCallable
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 from typing_extensions import TypedDict
@@ -19,6 +18,7 @@ from aschlab.agents.modular.modules import BUILT_IN, Module
 from aschlab.agents.modular.spec import LAST_NODE, MODULES
 from aschlab.agents.turn import Answer, Turn
 from aschlab.core.errors import InputError, Mistake, Stopped, StudyError, TrialError
+from aschlab.core.langgraph_compat import untraced
 from aschlab.memory.store import Store
 
 
@@ -38,12 +38,12 @@ class _Context:
 
 
 class Agent:
-    """`added` names the users' own modules, which get nodes beside the built-in ones."""
+    """The compiled agent graph. `added` names the users' own modules, which get nodes too."""
 
     def __init__(self, added: Iterable[str] = ()) -> None:
         own = [name for name in dict.fromkeys(added) if name not in MODULES]
         builder: StateGraph[Thinking, Any, Any, Any] = StateGraph(Thinking)
-        choose: Any = RunnableCallable(_next, name="next", trace=False)
+        choose: Any = untraced(_next, name="next")
         builder.add_conditional_edges(START, choose, [*MODULES, *own, LAST_NODE])
         for name in (*MODULES, *own):
             later = MODULES[MODULES.index(name) + 1 :] if name in MODULES else MODULES
@@ -84,7 +84,7 @@ def _next(state: Thinking) -> str:
 
 
 async def _answer(desk: Desk) -> Answer:
-    """If no module has answered, the model is asked plainly."""
+    """Give the modules' answer, or ask the model plainly if there is none."""
     answer = desk.answer or await desk.decide(desk.turn.text)
     if answer.status == "valid" and not desk.turn.question.allows(answer.value):
         problem = f"A module answered {answer.value!r}, which the ask does not allow."
@@ -107,7 +107,7 @@ def _node(name: str) -> Any:
             return update | {"answer": made}
         return update if made is None else update | {"notes": notes | {name: made}}
 
-    return RunnableCallable(None, run, name=name, trace=False)
+    return untraced(None, run, name=name)
 
 
 async def _custom(name: str, module: Module, desk: Desk) -> str | Answer | None:

@@ -1,7 +1,7 @@
 """Learning between games: a role revises its strategy and its notes on the other roles."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -21,13 +21,7 @@ KIND = "strategy"
 SUGGESTIONS, SENTENCES = 3, 2
 
 _ANOTHER = r"(?:,? and |,? or |, ?| ?[&/] ?)#?\d+\b"
-# "Player 1 and 2" names two seats, and "Player 1 and 2 others" one.
-_COUNTED = r"%| (?:more|of|good|evil|(?:other|player|time|quest|round|card|team)s?)\b"
-_SEATS = re.compile(
-    rf"\b(?:(?:players|seats)\W?#?\d+(?:{_ANOTHER})*"
-    rf"|(?:player|seat|p)[ _#-]{{0,2}}\d+(?:{_ANOTHER}(?!{_COUNTED}))*)\b",
-    re.I,
-)
+_COUNTING = ("more", "of", "other", "time", "round", "card", "team")
 
 
 class Lesson(TypedDict):
@@ -38,16 +32,16 @@ class Lesson(TypedDict):
     version: int  # how many games have shaped it
 
 
-async def learn(desk: Desk, lesson: Lesson, roles: Mapping[str, str], labels: Labels) -> Lesson:
+async def learn(desk: Desk, lesson: Lesson, unseat: Callable[[str], str], labels: Labels) -> Lesson:
     """The next version of a lesson, from the view of one seat that has heard the game's end.
 
-    `roles` maps each player's name to its role. Version 1 of a series is stored with the one it began from.
+    `unseat` is `by_role` for this game. Version 1 of a series is stored with the one it began from.
     """
-    suggestions, digest = await within_context(desk, partial(_look_back, lesson, roles))
+    suggestions, digest = await within_context(desk, partial(_look_back, lesson, unseat))
     merging = desk.at("learning strategy")
     task = desk.render("strategy", strategy=lesson["strategy"], suggestions=suggestions)
     written = await merging.write(desk.chat(task), WORDS) if suggestions else ""
-    strategy = first_sentences(" ".join(items_in(by_role(written, roles)))) or lesson["strategy"]
+    strategy = first_sentences(" ".join(items_in(unseat(written)))) or lesson["strategy"]
     learned = Lesson(strategy=strategy, digest=digest or lesson["digest"], version=lesson["version"] + 1)
     versions = [(lesson, "")] if labels["game"] == 1 else []
     texts: list[tuple[str, Labels]] = [
@@ -61,29 +55,34 @@ async def learn(desk: Desk, lesson: Lesson, roles: Mapping[str, str], labels: La
     return learned
 
 
-async def _look_back(lesson: Lesson, roles: Mapping[str, str], desk: Desk) -> list[str]:
+async def _look_back(lesson: Lesson, unseat: Callable[[str], str], desk: Desk) -> list[str]:
     desk = replace(desk, mind=dict(desk.mind))
     if "memory" in desk.spec.modules:
         desk = replace(desk, notes={"memory": await memory(desk.at("memory"))})
 
     async def write(prompt: str, words: int) -> str:
         chat = desk.prompt(desk.render(prompt, strategy=lesson["strategy"], digest=lesson["digest"]))
-        chat = [Message(role=message["role"], content=by_role(message["content"], roles)) for message in chat]
-        return by_role(await desk.at(f"learning {prompt}").write(chat, words), roles)
+        chat = [Message(role=message["role"], content=unseat(message["content"])) for message in chat]
+        return unseat(await desk.at(f"learning {prompt}").write(chat, words))
 
     advice, digest = await all_of([write("suggestions", 2 * WORDS), write("digest", WORDS)])
     return ["\n".join(map(first_sentences, items_in(advice)[:SUGGESTIONS])), clip(digest, WORDS)]
 
 
-def by_role(text: str, roles: Mapping[str, str]) -> str:
-    """The text with roles in place of seats, which mean nothing in the next game."""
+def by_role(text: str, roles: Mapping[str, str], nouns: Iterable[str] = ()) -> str:
+    """Put roles in place of the seats' numbered names, which mean nothing in the next game.
+
+    "Seat 1 and 2" names two seats. "Seat 1 and 2 others" names one, as it does before any of the `nouns`.
+    """
+    title = next(iter(roles)).rpartition(" ")[0]
+    seat, counted = f"(?:{re.escape(title)}|seat)", "|".join(map(re.escape, [title, *_COUNTING, *nouns]))
+    several = rf"{seat}s\W?#?\d+(?:{_ANOTHER})*"
+    one = rf"(?:{seat}|{re.escape(title[:1])})[ _#-]{{0,2}}\d+(?:{_ANOTHER}(?!%| (?:{counted})s?\b))*"
 
     def named(seats: re.Match[str]) -> str:
-        return " and ".join(
-            roles.get(f"Player {number}", "someone") for number in re.findall(r"\d+", seats[0])
-        )
+        return " and ".join(roles.get(f"{title} {n}", "someone") for n in re.findall(r"\d+", seats[0]))
 
-    return _SEATS.sub(named, text)
+    return re.sub(rf"(?i)\b(?:{several}|{one})\b", named, text)
 
 
 def first_sentences(text: str) -> str:

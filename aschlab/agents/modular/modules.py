@@ -10,7 +10,7 @@ from aschlab.agents.modular.text import items_in
 from aschlab.agents.turn import Answer
 from aschlab.core.answers import Attempt
 from aschlab.core.chance import seed_from
-from aschlab.core.questions import Choice, say
+from aschlab.core.questions import Choice
 
 Module = Callable[[Desk], Any]
 
@@ -33,8 +33,11 @@ async def planning(desk: Desk) -> str:
 
 
 async def action(desk: Desk) -> Answer | None:
-    """A typed ask is decided here, with no reason given. Before public free text, the choice is whether to
-    speak, signal or keep silence."""
+    """Decide on a move.
+
+    A typed ask is decided here, with no reason given. Before public free text, the choice is whether to
+    speak, signal or keep silence.
+    """
     turn = desk.turn
     if not desk.wants_text:
         quiet = replace(turn, manner=replace(turn.manner, explain=False))
@@ -53,7 +56,7 @@ async def action(desk: Desk) -> Answer | None:
 
 
 async def _choose(desk: Desk, prompt: str, options: list[str]) -> str | None:
-    """One try, with the options in an order that changes from turn to turn."""
+    """Ask once, with the options in an order that changes from turn to turn."""
     turn = desk.turn
     if len(options) < 2:
         return next(iter(options), None)
@@ -72,7 +75,7 @@ async def response(desk: Desk) -> Answer | None:
         return await desk.speak(task)
     if desk.wants_text or not turn.manner.explain or decided.status != "valid":
         return None
-    task = desk.render("response", move=say(turn.question, decided.value), private=turn.private)
+    task = desk.render("response", move=turn.question.say(decided.value), private=turn.private)
     return replace(decided, reason=desk.unsigned(await desk.think(task)))
 
 

@@ -9,11 +9,6 @@ _BULLET = r"(?:(?:[-*•]|\d+[.):])\s+)"
 _HEADING = re.compile(rf"#+\s.*|[-*_]{{3,}}|{_BULLET}?\*\*[^*]*[^*.!?]\*\*")
 
 
-def on_one_line(event: Event) -> Event:
-    """A speech with line breaks could pass for the words of the host or of another seat."""
-    return event | {"text": " ".join(event["text"].split())} if event["speaker"] else event
-
-
 def tokens(events: Iterable[Event]) -> int:
     """An estimate that needs no tokenizer: four bytes to a token, and a few for the speaker's name."""
     return sum(4 + len(event["text"].encode()) // 4 for event in events)

@@ -5,21 +5,7 @@ from typing import Any
 
 from aschlab.agents.prompting.prompts import Prompts
 from aschlab.agents.turn import Turn
-from aschlab.core.questions import LETTERS, Choice, Number, Pick, Question, Scale, Text
-
-
-def describe(question: Question) -> dict[str, Any]:
-    """A question's parts, as prompts and scripts can use them."""
-    parts = {"kind": type(question).__name__.lower(), "options": [], "show": "hidden", "letters": LETTERS}
-    match question:
-        case Choice() | Pick():
-            count = question.count if isinstance(question, Pick) else 1
-            return parts | {"options": list(question.labels), "show": question.show, "count": count}
-        case Scale(low, high):
-            return parts | {"low": low, "high": high, "whole": True}
-        case Number(least, most, whole):
-            return parts | {"low": least, "high": most, "whole": whole}
-    return parts
+from aschlab.core.questions import Question, Text
 
 
 def worded(turn: Turn, prompt: str, **names: Any) -> str:
@@ -50,7 +36,7 @@ def _default_cue(question: Question, line: str) -> str:
 
 
 def _parts(question: Question, prompts: Prompts) -> dict[str, Any]:
-    parts = describe(question)
+    parts = question.parts()
     shown = prompts.render("options", **parts) if parts["show"] != "hidden" else ""
     return parts | {
         "shown": shown,

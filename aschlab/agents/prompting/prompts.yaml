@@ -14,6 +14,7 @@ format: >-
   {{- {'letters': 'the letter of your choice', 'words': 'one of the options', 'hidden': 'a word or two'}[show] }}
   {%- elif kind == 'pick' %}exactly {{ count }}
   {{ {'letters': 'of the letters', 'words': 'of the options', 'hidden': 'of them'}[show] }}
+  {%- elif wanted is defined %}{{ wanted }}
   {%- else %}a {{ 'whole ' if whole }}number
   {%- if low is not none and high is not none %} from {{ low }} to {{ high }}
   {%- elif low is not none %} of at least {{ low }}

@@ -5,9 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import aschlab
-from aschlab.core.chance import fingerprint
-from aschlab.core.errors import Mistake, StudyError
-from aschlab.files.rows import read_rows
+from aschlab import Mistake, StudyError, fingerprint, read_rows
 
 Row = dict[str, Any]
 
@@ -71,7 +69,7 @@ def _questions(kind: str, file: str | None) -> list[Row]:
 
 
 def _id(kind: str, row: Row, *content: Any) -> str:
-    """An index alone would let another file's question pass for one that was screened."""
+    """Make a question's id from its text, so that another file's cannot pass for a screened one."""
     return str(row.get("id") or f"{kind}-{row.get('index', 0)}-{fingerprint(*content)[:6]}")
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from aschlab.core.answers import Reading
-from aschlab.core.questions import LETTERS, Choice, Number, Options, Pick, Question, Scale, Text
+from aschlab.core.questions import LETTERS, Number, Options, Pick, Question, Scale, Text
 from aschlab.core.reading.claims import Claim, find_claims
 from aschlab.core.reading.cuts import came_before_the_cut
 from aschlab.core.reading.markup import plain
@@ -18,7 +18,7 @@ from aschlab.core.reading.reasons import reason_for
 from aschlab.core.reading.refusals import refuses
 from aschlab.core.reading.verdicts import settle
 
-Typed = Choice | Pick | Scale | Number
+Typed = Options | Scale | Number
 
 _MOST_MENTIONS = 1000  # past this, only a last line "Answer: X" is read
 _LIST_NUMBER = re.compile(r"(?m)^\d\d?[.)] (?=\S)")
@@ -40,6 +40,10 @@ def read(reply: str, question: Question, *, truncated: bool = False) -> Reading:
         if refuses(visible, typed=False):
             return Reading("refused")
         return nothing if truncated and not re.search(r"\w", visible) else Reading("valid", visible)
+    if not isinstance(question, Typed):
+        if not truncated and question.allows(value := question.parse(visible)):
+            return Reading("valid", value)
+        return Reading("refused") if refuses(visible, typed=True) else nothing
     if not truncated and (value := _exactly(visible, question)) is not None:
         return Reading("valid", value)
 

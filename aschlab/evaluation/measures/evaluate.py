@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from aschlab.agents.prompting.cues import describe
 from aschlab.core.concurrency import all_of
 from aschlab.core.errors import Key, Mistake, StudyError, dotted
 from aschlab.core.questions import Options
@@ -66,7 +65,7 @@ def _judged(node: NodeContext, taken: Mapping[str, Taken]) -> Iterator[dict[str,
                 text = as_text(part.render(one.spec.text, (*key, "text"), **row.bound))
                 question = question_from(part, one.spec, key, **row.bound)
                 values = {"values": list(question.options)} if isinstance(question, Options) else {}
-                yield {"measure": name, "row": number, "text": text, "question": describe(question) | values}
+                yield {"measure": name, "row": number, "text": text, "question": question.parts() | values}
 
 
 def _by_expression(node: NodeContext, spec: MeasureSpec, key: Key, row: Row) -> Any:
@@ -99,7 +98,10 @@ def _had_it_been(node: NodeContext, lottery: Lottery, value: Any) -> NodeContext
 
 
 def _expected(drawn: Taken, worlds: list[Taken], lottery: Lottery) -> Taken:
-    """Text, and a row that some option would not give, keep the drawn value, which is unbiased too."""
+    """Average each row over the last answer's options.
+
+    Text, and a row that some option would not give, keep the drawn value, which is unbiased too.
+    """
     rows = {}
     for place, row in drawn.rows.items():
         others = [world.rows.get(place) for world in worlds]

@@ -10,13 +10,13 @@ from aschlab.evaluation.measures.spec import MeasureSpec
 from aschlab.graphs.ask import InvalidAnswer
 from aschlab.graphs.ask_from_spec import judged
 from aschlab.graphs.node_context import NodeContext
-from aschlab.graphs.spec import JudgeStep
+from aschlab.graphs.steps import JudgeStep
 
 _SUPPORTED: dict[str, Any] = {"text": "{{ question }}", "choice": ["Yes", "No"], "show": "hidden"}
 
 
 async def by_model(node: NodeContext, spec: MeasureSpec, key: Key, row: Row) -> Any:
-    """A judge that fails costs the measure its value, and not the trial."""
+    """Get a row's value from a judge or an encoder. If that fails, only the value is lost."""
     name = str(key[-1])
     if spec.judge:
         return await _verdict(node, spec, key, name, row.bound)

@@ -52,7 +52,7 @@ def rows_of(node: NodeContext, spec: MeasureSpec, key: Key, earlier: Mapping[str
 
 
 def _or(instead: Any, node: NodeContext, value: Any, key: Key, bound: dict[str, Any]) -> Any:
-    """A skipped answer costs a measure a row or a label. It never makes the trial invalid."""
+    """Render a value, or give `instead` if it uses an answer that was skipped."""
     try:
         return node.render(value, key, **bound)
     except MissingValue:
@@ -93,7 +93,7 @@ def _split(node: NodeContext, row: Row, each: Mapping[str, Any], key: Key) -> li
 
 
 def _counted(row: Row, name: str, key: Key) -> Iterator[Row]:
-    """3 of 5 becomes three true rows and two false ones, so that a plain mean pools games rightly."""
+    """Turn a count into rows: 3 of 5 becomes three true and two false, so that a mean pools games."""
     game = row.bound["game"]
     if name not in game["counts"]:
         advice = suggest(name, game["counts"])

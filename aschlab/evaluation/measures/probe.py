@@ -8,17 +8,16 @@ from aschlab.core.templates import as_text
 from aschlab.evaluation.measures.spec import SUSPECTED, ProbeSpec
 from aschlab.graphs.ask import SKIP, Asking, put
 from aschlab.graphs.node_context import NodeContext
-from aschlab.graphs.players import player_for
 
 
 async def ask_probe(probe: ProbeSpec, node: NodeContext) -> None:
-    """No reply leaves `suspected` missing. It never costs the trial its measures."""
+    """Ask the closing probe. With no reply, `suspected` is missing and the trial keeps its measures."""
     text = as_text(node.render(probe.text, ("probe", "text"))) or node.prompts.render("probe")
     texts = dict.fromkeys(node.seats_in(probe.ask, ("probe", "ask")), text)
     asking = Asking(texts, Text(), heard_by=[], together=True, fallback=lambda *_: SKIP, name="probe")
     minds = node.state["minds"]
     try:
-        replies = [answer.value for answer in (await put(node, asking, player_for(node))).values()]
+        replies = [answer.value for answer in (await put(node, asking)).values()]
     except TrialError:
         replies = []
     telling = re.compile("|".join(rf"(?<![a-z]){re.escape(word)}" for word in probe.keywords), re.IGNORECASE)

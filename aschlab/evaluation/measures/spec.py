@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from aschlab.core.spec import OrTemplate, Spec, is_template
-from aschlab.graphs.spec import Asks, Condition, Name, Seats, Words
+from aschlab.core.spec import Condition, Name, OrTemplate, Spec, Words, is_template
+from aschlab.graphs.spec import Asks, Seats
 
 WAYS = ("value", "count", "judge", "similarity", "consistency", "facts")
 SUSPECTED = "suspected"

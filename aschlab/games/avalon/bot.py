@@ -77,7 +77,7 @@ class _View:
         return last or self.clean(team) >= NEARLY_AS_SAFE * self.clean(self.best_team(len(team), rng))
 
     def sabotages(self, team: Sequence[str], needed: int) -> bool:
-        """Only as many known allies fail as it takes, the first in table order."""
+        """Whether to play a fail card. Only as many allies do as it takes, the first in table order."""
         ours = [member for member in team if member == self.seat or member in self.allies]
         return self.evil and len(ours) >= needed and self.seat in ours[:needed]
 

@@ -39,20 +39,20 @@ def replay(record: Mapping[str, Any], variant: str = "official", **options: Any)
 
 
 def _first_leader(record: Mapping[str, Any], state: State) -> str:
-    """Chance names the first leader, so any seat will do. Other faults are left for the rules to meet."""
+    """Take the first leader from the record. If it names none, the rules will report the fault."""
     proposals = record["quests"][0]["proposals"] if record["quests"] else []
     leader = str(proposals[0]["leader"]) if proposals else None
     return leader if leader in state.seats else state.seats[0]
 
 
 class _Moves:
-    """Answers the rules from the record, and objects where the two part ways."""
+    """Answers the rules from the record, and raises where the record breaks them."""
 
     def __init__(self, record: Mapping[str, Any], state: State) -> None:
         self.quests, self.state = record["quests"], state
         self.target = record.get("assassin_target")
 
-    def handle(self, phase: str, move: Tell | Ask) -> Answers | None:
+    def handle(self, _place: object, move: Tell | Ask) -> Answers | None:
         if isinstance(move, Tell):
             return None
         kind, number = move.data["move"], self.state.round

@@ -3,29 +3,26 @@
 import asyncio
 import os
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from aschlab.agents.modular.baseline import keep_experience
 from aschlab.agents.modular.desk import Desk
-from aschlab.agents.modular.learning import KIND, Lesson, latest, learn
+from aschlab.agents.modular.learning import KIND, Lesson, by_role, latest, learn
 from aschlab.agents.modular.spec import LearningSpec, agent_spec
 from aschlab.core.concurrency import all_of
-from aschlab.core.errors import Key
 from aschlab.core.questions import Text
 from aschlab.games.rules import Rules, State
 from aschlab.graphs.ask import Asking, turn_for
-from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.node_context import NodeContext
 from aschlab.graphs.players import is_agent
-
-_BUNDLED = Path(__file__).resolve().parents[2] / "configs"
 
 
 async def first_lessons(
     node: NodeContext, rules: Rules, state: State, known: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """For the roles that have yet to play: the game's own strategy, or the last one of a saved run."""
+    """Give each role that has yet to play the game's own strategy, or the last one of a saved run."""
     lessons: dict[str, Any] = {}
     for group, seats in node.state["groups"].items():
         roles = sorted({state.roles[seat] for seat in seats} - known.keys())
@@ -49,11 +46,8 @@ def _warn_if_unread(node: NodeContext, group: str, seat: str) -> None:
         )
 
 
-def _run_folder(study: CompiledStudy, key: Key, start: str) -> Path:
-    """A bundled study passes on a path that the user wrote elsewhere, and holds no runs itself."""
-    beside = [one for one in (key, ()) if not study.path(one, "").resolve().is_relative_to(_BUNDLED)]
-    here = Path.cwd() / os.path.expanduser(start)  # noqa: PTH111 - Path's raises
-    places = [*(study.path(one, start) for one in beside), here]
+def _run_folder(beside: list[Path], start: str) -> Path:
+    places = [folder / os.path.expanduser(start) for folder in [*beside, Path.cwd()]]  # noqa: PTH111
     return next((place for place in places if place.is_dir()), places[0])
 
 
@@ -63,7 +57,7 @@ async def _saved(
     key, caller = ("seats", group, "learning"), node.caller(group, "learning")
 
     async def load() -> dict[str, Any]:
-        run = await asyncio.to_thread(_run_folder, node.study, (*key, "start"), start)
+        run = await asyncio.to_thread(_run_folder, node.study.run_folders[group], start)
         return latest(await node.services.store.saved(str(run), {"kind": KIND}), roles, series, key)
 
     lessons = await caller.remember("recall", {"start": start, "series": series, "roles": roles}, load)
@@ -72,17 +66,21 @@ async def _saved(
     return lessons
 
 
-async def next_lessons(node: NodeContext, state: State, lessons: Mapping[str, Any]) -> dict[str, Any]:
-    """All roles learn at once. Seats with the same role share one lesson."""
+async def next_lessons(
+    node: NodeContext, rules: Rules, state: State, lessons: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Have all roles learn at once. Seats with the same role share one lesson."""
     learners: dict[str, list[str]] = {}
     for seat, role in state.roles.items():
         if (learning := _learning(node, seat)) and not learning.frozen:
             learners.setdefault(role, []).append(seat)
-    learned = await all_of(_learn(node, state, seats, lessons[role]) for role, seats in learners.items())
+    learned = await all_of(
+        _learn(node, rules, state, seats, lessons[role]) for role, seats in learners.items()
+    )
     return dict(zip(learners, learned, strict=True))
 
 
-async def _learn(node: NodeContext, state: State, seats: list[str], lesson: Any) -> Any:
+async def _learn(node: NodeContext, rules: Rules, state: State, seats: list[str], lesson: Any) -> Any:
     game, desks = node.game or 0, []
     for seat in seats:
         turn = turn_for(node, Asking({seat: ""}, Text()), node.state["seats"][seat])
@@ -93,7 +91,8 @@ async def _learn(node: NodeContext, state: State, seats: list[str], lesson: Any)
         return lesson | {"experience": [*lesson.get("experience", ()), *(id_ for ids in kept for id_ in ids)]}
     roles = {state.names[seat]: role for seat, role in state.roles.items()}
     cell = ", ".join(f"{factor}={label}" for factor, label in node.state["trial"]["labels"].items())
-    return await learn(desks[0], lesson, roles, {"game": game, "cell": cell})
+    unseat = partial(by_role, roles=roles, nouns=[*state.sides.values(), *rules.phases])
+    return await learn(desks[0], lesson, unseat, {"game": game, "cell": cell})
 
 
 def _learning(node: NodeContext, seat: str) -> LearningSpec | None:

@@ -13,7 +13,7 @@ from aschlab.games.rules import END, Counts, Rules, State, Tell, tally
 from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.games.carry_over import first_lessons, next_lessons
 from aschlab.graphs.games.moves import ask, tell
-from aschlab.graphs.games.spec import DEAL, LEARN, GameSpec, group_for, rules_class, validated
+from aschlab.graphs.games.spec import DEAL, LEARN, GameSpec, group_for, rules_class, with_options
 from aschlab.graphs.node_context import NodeContext
 from aschlab.graphs.nodes import Builder, make_node, router
 from aschlab.graphs.players import agent_graph
@@ -24,7 +24,7 @@ from aschlab.graphs.topology import neighbors_in
 
 def add_game(builder: Builder, study: CompiledStudy, then: str) -> str:
     """Add the game's nodes, which lead to the node `then`, and give the name of the first."""
-    rules, choose = rules_class(study), router(_way_on)
+    rules, choose = rules_class(study), router(_next_node)
     first = next(iter(rules.phases))
     builder.add_node(DEAL, make_node(study, DEAL, partial(_deal, rules)))
     builder.add_conditional_edges(DEAL, choose, {first: first, END: LEARN})
@@ -36,13 +36,13 @@ def add_game(builder: Builder, study: CompiledStudy, then: str) -> str:
     return DEAL
 
 
-def _way_on(state: TrialState) -> str:
+def _next_node(state: TrialState) -> str:
     return END if state["status"] == "invalid" else str(state["table"]["next"])
 
 
 async def _deal(rules_type: type[Rules], node: NodeContext) -> None:
     table = node.state["table"] or _new_table(node)
-    rules, study = validated(rules_type, table["options"]), node.study
+    rules, study = with_options(rules_type, table["options"]), node.study
     table = table | {"game": table["game"] + 1, "phases": 0, "next": next(iter(rules.phases))}
     _place(node, table, 0)
     state = deal(rules, node.rng())
@@ -65,13 +65,13 @@ async def _deal(rules_type: type[Rules], node: NodeContext) -> None:
 
 
 def _new_table(node: NodeContext) -> dict[str, Any]:
-    game = validated(GameSpec, node.render(node.study.game.model_dump(), ("game",)))
+    game = with_options(GameSpec, node.render(node.study.game.model_dump(), ("game",)))
     series = 1 if node.services.dry_run else game.series
     return {"game": 0, "series": series, "read": game.read, "options": game.model_extra, "lessons": {}}
 
 
 async def _play(rules_type: type[Rules], node: NodeContext) -> None:
-    rules, state, table = _sit_down(rules_type, node)
+    rules, state, table = _resume(rules_type, node)
     if table["phases"] > MOST_PHASES:
         raise stuck(rules)
     phase = run_phase(rules, node.step, state, node.rng())
@@ -92,7 +92,7 @@ async def _play(rules_type: type[Rules], node: NodeContext) -> None:
 
 
 async def _finish(rules_type: type[Rules], node: NodeContext) -> None:
-    rules, state, table = _sit_down(rules_type, node)
+    rules, state, table = _resume(rules_type, node)
     tell(node, ending(rules, state))
     record = record_of(rules, state)
     record |= {
@@ -101,16 +101,16 @@ async def _finish(rules_type: type[Rules], node: NodeContext) -> None:
         "counts": record["counts"] | _answer_counts(node, state),
     }
     node.change(games=[*node.state["games"], record])
-    lessons = table["lessons"] | await next_lessons(node, state, table["lessons"])
+    lessons = table["lessons"] | await next_lessons(node, rules, state, table["lessons"])
     node.change(table=table | {"lessons": lessons, "next": DEAL if table["game"] < table["series"] else END})
 
 
-def _sit_down(rules_type: type[Rules], node: NodeContext) -> tuple[Rules, State, dict[str, Any]]:
-    """The rules work on a copy of their state, because a checkpoint may still hold the original."""
+def _resume(rules_type: type[Rules], node: NodeContext) -> tuple[Rules, State, dict[str, Any]]:
+    """Rebuild the rules and their state. They get a copy, since a checkpoint may hold the original."""
     table = node.state["table"] | {"phases": node.state["table"]["phases"] + 1}
     state = State(**deepcopy(table["state"]))
     _place(node, table, state.round)
-    return validated(rules_type, table["options"]), state, table
+    return with_options(rules_type, table["options"]), state, table
 
 
 def _place(node: NodeContext, table: dict[str, Any], round_: int, asks: int = 0) -> None:
@@ -118,7 +118,7 @@ def _place(node: NodeContext, table: dict[str, Any], round_: int, asks: int = 0)
 
 
 def _answer_counts(node: NodeContext, state: State) -> Counts:
-    """`valid` is over every reply, retries included. `fallback` is over asks."""
+    """Count valid replies, retries included, and the asks that ended in a fallback."""
     rows = [row for row in node.state["answers"] if row["loop"][:1] == [node.game]]
     last = {(row["seat"], *row["loop"]): row for row in rows}.values()
     replies = [row for row in rows if row["status"] != "fallback"]

@@ -6,20 +6,17 @@ from functools import partial
 from typing import Any
 
 from aschlab.agents.answering import attempt_of, is_scored
-from aschlab.agents.modular.text import on_one_line
 from aschlab.agents.turn import Answer, Manner, Read, Turn
 from aschlab.core.answers import Reading
 from aschlab.core.chance import rng_from
 from aschlab.core.errors import InputError, StudyError
-from aschlab.core.events import Event
-from aschlab.core.questions import Options, Pick, Text
-from aschlab.games.faults import blaming
-from aschlab.games.play import bots_of
+from aschlab.core.events import Place
+from aschlab.core.questions import Pick, Text
+from aschlab.games.bots import as_heard, ask_bot, bots_of, rotated
 from aschlab.games.rules import Answers, Ask, Rules, Tell
 from aschlab.graphs.ask import SKIP, Asking, at_random, put
 from aschlab.graphs.games.spec import no_such_bot
 from aschlab.graphs.node_context import NodeContext
-from aschlab.graphs.players import player_for
 
 
 def tell(node: NodeContext, news: Tell) -> None:
@@ -32,56 +29,39 @@ async def ask(node: NodeContext, move: Ask, rules: type[Rules], read: Read) -> A
     question = move.question
     if move.fallback not in ("random", "skip") and not question.allows(move.fallback):
         raise InputError(f"The phase '{node.step}' has the fallback {move.fallback!r}, which is not legal.")
-    if isinstance(question, Options):  # or a liking for the first option would decide a whole game
-        question = question.shown({}, node.rng("rotation").randrange(len(question.options)))
     asking = Asking(
         texts=dict.fromkeys(move.seats, move.text),
-        question=question,
+        question=rotated(question, node.rng("rotation")),
         manner=Manner(read, move.retries, move.explain, cut=move.fallback == "random"),
         heard_by=None if move.heard_by is None else list(move.heard_by),
         together=move.together,
         fallback=partial(_stand_in, move),
         name=move.data.get("move", node.step),
         data=deepcopy(move.data),
+        adjust=_for_a_game,
+        bot=partial(_by_bot, rules),
     )
-    answers = await put(node, asking, partial(_answer, node, rules))
+    answers = await put(node, asking)
     unclear = [seat for seat in move.seats if seat not in answers or answers[seat].status == "fallback"]
     return Answers({seat: answer.value for seat, answer in answers.items()}, unclear)
 
 
-async def _answer(node: NodeContext, rules: type[Rules], turn: Turn) -> Answer:
-    seat = turn.seat
-    turn = replace(turn, view=[_as_heard(event, turn) for event in turn.view])
-    if seat["player"] == "bot":
-        return _by_bot(turn, rules)
-    if (
-        seat["player"] == "model"
-        and turn.manner.explain
-        and "action" not in seat["settings"].get("modules", ())
-    ):
-        # Only the action module can both score a move and explain it. A legal move matters more.
-        bare = replace(turn, manner=replace(turn.manner, explain=False))
-        turn = (
-            bare if await is_scored(bare, completion=seat["settings"].get("style") == "completion") else turn
-        )
-    return await player_for(node)(turn)
+async def _for_a_game(turn: Turn) -> Turn:
+    seat, settings = turn.seat, turn.seat["settings"]
+    turn = replace(turn, view=as_heard(turn.view, seat["id"], len(turn.names)))
+    if seat["player"] != "model" or not turn.manner.explain or "action" in settings.get("modules", ()):
+        return turn
+    # Only the action module can both score a move and explain it. A legal move matters more.
+    bare = replace(turn, manner=replace(turn.manner, explain=False))
+    return bare if await is_scored(bare, completion=settings.get("style") == "completion") else turn
 
 
-def _as_heard(event: Event, turn: Turn) -> Event:
-    """Who else was told or asked something in private could give a role away."""
-    public = len(event["audience"]) == len(turn.names)
-    return on_one_line(event if public else event | {"audience": [turn.seat["id"]]})
-
-
-def _by_bot(turn: Turn, rules: type[Rules]) -> Answer:
+def _by_bot(rules: type[Rules], turn: Turn) -> Answer:
     name, key = turn.seat["settings"]["bot"], turn.caller.key
     if name not in bots_of(rules):
         raise StudyError(no_such_bot(name, turn.seat["group"], rules))
-    heard = sorted(turn.view, key=lambda event: event["kind"] == "ask" and event["loop"] == list(key.loop))
-    with blaming(f"In the phase '{key.step}', the bot '{name}'"):
-        value = bots_of(rules)[name](key.seat, heard, turn.question, rng_from(turn.caller.seed, key))
-    if not turn.question.allows(value):
-        raise InputError(f"The bot '{name}' answered {value!r} to '{turn.text}', which is not legal.")
+    rng = rng_from(turn.caller.seed, key)
+    value = ask_bot(rules, name, key.seat, Place(key.step, key.loop), turn.view, turn.question, rng)
     return Answer([attempt_of(turn, Reading("valid", value), None, "bot")])
 
 

@@ -1,16 +1,20 @@
 """The `game` part of the study language."""
 
 from collections.abc import Iterator
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import ConfigDict, Field, StrictInt, ValidationError, WithJsonSchema, field_serializer
+from pydantic import ConfigDict, Field, StrictInt, WithJsonSchema, field_serializer
 
 from aschlab.agents.turn import Read
 from aschlab.core.errors import Mistake, StudyError, suggest
 from aschlab.core.spec import OrTemplate, Spec
 from aschlab.core.templates import templates_in
+from aschlab.core.validation import Model, validated
+from aschlab.games import GAMES
+from aschlab.games.bots import bots_of
 from aschlab.games.faults import blaming
-from aschlab.games.play import bots_of, cast_of
+from aschlab.games.play import cast_of
 from aschlab.games.rules import END, Rules
 
 if TYPE_CHECKING:
@@ -26,7 +30,7 @@ class GameSpec(Spec):
     model_config = ConfigDict(extra="allow")
 
     rules: Annotated[str | type[Rules], WithJsonSchema({"type": "string"})]
-    """`avalon`, or your own rules as module:Class."""
+    """A bundled game, such as `avalon`, or your own rules as module:Class."""
     series: Annotated[Any, OrTemplate(Annotated[StrictInt, Field(ge=1, le=MOST_GAMES)])] = 1
     """How many games are played in a row. A series is one trial."""
     read: Annotated[Any, OrTemplate(Read)] = "text"
@@ -39,13 +43,12 @@ class GameSpec(Spec):
 
 def rules_class(study: "CompiledStudy") -> type[Rules]:
     named, key = study.game.rules, ("game", "rules")
-    if named == "avalon":
-        from aschlab.games.avalon import Avalon
-
-        return Avalon
+    if isinstance(named, str) and named in GAMES:
+        named = resolve_name(GAMES[named])
     if isinstance(named, str) and ":" not in named:
-        raise StudyError(Mistake(f"No game is named '{named}'.", key, "Use avalon, or module:Class."))
-    found = study.code(named) if isinstance(named, str) else named
+        advice = f"Use {', '.join(GAMES)}, or module:Class."
+        raise StudyError(Mistake(f"No game is named '{named}'.", key, advice))
+    found = study.user_object(named)
     if not (isinstance(found, type) and issubclass(found, Rules)):
         raise StudyError(Mistake(f"{named} is not a subclass of aschlab.games.Rules.", key))
     if problems := list(_faults_of(found)):
@@ -69,22 +72,10 @@ def _faults_of(rules: type[Rules]) -> Iterator[str]:
                 yield f"lets '{phase}' lead to '{name}', which is not among its phases."
 
 
-def validated(model: type[Any], values: dict[str, Any]) -> Any:
-    """Keys of `game` as the rules or the table take them."""
+def with_options(model: type[Model], values: dict[str, Any]) -> Model:
+    """Validate keys of `game`. The rules' own validators may raise anything."""
     with blaming(f"Checking the options of {model.__name__}"):
-        try:
-            return model.model_validate(values)
-        except ValidationError as error:
-            raise StudyError(*(_mistake(model, one) for one in error.errors())) from None
-
-
-def _mistake(model: type[Any], error: Any) -> Mistake:
-    key = ("game", *error["loc"])
-    if error["type"] == "extra_forbidden":
-        known = [*GameSpec.model_fields, *model.model_fields]
-        return Mistake(f"{model.__name__} has no option '{key[-1]}'.", key, suggest(key[-1], known))
-    problem = error["msg"].removeprefix("Value error, ")
-    return Mistake(problem if problem.endswith((".", "?")) else f"{problem}, not {error['input']!r}.", key)
+        return validated(model, values, ("game",))
 
 
 def group_for(study: "CompiledStudy", rules: Rules, role: str) -> str:
@@ -105,7 +96,7 @@ def game_mistakes(study: "CompiledStudy") -> list[Mistake]:
     options = study.game.model_extra or {}
     try:
         if not any(templates_in(options, ())):
-            game = validated(rules, options)
+            game = with_options(rules, options)
             cast = cast_of(game)
             for role in [] if mistakes else cast:
                 group_for(study, game, role)

@@ -47,7 +47,7 @@ class EmbeddedBackend:
             await asyncio.to_thread(worker.close)
 
     def _load(self, needs: frozenset[Need]) -> ModelInfo:
-        """Every refusal that the small files can decide comes before the weights are downloaded."""
+        """Load the model. All that the small files can decide is checked before the weights download."""
         from aschlab.models.embedded.worker import Worker
 
         with self._lock:

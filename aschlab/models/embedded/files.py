@@ -13,9 +13,15 @@ from aschlab.core.chance import fingerprint
 from aschlab.core.errors import InputError
 
 SETTINGS = (
-    *("config.json", "generation_config.json", "chat_template.jinja"),
-    *("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"),
-    *("modules.json", "sentence_bert_config.json", "?_*/config.json"),
+    "config.json",
+    "generation_config.json",
+    "chat_template.jinja",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "modules.json",
+    "sentence_bert_config.json",
+    "?_*/config.json",
 )
 VOCABULARIES = ("vocab.json", "vocab.txt", "merges.txt", "added_tokens.json", "*.model")
 SAFETENSORS = ("model.safetensors", "model-*.safetensors", "model.safetensors.index.json")
@@ -100,7 +106,7 @@ class ModelFiles:
         return {token for end in ends if end is not None for token in (end if type(end) is list else [end])}
 
     def _download(self, patterns: tuple[str, ...], revision: str) -> Path:
-        """The cache comes first, so that a start needs no network and a model doesn't change under a run."""
+        """Get files from the cache, else the hub, so that a model does not change under a run."""
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         import huggingface_hub as hub
         from huggingface_hub import constants, errors

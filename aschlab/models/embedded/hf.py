@@ -46,7 +46,7 @@ class Past:
         return type(self.cache) is DynamicCache and all(type(layer) in kinds for layer in self.cache.layers)
 
     def rewound(self, length: int) -> Any:
-        """Cropping makes views and updating makes new tensors, so a shallow copy leaves this one whole."""
+        """Give a shorter copy of the cache. Cropping makes views, so this one stays whole."""
         cache = copy.copy(self.cache)
         cache.layers = [copy.copy(layer) for layer in cache.layers]
         cache.crop(length - len(self.tokens))

@@ -115,8 +115,11 @@ def generate(request: Request, text: Text, model: CausalModel) -> Steps:
 
 
 def _sample(logits: Floats, temperature: float, rng: np.random.Generator) -> int:
-    """The Gumbel trick. Rounding in the logits matters only at a tie, where with a cumulative sum it
-    would shift every boundary."""
+    """Sample a token.
+
+    The Gumbel trick. Rounding in the logits matters only at a tie, where with a cumulative sum it would shift
+    every boundary.
+    """
     if not temperature:
         return int(logits.argmax())
     return int((logits - temperature * np.log(rng.standard_exponential(len(logits)))).argmax())

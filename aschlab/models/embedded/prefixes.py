@@ -48,7 +48,7 @@ class PrefixTree:
         return path
 
     def _touch(self, path: list[int]) -> Slots:
-        """A token counts as older than the one before it, so it is always dropped first."""
+        """Mark tokens as used. Each counts as older than the one before it, so it is dropped first."""
         slots = np.array(path, np.int64)
         self._used[slots] = self._clock - np.arange(len(slots))
         return slots

@@ -4,7 +4,7 @@ import json
 import logging
 from collections.abc import Callable, Sequence
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NoReturn, Protocol
 
 from jinja2 import Template, TemplateError
@@ -96,7 +96,7 @@ class Text:
         jinja = ImmutableSandboxedEnvironment(
             trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
         )
-        jinja.filters["tojson"] = lambda value, **how: json.dumps(value, **{"ensure_ascii": False, **how})
+        jinja.filters["tojson"] = partial(json.dumps, ensure_ascii=False)
         names = {"raise_exception": _refuse, "strftime_now": TEMPLATE_DATE.strftime}
         source = self._files.chat_template()
         for mark, plain in ((" endgeneration ", " endif "), (" generation ", " if true ")):  # for training

@@ -47,7 +47,7 @@ class Worker:
         self._closed = False
 
     def submit(self, request: Request) -> Future[Reply]:
-        """Canceling the future drops the job at the next step."""
+        """Queue a job. Canceling the future drops it at the next step."""
         if request.kind == "score":
             job = Job(score(request, self._text, self._model, self._scores))
         else:

@@ -18,7 +18,7 @@ _REJECTIONS_IN_A_ROW = 3  # from then on, the trouble is not with single prompts
 
 
 class EndpointBackend:
-    """Reads .env and certificates, so build it off the event loop. A missing key is an `InputError`."""
+    """Calls an OpenAI-compatible endpoint. It reads .env, so build it off the event loop."""
 
     def __init__(self, model: ModelSpec, warn: Callable[[str], None]) -> None:
         self._model = model
@@ -48,7 +48,8 @@ class EndpointBackend:
             raise TrialError(
                 f"{self._model.spec} gives probabilities for the first token only, and the options "
                 f"{[option.strip() for option in request.options]} do not begin differently. "
-                "Use `show: letters` or `read: text`, or reword them."
+                "Use `show: letters` or `read: text`, or reword them.",
+                "unscored",
             )
         while True:
             path, body = self._dialect.write(request)
@@ -85,7 +86,7 @@ class EndpointBackend:
             return Reply(sent=body, input_tokens=0, output_tokens=0)  # it cannot score in this way
         if rejected and self._rejections < _REJECTIONS_IN_A_ROW:
             self._rejections += 1
-            raise TrialError(f"{spec} rejected this trial's request ({fault}).")
+            raise TrialError(f"{spec} rejected this trial's request ({fault}).", "rejected")
         return outcome(fault, spec, body, _key_advice(self._access))
 
 

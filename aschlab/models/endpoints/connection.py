@@ -19,7 +19,10 @@ _SHORTEST_REAL_KEY = 12
 
 
 class Connection:
-    """Loads certificates, so build it off the event loop. `own_settings` admits OPENAI_ORG_ID and such."""
+    """Posts requests to one address.
+
+    Loads certificates, so build it off the event loop. `own_settings` admits OPENAI_ORG_ID and such.
+    """
 
     def __init__(self, access: Access, own_settings: bool) -> None:
         self._place = access.place

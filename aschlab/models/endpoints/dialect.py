@@ -157,7 +157,7 @@ class Dialect:
 
 
 def _mark(setting: str, value: object) -> tuple[str, object]:
-    """A model may refuse one temperature or length and take another."""
+    """Name a setting with its value, since a model may refuse one value and take another."""
     return setting, value if setting in ("temperature", "max_tokens") else None
 
 

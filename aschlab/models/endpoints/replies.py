@@ -12,7 +12,7 @@ from aschlab.models.finish_reasons import cut_at_stop, finish_of, text_and_reaso
 
 
 def read_reply(data: dict[str, Any], request: Request, sent: dict[str, Any]) -> Reply:
-    """Raises `Fault` or `Transient` for a reply that is not whole, which must never pass for an answer."""
+    """Read an endpoint's reply. Raises `Fault` or `Transient` if it is not whole."""
     try:
         reply = _vectors(data, request) if request.kind == "embed" else _choice(data, request)
     except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError):

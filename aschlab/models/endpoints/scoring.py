@@ -88,7 +88,7 @@ def _start_by_text(tokens: list[str], option: str) -> int | None:
 
 
 def _start_by_offset(logprobs: dict[str, Any], end: int, prompt: str, option: str) -> int | None:
-    """For tokens that are parts of a character. Offsets drift on some servers, so both ends must fit."""
+    """Find an option's first token by offsets. These drift on some servers, so both ends must fit."""
     offsets: list[int] = logprobs.get("text_offset") or []
     if offsets[end : end + 1] == [len(prompt + option)] and len(prompt) in offsets[:end]:
         return offsets.index(len(prompt))
@@ -96,7 +96,7 @@ def _start_by_offset(logprobs: dict[str, Any], end: int, prompt: str, option: st
 
 
 def _without_longer(tokens: tuple[str, ...], raw: dict[tuple[str, ...], float]) -> float | None:
-    """The probability of "1" includes that of "10", which another option stands for."""
+    """Take longer options' shares out: the probability of "1" includes that of "10"."""
     longer = [other for other in raw if other != tokens and other[: len(tokens)] == tokens]
     nearest = [one for one in longer if not any(one != o and one[: len(o)] == o for o in longer)]
     share = sum(math.exp(raw[one] - raw[tokens]) for one in nearest)

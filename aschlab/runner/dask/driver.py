@@ -26,7 +26,7 @@ _HERE = "127.0.0.1"
 
 
 class Cluster:
-    """`start` connects and gets the models ready on one worker; `play` plays."""
+    """Plays a run's trials on Dask. `start` connects and gets the models ready on one worker."""
 
     def __init__(self, session: RunSession, closing: AsyncExitStack) -> None:
         self._session, self._closing = session, closing
@@ -91,7 +91,7 @@ class Cluster:
         return running
 
     async def _watch(self) -> None:
-        """Ends only when the run has stopped and no worker is left to wind down."""
+        """Check on the workers until the run has stopped and none is left."""
         while (threads := await self._service.check_workers()) or not self._session.stopped:
             self._threads = threads
             if not threads:

@@ -1,15 +1,15 @@
-"""The driver's side: answers the workers from the one journal, store, budget and set of limits."""
+"""Answers the workers' requests from the driver's journal, store, budget and limits."""
 
 import asyncio
 from dataclasses import dataclass, field
 from functools import cache
-from importlib.metadata import version
 from typing import Any
 
 import distributed
 
 from aschlab.core.errors import InputError, StudyError
 from aschlab.core.journal import MODEL_KINDS, Call
+from aschlab.core.version import __version__
 from aschlab.models.backend import ModelInfo
 from aschlab.models.spec import ModelSpec
 from aschlab.results.outcome import Outcome
@@ -32,7 +32,7 @@ class _Worker:
 
 
 class DriverService:
-    """Each method below `serve` is a request that a worker can make."""
+    """Serves the workers. Each method below `serve` is a request that one can make."""
 
     def __init__(self, session: RunSession, client: Any, study: bytes) -> None:
         self._session, self._client, self._study = session, client, study
@@ -94,10 +94,8 @@ class DriverService:
         worker.turns.pop(ticket).set_result(None)
 
     async def _join(self, _: _Worker, theirs: str) -> tuple[Any, ...]:
-        if theirs != version("aschlab"):
-            raise InputError(
-                f"A worker has aschlab {theirs}, and this is {version('aschlab')}. Use one version."
-            )
+        if theirs != __version__:
+            raise InputError(f"A worker has aschlab {theirs}, and this is {__version__}. Use one version.")
         session = self._session
         limits = (session.budget.max_calls, session.budget.max_cost)
         probes = await session.journal.load("")
@@ -146,7 +144,7 @@ class DriverService:
         self._session.fail(error)
 
     async def _flush(self, _: _Worker) -> None:
-        """Requests are taken in order, so this reply says that all before it were."""
+        """Reply with nothing. Requests are taken in order, so all before this one were."""
 
     def _slot(self, place: Place) -> Slot:
         return Slot(self._session.blueprint.design.cells[place[0]], *place[1:])

@@ -10,7 +10,7 @@ HEARTBEAT = 1.0  # seconds between each side's checks that the other is still th
 
 
 class Outbox:
-    """Whatever gathers while one batch is on its way goes in the next."""
+    """Sends messages in batches: all that gather while one batch is on its way go in the next."""
 
     def __init__(self, queue: Any) -> None:
         self._queue = queue
@@ -36,7 +36,7 @@ class Outbox:
 
 
 async def inbox(queue: Any) -> AsyncIterator[Any]:
-    """Raises OSError when the scheduler is gone."""
+    """Yield the messages of a queue. Raises OSError when the scheduler is gone."""
     await queue
     while True:
         for message in pickle.loads(await queue.get()):

@@ -1,4 +1,4 @@
-"""A worker's side: a gateway of its own, whose journal, budget, limits and store are the driver's."""
+"""Plays trials on a Dask worker, using the driver's journal, budget, limits and store."""
 
 import asyncio
 import itertools
@@ -8,7 +8,7 @@ import uuid
 from collections.abc import AsyncIterator, Sequence
 from concurrent.futures import Future
 from contextlib import asynccontextmanager, suppress
-from importlib.metadata import version
+from dataclasses import dataclass
 from typing import Any
 
 import distributed
@@ -16,6 +16,7 @@ from langsmith import tracing_context
 
 from aschlab.core.errors import InputError, Stopped, StudyError
 from aschlab.core.journal import Call, CallKey
+from aschlab.core.version import __version__
 from aschlab.graphs.context import Services
 from aschlab.memory.store import Entry, Labels
 from aschlab.models.budget import Budget
@@ -136,7 +137,7 @@ class WorkerSession:
 
     @classmethod
     async def join(cls, link: DriverLink) -> "WorkerSession":
-        study, needs, known, probes, concurrency, limits = await link.ask("join", version("aschlab"))
+        study, needs, known, probes, concurrency, limits = await link.ask("join", __version__)
         try:
             trials = await asyncio.to_thread(lambda: TrialPlayer(pickle.loads(study)))
         except ImportError as error:
@@ -155,33 +156,18 @@ class WorkerSession:
     async def play(self, places: list[Place], width: int) -> None:
         cells = self._trials.design.cells
         slots = [Slot(cells[cell], item, repetition) for cell, item, repetition in places]
-        waiting = iter(zip(places, slots, await self._link.ask("begin", places), strict=True))
-        failures: list[Exception] = []
-
-        async def work() -> None:
-            for place, slot, past in waiting:
-                try:
-                    if past is not None and not failures:
-                        await self._play(place, slot, *past)
-                except StudyError as error:
-                    self._link.tell("fail", error)
-                except Exception as error:  # raised once the other trials' calls have landed
-                    failures.append(error)
-
+        pasts = zip(slots, places, await self._link.ask("begin", places), strict=True)
+        batch = _Batch(
+            self._link,
+            self._replies,
+            {slot.id: (place, past[0], past[1]) for slot, place, past in pasts if past},
+        )
+        wanted = (slot for slot in slots if slot.id in batch.trials)
         with tracing_context(enabled=False):
-            await asyncio.gather(*(work() for _ in range(width)))
+            await self._trials.play_all(wanted, width, Services(self.gateway, self, self), batch)
         await self._link.ask("flush")
-        if failures:
-            raise failures[0]
-
-    async def _play(self, place: Place, slot: Slot, replies: Any, old: Outcome | None) -> None:
-        self._replies[slot.id] = replies
-        try:
-            self._link.tell(
-                "finish", place, await self._trials.take(slot, Services(self.gateway, self, self), old)
-            )
-        finally:
-            self._replies.pop(slot.id, None)
+        if batch.failure:
+            raise batch.failure
 
     @asynccontextmanager
     async def _turn(self, model: ModelSpec) -> AsyncIterator[None]:
@@ -209,6 +195,36 @@ class WorkerSession:
 
     async def saved(self, run: str, scope: Labels) -> Any:
         return await self._link.ask("store", "saved", run, scope)
+
+
+@dataclass
+class _Batch:
+    """Reports one Dask task's trials to the driver."""
+
+    link: DriverLink
+    replies: dict[str, Any]
+    trials: dict[str, tuple[Place, Any, Outcome | None]]  # each with its recorded replies and old outcome
+    failure: Exception | None = None
+
+    @property
+    def stopped(self) -> bool:
+        return self.failure is not None
+
+    async def begin(self, slot: Slot) -> Outcome | None:
+        _, self.replies[slot.id], old = self.trials[slot.id]
+        return old
+
+    def finish(self, slot: Slot, outcome: Outcome) -> None:
+        self.link.tell("finish", self.trials[slot.id][0], outcome)
+
+    def fail(self, error: StudyError) -> None:
+        self.link.tell("fail", error)
+
+    def stop(self, error: Exception) -> None:
+        self.failure = self.failure or error
+
+    def release(self, slot: Slot) -> None:
+        self.replies.pop(slot.id, None)
 
 
 class _SharedBudget(Budget):

@@ -7,27 +7,6 @@ from aschlab.games.avalon import Avalon, replay
 from aschlab.games.play import play
 
 
-@pytest.fixture(scope="module")
-def released(shared):
-    return {
-        game["id"]: game for game in json.loads((shared / "cases/avalon_games.json").read_text())["games"]
-    }
-
-
-def test_the_released_games_replay_to_their_winners_and_counts(released):
-    assert len(released) == 6
-    for game in released.values():
-        outcome = replay(game, variant="paper")
-        assert (outcome.winner, outcome.counts) == (game["winner"], game["counts"])
-
-
-def test_only_one_released_game_is_legal_under_the_official_rules(released):
-    assert replay(released["good-6"]).counts == released["good-6"]["counts"]
-    for name in released.keys() - {"good-6"}:
-        with pytest.raises(ValueError, match=r"^Quest \d"):
-            replay(released[name])
-
-
 def quest(leader, team, strike="pass"):
     proposal = {"leader": leader, "team": team, "votes": dict.fromkeys("12345", "approve")}
     return {
@@ -55,6 +34,13 @@ def test_a_game_worked_out_by_hand():
         "Assassin": [0, 3],
     }
     assert outcome.counts["lar"] == {"Assassin": [5, 5], "Merlin": [5, 5], "Percival": [5, 5]}
+
+
+def test_an_early_strike_is_legal_only_in_the_papers_variant():
+    game = GAME | {"quests": [quest(5, [1, 2], "strike")], "assassin_target": 1}
+    assert replay(game, variant="paper").winner == "evil"
+    with pytest.raises(ValueError, match=r"^Quest 1"):
+        replay(game)
 
 
 def second(game):

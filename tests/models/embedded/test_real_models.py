@@ -1,5 +1,6 @@
 import asyncio
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -30,8 +31,8 @@ def user(text):
     return [{"role": "user", "content": text}]
 
 
-def test_scores_match_the_reference_cases(model, shared):
-    cases = json.loads((shared / "cases/scoring.json").read_text(encoding="utf-8"))["cases"]
+def test_scores_match_those_that_transformers_gave(model):
+    cases = json.loads(Path(__file__).with_name("reference_scores.json").read_text(encoding="utf-8"))["cases"]
     requests = [Request("score", case["prompt"], tuple(f" {o}" for o in case["options"])) for case in cases]
     for case, reply in zip(cases, answers(model, *requests), strict=True):
         raw = np.exp(reply.logprobs)

@@ -41,7 +41,7 @@ def random_weights():
     for layer in ("model.layers.0", "model.layers.1"):
         shapes |= {f"{layer}.input_layernorm": (32,), f"{layer}.post_attention_layernorm": (32,)}
         shapes |= {f"{layer}.self_attn.{p}_proj": (32 if p in "qo" else 16, 32) for p in "qkvo"}
-        shapes |= {f"{layer}.mlp.{p}_proj": (48, 32) for p in ("slots", "up")}
+        shapes |= {f"{layer}.mlp.{p}_proj": (48, 32) for p in ("gate", "up")}
         shapes[f"{layer}.mlp.down_proj"] = (32, 48)
     rng = np.random.default_rng(0)
     return {f"{n}.weight": rng.normal(len(s) == 1, 0.25, s).astype(np.float32) for n, s in shapes.items()}
@@ -106,8 +106,8 @@ def next_logprobs(tokens):
         mixed = np.einsum("hts,shd->thd", shares / shares.sum(-1, keepdims=True), v.repeat(2, 1))
         x = x + times(mixed.reshape(count, 32), f"{layer}.self_attn.o_proj")
         h = norm(x, f"{layer}.post_attention_layernorm")
-        slots, up = times(h, f"{layer}.mlp.gate_proj"), times(h, f"{layer}.mlp.up_proj")
-        x = x + times(slots / (1 + np.exp(-slots)) * up, f"{layer}.mlp.down_proj")
+        gate, up = times(h, f"{layer}.mlp.gate_proj"), times(h, f"{layer}.mlp.up_proj")
+        x = x + times(gate / (1 + np.exp(-gate)) * up, f"{layer}.mlp.down_proj")
     logits = times(norm(x, "model.norm"), "model.embed_tokens")
     return logits - np.log(np.exp(logits).sum(-1, keepdims=True))
 

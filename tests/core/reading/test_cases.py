@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 from aschlab.core.questions import Choice, Number, Pick, Scale
 from aschlab.core.reading import read
@@ -12,8 +13,8 @@ def question_of(spec):
     return Scale(*spec["scale"]) if "scale" in spec else Number(**spec["number"])
 
 
-def test_every_outside_case_reads_as_given(shared):
-    lines = (shared / "cases" / "replies.jsonl").read_text(encoding="utf-8").splitlines()
+def test_every_stored_case_reads_as_given():
+    lines = Path(__file__).with_name("replies.jsonl").read_text(encoding="utf-8").splitlines()
     rows = [json.loads(line) for line in lines]
     readings = {row["reply"]: read(row["reply"], question_of(row["question"])) for row in rows}
     assert rows

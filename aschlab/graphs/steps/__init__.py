@@ -1,0 +1,50 @@
+"""The steps of a study. Each kind is one class, which holds its keys and runs as one LangGraph node."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Union
+
+from pydantic import BeforeValidator, Discriminator, Tag
+
+from aschlab.core.errors import suggest
+from aschlab.graphs.steps.asks import AskStep, JudgeStep
+from aschlab.graphs.steps.base import MOST_STEPS, Step, add_steps, walk
+from aschlab.graphs.steps.repeat import RepeatStep
+from aschlab.graphs.steps.simple import SetStep, TellStep
+
+__all__ = ["MOST_STEPS", "STEP_KINDS", "AnyStep", "JudgeStep", "Step", "add_steps", "walk"]
+
+STEP_KINDS: dict[str, type[Step]] = {
+    "tell": TellStep,
+    "ask": AskStep,
+    "judge": JudgeStep,
+    "set": SetStep,
+    "repeat": RepeatStep,
+}
+"""The key that marks each kind of step."""
+
+
+def _kind_of(step: Any) -> str | None:
+    keys = step if isinstance(step, dict) else type(step).model_fields
+    return next((f"<{kind}>" for kind in STEP_KINDS if kind in keys), None)
+
+
+def _is_one_step(step: Any) -> Any:
+    if not isinstance(step, dict):
+        raise ValueError(f"A step is a mapping such as `tell: Hello`, but this is {step!r}.")
+    kinds = [kind for kind in STEP_KINDS if kind in step]
+    if len(kinds) > 1:
+        raise ValueError(f"This step has both {' and '.join(kinds)}. Start a new step with a dash.")
+    if not kinds:
+        hints = [suggest(key, STEP_KINDS) for key in step]
+        near = next((hint for hint in hints if hint.startswith("Did")), "")
+        raise ValueError(f"A step needs one of {', '.join(STEP_KINDS)}. {near}".strip())
+    return step
+
+
+if TYPE_CHECKING:
+    AnyStep = Step
+else:
+    _tagged = tuple(Annotated[kind, Tag(f"<{key}>")] for key, kind in STEP_KINDS.items())
+    AnyStep = Annotated[Union[_tagged], Discriminator(_kind_of), BeforeValidator(_is_one_step)]  # noqa: UP007
+
+for _kind in STEP_KINDS.values():
+    _kind.model_rebuild(_types_namespace={"AnyStep": AnyStep})

@@ -1,0 +1,91 @@
+"""What every kind of step can do: name its node, run, and tell the checks about its keys."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import ClassVar
+
+from aschlab.core.errors import Key, dotted
+from aschlab.core.spec import Condition, Spec
+from aschlab.graphs.context import CompiledStudy
+from aschlab.graphs.node_context import NodeContext
+from aschlab.graphs.nodes import Builder, make_node
+from aschlab.graphs.players import agent_graph
+
+MOST_STEPS = 50_000
+
+
+class Step(Spec):
+    """A new kind of step subclasses this and is listed in `STEP_KINDS`."""
+
+    when: Condition = True
+    """The step is skipped unless this gives true."""
+
+    binds: ClassVar[Mapping[str, Sequence[str]]] = {}
+    """The keys whose templates see further names, with those names."""
+    seat_keys: ClassVar[Sequence[str]] = ()
+    """The keys that name seats."""
+    model_keys: ClassVar[Sequence[str]] = ()
+    """The keys that name a model."""
+
+    @abstractmethod
+    def title(self) -> str:
+        """A few words for the name of its node."""
+
+    @abstractmethod
+    async def run(self, node: NodeContext, key: Key) -> None:
+        """Carry out the step. `key` is its place in the study."""
+
+    def defines(self) -> dict[str, Key]:
+        """The names that later templates can use, each with the key inside this step that sets it."""
+        return dict.fromkeys(self.saves(), ("save",))
+
+    def saves(self) -> list[str]:
+        """The names whose answers a `per:` measure can go through."""
+        return [name] if (name := getattr(self, "save", None)) else []
+
+    def inner(self) -> Sequence["Step"]:
+        """The steps that this one holds under its key `steps`."""
+        return getattr(self, "steps", ())
+
+    def loop_name(self) -> str | None:
+        """The name that this step binds for its inner steps."""
+        return None
+
+    def least_steps(self) -> int:
+        """How many nodes a trial is sure to run for this step."""
+        return 1
+
+    async def take(self, key: Key, node: NodeContext) -> None:
+        if node.holds(self.when, (*key, "when")):
+            await self.run(node, key)
+
+    def add_edges(self, builder: Builder, study: CompiledStudy, key: Key, name: str, following: str) -> None:
+        builder.add_edge(name, following)
+
+
+def walk(steps: Sequence[Step], key: Key = ("steps",)) -> Iterator[tuple[Key, Step]]:
+    """Every step with its key, nested ones included, in the order written."""
+    for index, step in enumerate(steps):
+        yield (*key, index), step
+        yield from walk(step.inner(), (*key, index, "steps"))
+
+
+def add_steps(
+    builder: Builder, study: CompiledStudy, steps: Sequence[Step], then: str, key: Key = ("steps",)
+) -> str:
+    """Add the steps in a row that leads to the node `then`, and give the name of the first."""
+    keys = [(*key, index) for index in range(len(steps))]
+    names = [*map(_node_name, steps, keys), then]
+    for step, own, name, following in zip(steps, keys, names, names[1:], strict=False):
+        draws = agent_graph(study) if "ask" in step.seat_keys else None
+        builder.add_node(name, make_node(study, dotted(own), partial(step.take, own), draws=draws))
+        step.add_edges(builder, study, own, name, following)
+    return names[0]
+
+
+def _node_name(step: Step, key: Key) -> str:
+    number = ".".join(str(part + 1) for part in key if isinstance(part, int))
+    tidy = " ".join(re.sub(r"[^\w,]", " ", step.title()).split()).replace(" ,", ",")
+    return f"{number} {tidy[:40]}".strip()

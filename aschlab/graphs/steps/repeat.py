@@ -1,0 +1,81 @@
+"""The `repeat` step: one node that enters a loop, and that each pass returns to."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from aschlab.core.errors import Key, Mistake, StudyError, dotted
+from aschlab.core.spec import Condition, Name, OrTemplate, is_template
+from aschlab.graphs.context import CompiledStudy
+from aschlab.graphs.node_context import NodeContext
+from aschlab.graphs.nodes import Builder, router
+from aschlab.graphs.state import Loop, TrialState
+from aschlab.graphs.steps.base import MOST_STEPS, Step, add_steps
+
+if TYPE_CHECKING:
+    from aschlab.graphs.steps import AnyStep
+
+DRY_RUN_PASSES = 100
+
+
+def _passes(value: Any) -> Any:
+    if not isinstance(value, list) and (type(value) is not int or value < 0):
+        raise ValueError(f"Expected a whole number of passes or a list, but found {value!r}.")
+    return value
+
+
+class RepeatStep(Step):
+    repeat: Annotated[Any, OrTemplate(Annotated[int | list[Any], BeforeValidator(_passes)])]
+    """A number of passes, or a list to go through."""
+    name: Name | None = Field(None, alias="as")
+    """A name for the pass's number (from 1) or element."""
+    until: Condition = False
+    """Tested after each pass."""
+    steps: list["AnyStep"] = Field(min_length=1)
+
+    def title(self) -> str:
+        return f"repeat {self.name or self.repeat}"
+
+    def loop_name(self) -> str | None:
+        return self.name
+
+    def least_steps(self) -> int:
+        if self.when is not True or is_template(self.repeat):
+            return 1
+        passes = len(self.repeat) if isinstance(self.repeat, list) else int(self.repeat)
+        one_pass = 1 + sum(step.least_steps() for step in self.steps)
+        return 1 + one_pass * (passes if self.until is False else 1)
+
+    def add_edges(self, builder: Builder, study: CompiledStudy, key: Key, name: str, following: str) -> None:
+        body = add_steps(builder, study, self.steps, name, (*key, "steps"))
+        choose = router(partial(_next_edge, dotted(key)))
+        builder.add_conditional_edges(name, choose, {"next pass": body, "done": following})
+
+    async def take(self, key: Key, node: NodeContext) -> None:
+        if not _is_inside(node.step, node.state):
+            return await super().take(key, node)
+        *outer, loop = node.state["loops"]
+        finished = node.holds(self.until, (*key, "until")) or loop["index"] + 1 == len(loop["elements"])
+        return node.change(loops=outer if finished else [*outer, loop | {"index": loop["index"] + 1}])
+
+    async def run(self, node: NodeContext, key: Key) -> None:
+        passes = node.render(self.repeat, (*key, "repeat"))
+        if type(passes) is int and 0 <= passes <= MOST_STEPS:
+            passes = list(range(1, passes + 1))
+        if not isinstance(passes, list):
+            problem = f"Expected a list, or from 0 to {MOST_STEPS:,} passes, but got {passes!r}."
+            raise StudyError(Mistake(problem, (*key, "repeat")))
+        if node.services.dry_run and self.until is not False:  # random answers may never meet the condition
+            passes = passes[:DRY_RUN_PASSES]
+        if passes:
+            loop = Loop(step=node.step, name=self.name, elements=passes, index=0)
+            node.change(loops=[*node.state["loops"], loop])
+
+
+def _is_inside(step: str, state: TrialState) -> bool:
+    return bool(state["loops"]) and state["loops"][-1]["step"] == step
+
+
+def _next_edge(step: str, state: TrialState) -> str:
+    return "next pass" if state["status"] != "invalid" and _is_inside(step, state) else "done"

@@ -1,0 +1,35 @@
+site_name: aschlab
+theme: readthedocs
+hooks: [scripts/site_pages.py]
+validation: {anchors: warn, unrecognized_links: warn, omitted_files: warn}
+not_in_nav: source/
+nav:
+  - Home: index.md
+  - Your first study: first-study.md
+  - Writing studies:
+      - language.md
+      - topologies.md
+      - agents.md
+      - games.md
+      - autogen-and-people.md
+      - files.md
+      - replies.md
+  - Running them:
+      - running.md
+      - models.md
+      - embedded-models.md
+      - studio-and-scripts.md
+      - api.md
+  - Results:
+      - evaluators.md
+      - statistics.md
+      - results.md
+  - Bundled studies:
+      - papers/cogmir.md
+      - papers/debate.md
+      - papers/turing.md
+      - papers/avalon.md
+  - The project:
+      - speed.md
+      - architecture.md
+      - contributing.md
