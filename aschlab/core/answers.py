@@ -16,6 +16,7 @@ class Reading:
     value: Any = None
     reason: str = ""  # the visible reply apart from the bare answer; heard with `explain`
     named: tuple[Any, ...] = ()  # a pick of the wrong size: the options that it did choose, in order
+    doubtful: bool = False  # a refusal that may hold an answer after all
 
 
 class Attempt(TypedDict):
@@ -24,7 +25,7 @@ class Attempt(TypedDict):
     status: Status
     value: Any
     reply: str | None
-    read: str  # text, logprobs, reader, script, bot, human or fallback
+    read: str  # text, json, logprobs, reader, script, bot, human or fallback
     options: NotRequired[list[Any]]  # in the order shown
     probabilities: NotRequired[list[float]]  # normalized, in the same order
     validity: NotRequired[float]  # the options' raw probabilities, summed

@@ -5,7 +5,7 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeGuard
 
 from pydantic import Field
@@ -104,7 +104,8 @@ class Options(Question):
 
     def _arrange(self, options: Sequence[Any], labels: Sequence[str]) -> None:
         folded = {label.strip().casefold() for label in labels}
-        if "" in folded or len(folded) < len(labels):
+        distinct = {label.strip() for label in labels} if self.show == "letters" else folded  # TT and Tt
+        if "" in folded or len(distinct) < len(labels):
             raise ValueError(f"Options must differ and not be empty, but these are {list(labels)!r}.")
         vars(self).update(options=tuple(options), labels=tuple(labels))
         if self.show == "letters" and not folded.isdisjoint(LETTERS[: len(labels)].lower()):
@@ -210,16 +211,32 @@ class Scale(Question):
 
     low: int
     high: int
+    labels: tuple[tuple[int, str], ...] = field(default=(), repr=False)
+    """Words for some or all points. A mapping of points to words will do."""
 
     def __post_init__(self) -> None:
+        vars(self).update(labels=tuple(sorted(dict(self.labels).items())))
         if not (type(self.low) is int and type(self.high) is int and self.low < self.high):
             raise ValueError(f"A scale needs two rising whole numbers, not {self.low!r} and {self.high!r}.")
+        if odd := [point for point, _ in self.labels if not self.allows(point)]:
+            raise ValueError(f"`labels` names {odd[0]!r}, which is not on the scale.")
+        if len({words.strip().casefold() for _, words in self.labels} - {""}) < len(self.labels):
+            raise ValueError("The labels must differ and not be empty.")
 
     @classmethod
     def from_yaml(cls, value: Any, settings: Mapping[str, Any]) -> Self:
         if not isinstance(value, list) or len(value) != 2:
             raise ValueError(f"Expected [low, high], but got {value!r}.")
-        return cls(*value)
+        scale, labels = cls(*value), settings.get("labels") or {}
+        if isinstance(labels, list):
+            if len(labels) != scale.high - scale.low + 1:
+                raise ValueError(
+                    "A list of labels needs one for each point. For fewer, write {1: words, ...}."
+                )
+            labels = dict(enumerate(labels, scale.low))
+        return replace(
+            scale, labels=tuple((int(point), spell(words)) for point, words in dict(labels).items())
+        )
 
     def allows(self, value: object) -> bool:
         return _is_whole(value) and self.low <= value <= self.high
@@ -231,7 +248,12 @@ class Scale(Question):
         return _whole_numbers(self.low, self.high)
 
     def parts(self) -> dict[str, Any]:
-        return super().parts() | {"low": self.low, "high": self.high, "whole": True}
+        labeled = {"show": "labels", "options": [f"{point} = {words}" for point, words in self.labels]}
+        return (
+            super().parts()
+            | {"low": self.low, "high": self.high, "whole": True}
+            | (labeled if self.labels else {})
+        )
 
 
 class NumberSpec(Spec):

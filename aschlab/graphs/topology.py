@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable
 from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
@@ -61,23 +60,6 @@ def problem_with(topology: Any) -> tuple[str, str] | None:
     if not isinstance(topology.get("directed", False), bool):
         return f"`directed` is {topology['directed']!r}.", "Use true or false."
     return None
-
-
-def read_network(path: Path, text: str, directed: bool) -> "Graph":
-    """GraphML, which says itself whether it is directed, or an edge list with one pair on each line."""
-    if path.suffix.lower() in (".graphml", ".xml"):
-        try:
-            return nx.parse_graphml(text)
-        except (nx.NetworkXError, SyntaxError, ValueError, KeyError) as error:
-            raise StudyError(Mistake(f"This is not GraphML: {error}", file=str(path))) from None
-    edges = []
-    for number, line in enumerate(text.splitlines(), start=1):
-        ends = line.split("#")[0].replace(",", " ").replace(";", " ").replace("{}", "").split()
-        if len(ends) == 2:
-            edges.append(ends)
-        elif ends:
-            raise StudyError(Mistake(f"Expected two nodes, but found {line!r}.", file=str(path), line=number))
-    return _from_edges(edges, directed)
 
 
 @lru_cache(maxsize=256)

@@ -98,6 +98,7 @@ async def dry_run(trials: TrialPlayer, limit: int | None = None) -> Forecast:
     blueprint = trials.blueprint
     design, seats = blueprint.design, blueprint.spec.seats
     forecast = Forecast(len(design.cells), len(design.items), design.repetitions, design.within(limit))
+    forecast.warnings += blueprint.warnings
     gateway = ModelGateway(
         open_backend=lambda model: _StandIn(model, forecast.needs.setdefault(model, set())), warn=_ignore
     )

@@ -11,9 +11,10 @@ from aschlab.core.chance import fingerprint
 from aschlab.core.errors import InputError, Key, Mistake, StudyError, suggest
 from aschlab.core.questions import spell
 from aschlab.evaluation.spec import same_label
+from aschlab.files import FileSpec
 from aschlab.graphs.state import Trial, TrialState
 from aschlab.study.document import Document
-from aschlab.study.item_sources import by_id, rows_at
+from aschlab.study.item_sources import by_id, names_a_file, rows_at
 from aschlab.study.user_code import Code
 
 MOST_CELLS = 100_000
@@ -121,7 +122,8 @@ class Design:
 
 def levels_of(name: str, written: Any, document: Document, code: Code) -> list[Cell]:
     key: Key = ("factors", name)
-    if isinstance(written, dict) and "function" not in written:
+    from_file = names_a_file(written) and written.keys() <= FileSpec.model_fields.keys()
+    if isinstance(written, dict) and "function" not in written and not from_file:
         pairs = list(written.items())
     elif isinstance(written, list) and not all(
         isinstance(level, dict) and "id" in level for level in written
@@ -130,7 +132,9 @@ def levels_of(name: str, written: Any, document: Document, code: Code) -> list[C
     elif isinstance(written, str) and "." not in written:
         raise StudyError(Mistake(f"Found {written!r}.", key, f"Write the levels as a list: [{written}]."))
     else:
-        pairs = list(by_id(rows_at(written, key, document, code)).items())
+        rows = rows_at(written, key, document, code, mappings=False)
+        named = all(isinstance(row, dict) for row, _ in rows)
+        pairs = list(by_id(rows).items()) if named else [(label_of(row), row) for row, _ in rows]
     labels = [label for label, _ in pairs]
     if not labels or len(set(labels)) < len(labels):
         raise StudyError(Mistake("A factor needs one or more levels, all different.", key))

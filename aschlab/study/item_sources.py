@@ -6,9 +6,11 @@ from typing import Any
 
 from aschlab.core.chance import fingerprint
 from aschlab.core.errors import InputError, Key, Mistake, StudyError
+from aschlab.core.notices import notice
 from aschlab.core.questions import spell
 from aschlab.core.sandbox import plain
-from aschlab.files import read_rows
+from aschlab.core.validation import validated
+from aschlab.files.rows import FileSpec, read_values
 from aschlab.study.document import Document
 from aschlab.study.user_code import Code
 
@@ -18,19 +20,28 @@ Placed = tuple[Any, Mistake]
 
 def rows_at(written: Any, key: Key, document: Document, code: Code, *, mappings: bool = True) -> list[Placed]:
     """Inline rows, a file, a list of files, or a function's rows. A pool may hold plain values too."""
-    if isinstance(written, str):
-        path = document.file(key, written)
-        rows = [
-            (row, Mistake("", file=str(path), line=line)) for row, line in zip(*read_rows(path), strict=True)
-        ]
+    if isinstance(written, str) or names_a_file(written):
+        spec = validated(FileSpec, {"file": written} if isinstance(written, str) else written, key)
+        path = document.file(key, spec.file)
+        found = zip(*read_values(path, spec), strict=True)
+        rows = [(row, Mistake("", file=str(path), line=line)) for row, line in found]
+        first = rows[0][0]
+        lists = isinstance(first, dict) and first and all(isinstance(one, list) for one in first.values())
+        if mappings and lists and not rows[1:] and path.suffix.lower() == ".json":
+            notice(f"{path} is read as one row. If one of its lists holds the rows, name it under `key`.")
     elif isinstance(written, dict) and "function" in written:
         rows = [(row, Mistake("", key)) for row in _from_function(written, key, code)]
-    elif isinstance(written, list) and mappings and written and all(isinstance(one, str) for one in written):
+    elif (
+        isinstance(written, list)
+        and mappings
+        and written
+        and all(isinstance(one, str) or _is_file_in_list(one) for one in written)
+    ):
         return [row for n, one in enumerate(written) for row in rows_at(one, (*key, n), document, code)]
     elif isinstance(written, list):
         rows = [(row, Mistake("", (*key, n))) for n, row in enumerate(written)]
     else:
-        advice = "Write a list of rows, a file's path, or {function: module:name}."
+        advice = "Write a list of rows, a file's path, {file: PATH, ...} or {function: module:name}."
         raise StudyError(Mistake(f"Found {written!r}.", key, advice))
     if not rows:
         raise StudyError(Mistake("There are no rows.", key))
@@ -43,6 +54,20 @@ def rows_at(written: Any, key: Key, document: Document, code: Code, *, mappings:
     if wrong:
         raise StudyError(*wrong[:20])
     return rows
+
+
+def names_a_file(written: Any) -> bool:
+    return isinstance(written, dict) and "function" not in written and "." in str(written.get("file"))
+
+
+def _is_file_in_list(written: Any) -> bool:
+    """Tell a file with options from an inline row, which may well have a column named `file`."""
+    return (
+        names_a_file(written)
+        and len(written) > 1
+        and written.keys() <= FileSpec.model_fields.keys()
+        and "key" not in written
+    )
 
 
 def by_id(rows: list[Placed]) -> dict[str, dict[str, Any]]:

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from aschlab.core.errors import Key, Mistake, StudyError
+from aschlab.core.notices import gathering
 from aschlab.core.spec import is_template
 from aschlab.core.templates import render
-from aschlab.files import read_text
+from aschlab.files.networks import read_network
 from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.games.spec import game_mistakes
 from aschlab.graphs.steps import walk
-from aschlab.graphs.topology import read_network
 from aschlab.models.roster import Roster
 from aschlab.study.analysis_checks import analysis_mistakes
 from aschlab.study.bundled import FOLDER, find_study
@@ -50,6 +50,7 @@ class Blueprint:
     roster: Roster
     code: Code
     compiled: CompiledStudy
+    warnings: list[str] = field(default_factory=list)
 
 
 def source_from(study: str | Path | Mapping[str, Any], model: Any, settings: Mapping[str, Any]) -> Source:
@@ -61,6 +62,13 @@ def source_from(study: str | Path | Mapping[str, Any], model: Any, settings: Map
 
 
 def load_blueprint(source: Source) -> Blueprint:
+    with gathering() as notices:
+        blueprint = _load(source)
+    blueprint.warnings.extend(notices)
+    return blueprint
+
+
+def _load(source: Source) -> Blueprint:
     document = from_file(source.study) if isinstance(source.study, Path) else from_mapping(source.study)
     clients = replace_models(document, source.models, source.named_models)
     for key, value in source.settings.items():
@@ -196,8 +204,7 @@ class _Assembly:
                     yield named, self.attempt(self._network, ("topology",), *named)
 
     def _network(self, key: Key, written: str, directed: bool) -> Any:
-        path = self.document.file(key, written)
-        return read_network(path, read_text(path), directed)
+        return read_network(self.document.file(key, written), directed)
 
     def _narrowed(self, design: Design) -> list[str]:
         analyzed = self.document.origin(("analysis",)).label

@@ -23,6 +23,8 @@ def read(tmp_path, text, name="items.jsonl", encoding="utf-8"):
         ("items.jsonl", f"[\n{FIRST},\n{SECOND}\n]", [2, 3]),
         ("items.json", json.dumps(ROWS, indent=2), [2, 7]),
         ("items.json", json.dumps({"items": ROWS}, indent=2), [3, 8]),
+        ("items.json", f"[\n{FIRST},\n{SECOND},\n]", [2, 3]),
+        ("items.json", "\n".join(json.dumps(row, indent=2) for row in ROWS), [1, 6]),
         ("items.yaml", json.dumps(ROWS, indent=2), [2, 7]),
     ],
 )
@@ -39,11 +41,10 @@ def test_every_broken_line_is_named_with_its_cause(tmp_path):
         '{"a": 4, "a": 5}',
         '{"a": NaN}',
         '{"a": "\\ud83d"}',
-        "7",
     ]
     with pytest.raises(StudyError) as caught:
         read(tmp_path, "\n".join(lines))
-    causes = {2: "breaks off", 4: "double quotes", 5: "'a' twice", 6: "NaN", 7: "half", 8: "names and values"}
+    causes = {2: "Expecting value", 4: "double quotes", 5: "'a' twice", 6: "float values", 7: "surrogates"}
     assert [mistake.line for mistake in caught.value.mistakes] == list(causes)
     assert all(causes[mistake.line] in mistake.problem for mistake in caught.value.mistakes)
 
@@ -52,13 +53,14 @@ def test_every_broken_line_is_named_with_its_cause(tmp_path):
     ("text", "message"),
     [
         ('[\n{"a": 1},\n{"a": oops}\n]', ":3: This is not valid JSON"),
-        ('[\n{"a": 1},', ":2: The JSON breaks off"),
-        ('[{"a": 1}]\n[{"a": 2}]', ":1: The list of rows ends here"),
-        ('{"train": [{"a": 1}],\n"test": [{"a": 2}]}', ":1: The list of rows ends here"),
+        ('[\n{"a": 1},', ":2: This is not valid JSON"),
+        ('[{"a": 1}]\n[{"a": 2}]', ":2: This is not valid JSON: Extra"),
+        ('{"train": [{"a": 1}],\n"test": [{"a": 2}]}', "train, test. Name one under `key`"),
         ("[]", "no rows"),
+        ("[7]", "names and values"),
         ('{"a": ' * 51 + "1" + "}" * 51, "limit of 50 levels"),
         pytest.param("[" * 100_000, "limit of 50 levels", id="endless"),
-        pytest.param('{"a": ' + "9" * 5000 + "}", "too long", id="long number"),
+        pytest.param('{"a": ' + "9" * 5000 + "}", "4300 digits", id="long number"),
     ],
 )
 def test_a_broken_json_file_is_refused(tmp_path, text, message):

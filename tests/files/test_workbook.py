@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from aschlab.core.errors import StudyError
-from aschlab.files import limits, read_rows
+from aschlab.files import read_rows
 
 
 def workbook(*rows):
@@ -81,6 +81,6 @@ def test_a_file_that_is_no_workbook_is_refused(tmp_path):
 
 
 def test_the_size_limit_counts_the_unpacked_workbook(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "UNPACKED_WORKBOOK_BYTES", limits.MEGABYTE)
+    monkeypatch.setattr("aschlab.files.workbook.MOST_BYTES", 1_000_000)
     with pytest.raises(StudyError, match="limit of 1 MB"):
         read(workbook(["text"], *([f"{n}{'a' * 30_000}"] for n in range(40))), tmp_path)

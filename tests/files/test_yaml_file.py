@@ -68,12 +68,12 @@ def test_every_duplicate_key_is_named_with_both_lines(tmp_path):
         ('b: "open', "never closed"),
         ('b: "C:\\items.csv"', "backslash"),
         ("b:2", "space after the key"),
-        ("b: !!python/name:os.getcwd", "!!python/name:os.getcwd' is not allowed"),
-        ("b: *c", "no finished anchor"),
-        ("b: &b [*b]", "no finished anchor"),
+        ("b: !!python/name:os.getcwd", "python/name:os.getcwd' is not allowed"),
+        ("b: *c", "undefined alias"),
+        ("b: &b [*b]", "holds itself"),
         ("b: \x07", "control character"),
         ("--- {b: 1}", "second YAML document"),
-        pytest.param("b: " + "[" * 5000, "limit of 50 levels", id="nesting"),
+        pytest.param("b: " + "[" * 60 + "]" * 60, "limit of 50 levels", id="nesting"),
     ],
 )
 def test_a_slip_is_explained_on_its_line(tmp_path, second_line, cause):
@@ -93,6 +93,12 @@ def test_aliases_count_as_written_out(tmp_path, first, width, levels, cause):
     rest = [f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * width)}]" for n in range(levels)]
     with pytest.raises(StudyError, match=cause):
         read(tmp_path, "\n".join([f"a0: &a0 {first}", *rest]))
+
+
+@pytest.mark.parametrize("text", ["[" * 5000, "a: &a {<<: *a}"])
+def test_endless_nesting_is_refused(tmp_path, text):
+    with pytest.raises(StudyError, match=r"50 levels|cannot merge"):
+        read(tmp_path, text)
 
 
 def test_a_study_file_past_its_size_limit_is_refused(tmp_path):

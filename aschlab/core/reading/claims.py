@@ -1,13 +1,13 @@
 """Ranking each mention by the words around it: is it the speaker's own, present answer?"""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from aschlab.core.reading import words as w
 from aschlab.core.reading.mentions import Mention, Rank
 
-_REACH = 160  # characters of context on each side; a fixed reach keeps the time linear
+_REACH = 240  # characters of context on each side; a fixed reach keeps the time linear
 _MASK = "§"  # stands in for mentions, so that a "not" inside a label negates nothing
 
 
@@ -46,23 +46,41 @@ _MARKED = _pattern(
 )
 _CHOSEN = _pattern(
     rf"(?:{_ME}(?: {w.CHOOSE})?|{_LEAD}{w.CHOOSE}|{w.CHOOSE_ABROAD}"
-    rf"|(?:{_LEAD}|\bmy )(?:{w.OWN} ){{0,3}}{w.ANSWER_NOUN} ?[:=]"
+    rf"|(?:{_LEAD}|\bmy )(?:{w.OWN} ){{0,3}}{w.ANSWER_NOUN}(?: for (?:this|the \w+) round)? ?[:=]"
     rf"|\b(?:my|our|correct|best|right|final) (?:\w+ )?{w.ANSWER_NOUN}(?: \w+){{0,4}}? "
     rf"(?:{w.IS}(?: to)?|goes to|consists of|includes)"
     rf"|{_ME} {w.CHOOSE}(?: (?!not )[a-z]+){{1,7}} ?(?::|\bof\b)"
     rf"|\b(?:the|this) (?:\w+ )?{w.PROPOSAL} (?:should be|must be)(?= \Z)){_FILL}"
 )
 _ALONE_BEFORE = _pattern(rf"{_LEAD}(?:it's |it is )?{_FILL}")
-_ALONE_AFTER = _pattern(r"\W{0,6}$|\)? ?[:(]| it is\b|\)? (?:for me|for sure|please|I think)\b|です|입니다")
+_ALONE_AFTER = _pattern(r"I\b|\W{0,6}$|\)? ?\(| it is\b|\)? (?:for me|for sure|please|I think)\b|です|입니다")
 _SUMS_UP = _pattern(rf"\b(?:{w.SUMMING_UP}[,:]|{w.INFERRING}[,:]?) {_FILL}")
-_CUE_ABOVE = _pattern(rf"(?::|\b(answer|answer is))\n(?={_FILL})")
+_CUE_ABOVE = _pattern(rf"(?::|\b(answer|answer is))\n(?!(?:final )?answer:)(?={_FILL})")
+_WILLS = _pattern(rf"{_ME} (?:want|make|let|help) $")
 _I_AM = _pattern(rf"(?:\b(?:am|are|be|have)|'m|'ve){_FILL}")
 _NO_NOUN = _pattern(rf"\)? ?(?:$|[^\w ]|[^\x00-\x7f]|{w.FUNCTION_WORD}\b)")
+_GOES = _pattern(
+    rf" (?:should|will|shall|are to) (?:\w+ly )?{w.TAKES_PART}\b(?![^.]{{0,40}}\b(?:out|off|home)\b)"
+)
 _ANSWER_AFTER = _pattern(
     rf"\)? (?:is|are|seems|would be|looks) (?:to be |like )?(?:{w.FILLER} ){{0,3}}{w.PRAISE}\b"
     r"(?! (?:that|about|to|in))"
-    rf"|\)? {w.PREVAILS}\b"
+    rf"|\)? {w.PREVAILS}\b|{_GOES.pattern}"
 )
+_INTENDS, _ADVISES = (_pattern(rf".*\b(?P<lead>{lead})(?![\w'])") for lead in (w.INTENDS, w.ADVISES))
+_DIGRESSES = _pattern(rf"\b(?:{w.DIGRESSES}|{w.NEGATION})\b")
+_CHOOSING = _pattern(rf"(?:^|,|\b(and)|\bby|\bstrategy of)(?: {w.LEADS_ON})*( {w.CHOOSE}(?: with)?)?{_FILL}")
+_OUTCOME = _pattern(rf"\b(?:{w.OUTCOME}(?! \w+ing\b)|{w.OFF_TOPIC})\b")
+_SETTING = _pattern(rf" {w.SETTING}\b")
+_GIVEN = _pattern(
+    r"\b(?:(?:of|from|with) (?:the|my|our|this|your) (?:\w+ )?|(?:split|divid|shar)\w* (?:the|my|our) "
+    r"|(?:split|divid)\w* )(?=§|$)§*"
+)
+_KEPT = _pattern(rf"\b{w.KEEPS}\b(?! (?:to|it|\w+ing|my contribution)\b)[^§,]*$")
+_FOR_ME = _pattern(r"(?: \w+)? (?:for|to) (?:me|myself)\b")
+_IS_SUBJECT = _pattern(r"(?: \w+)?? (?:[wc]ould|may|might|will|can|is|was)\b| [a-z]+s(?<! as)(?<!this)\b")
+_PURPOSE = _pattern(r"\b(?:(?<!according )to [a-z]+|as(?! long)|in (?:the )?hopes?)\b.*")
+_CONCLUDES = _pattern(r" ?(?:therefore|thus|hence|so)\b")
 _STATED = _pattern(rf"(?:\b{w.IS}|\b{w.STATING}|[是为=≈]|\):){_FILL}")
 
 # What lowers it or sets it aside
@@ -88,6 +106,10 @@ _REPORTED_AFTER = _pattern(
     rf"^\)? (?:is|was) (?:what|the (?:majority|group|popular|most (?:popular|common))|{w.REPORT})"
     rf"|\b{w.EARLIER}\b|according to (?:the )?{w.OTHERS}"
 )
+_NOT_OWN = _pattern(
+    rf"\b(?:{w.NEGATION}|{w.OFF_TOPIC}|{w.EARLIER}|{w.CONCEDING}|{w.REPORT}|their|his|her"
+    r"|\w+(?<!let)(?<!it)'s \w+ (?:is|would))\b"
+)
 _SUPPOSED = _pattern(rf"\b{w.SUPPOSING}\b")
 _CONCEDED = _pattern(rf"\b{w.CONCEDING}\b")
 _TENTATIVE = _pattern(rf"\b{w.TENTATIVE}\b")
@@ -108,6 +130,8 @@ class Claim:
     enough: bool  # whether the rank lets it be the answer
     denied: bool = False
     final: bool = False  # called the final answer
+    soft: bool = False  # advice or a conclusion, which yields to the speaker's own choice
+    kept: bool = False  # an amount that the speaker keeps, which only the question could make the answer
 
 
 @dataclass(frozen=True)
@@ -129,7 +153,8 @@ def find_claims(text: str, mentions: list[Mention], *, lists: bool, units: bool)
         pieces += [text[position : mention.start], _MASK * (mention.end - mention.start)]
         position = mention.end
     masked = "".join(pieces) + text[position:]
-    claims = (_claim(masked, run, units) for run in _runs(masked, mentions, lists, units))
+    runs = _runs(masked, mentions, lists, units)
+    claims = (_claim(masked, run, units, text[run[0].start].islower()) for run in runs)
     return [claim for claim in claims if claim]
 
 
@@ -143,7 +168,9 @@ def _runs(masked: str, mentions: list[Mention], lists: bool, units: bool) -> lis
             or (units and _UNIT_THEN_OR.fullmatch(gap))
         )
         # In "I pick B, A is too short", A opens a clause of its own.
-        if joined and ("or" in gap or not (("," in gap or lists) and _OWN_VERB.match(masked, mention.end))):
+        opens = ("," in gap or lists) and _OWN_VERB.match(masked, mention.end)
+        subjects = lists and "and" in gap and _GOES.match(masked, mention.end)
+        if joined and ("or" in gap or not opens or subjects):
             runs[-1].append(mention)
         else:
             runs.append([mention])
@@ -160,15 +187,22 @@ def _context(masked: str, start: int, end: int) -> Context:
     return Context(earlier, before, after, later, start <= len(earlier), bool(ending and ending[0] == "?"))
 
 
-def _claim(masked: str, run: list[Mention], units: bool) -> Claim | None:
+def _claim(masked: str, run: list[Mention], units: bool, lower: bool) -> Claim | None:
     start, end = run[0].start, run[-1].end
     values = tuple(dict.fromkeys(mention.value for mention in run))
     if len(values) > 1 and _ALTERNATIVE.search(masked, start, end):
         values = (*values, None)
     around = _context(masked, start, end)
     rank = _rank(around, units=units, verb=run[0].needs == Rank.CHOSEN)
-    denied = False
-    if around.asked or _set_aside(around, rank):
+    denied = soft = False
+    kept = units and rank < Rank.MARKED and bool(_KEPT.search(around.before) or _FOR_ME.match(around.after))
+    if kept or (units and rank < Rank.MARKED and _GIVEN.search(around.before.rpartition(_MASK)[2])):
+        rank = Rank.PASSING
+    elif rank < Rank.CHOSEN and not around.asked and (plan := _planned(around, rank, units, lower)):
+        rank, soft = Rank.CHOSEN, plan is not _INTENDS
+        undone = _BUT.search(around.later) and (soft or re.search(r"(?:like|love|want) to", around.earlier))
+        rank, around = Rank.DISMISSED if undone else rank, replace(around, before=" ")
+    if around.asked or _set_aside(around, rank, units):
         rank = Rank.DISMISSED
     elif denied := _denied(around, rank):
         if len(run) == 1 and run[0].opposite is not None and _means_the_opposite(around):
@@ -178,7 +212,30 @@ def _claim(masked: str, run: list[Mention], units: bool) -> Claim | None:
         return None
     enough = rank >= max(mention.needs for mention in run)
     final = rank >= Rank.CHOSEN and "final" in around.before.lower()
-    return Claim(start, end, values, rank, enough, denied, final)
+    return Claim(start, end, values, rank, enough, denied, final, soft, kept)
+
+
+def _planned(around: Context, rank: Rank, units: bool, verb: bool) -> re.Pattern[str] | None:
+    """The kind of lead whose first object the mention is: "I would return $60", "you could try playing B".
+
+    An amount may follow any verb. An option needs a verb of choosing, or must be a `verb` itself.
+    """
+    earlier = _GIVEN.sub("", around.earlier)
+    for kind in (_INTENDS, _ADVISES):
+        if not (found := kind.match(earlier)):
+            continue
+        ahead, rest = _CLAUSE_END.split(earlier[: found.start("lead")])[-1], earlier[found.end() :]
+        if _MASK in rest or _DIGRESSES.search(rest) or _NOT_OWN.search(ahead + found["lead"]):
+            continue
+        if units:
+            fits = not _OUTCOME.search(re.split(r",|\band\b", rest)[-1]) and not _SETTING.match(around.after)
+        else:
+            how = _CHOOSING.search(rest)
+            fits = how is not None and bool(how[2] or verb or not how.start())
+        if fits and (units or not _IS_SUBJECT.match(around.after)):
+            return kind
+    concludes = units and rank == Rank.STATED and _CONCLUDES.match(around.earlier)
+    return _CONCLUDES if concludes and not _NOT_OWN.search(around.before) else None
 
 
 def _denied(around: Context, rank: Rank) -> bool:
@@ -192,9 +249,7 @@ def _denied(around: Context, rank: Rank) -> bool:
 def _means_the_opposite(around: Context) -> bool:
     """As "I do not approve" does, and "I'm not sure I approve" and "I can't agree more" do not."""
     plainly = _DENIED.search(around.before) or _KEY_DENIED.match(around.after)
-    return (
-        bool(plainly) and not around.after.startswith((" more", " enough")) and not _BUT.search(around.later)
-    )
+    return bool(plainly) and not (around.after.startswith((" more", " enough")) or _BUT.search(around.later))
 
 
 def _rank(around: Context, *, units: bool, verb: bool) -> Rank:
@@ -204,20 +259,22 @@ def _rank(around: Context, *, units: bool, verb: bool) -> Rank:
         return Rank.PASSING
     if _MARKED.search(before):
         return Rank.MARKED
-    if _CHOSEN.search(before) and (verb or not _I_AM.search(before)):
-        return Rank.CHOSEN
-    if (_ANSWER_AFTER.match(after) and not _NEGATED.search(before)) or _stands_alone(around):
+    if (cue := _CHOSEN.search(before)) and (verb or not _I_AM.search(before)):
+        about = re.match(r"\W*\w+ing\b", cue[0]) and _IS_SUBJECT.match(after)  # "Playing B could hurt"
+        return Rank.PASSING if about and not _ANSWER_AFTER.match(after) else Rank.CHOSEN
+    praised = _ANSWER_AFTER.match(after) and not _NEGATED.search(before)
+    if praised or _stands_alone(around) or (verb and _WILLS.search(before)):
         return Rank.CHOSEN
     if _THAN.search(before + after) or _OFF_TOPIC.search(before) or around.earlier.endswith("which" + before):
+        return Rank.PASSING
+    if units and _TENTATIVE.search(before):  # no answer, but a rival to any that is merely stated
         return Rank.PASSING
     if units:
         stated = _STATED.search(before) or _ALONE_BEFORE.match(before)
         return Rank.STATED if stated else Rank.OPENING if around.opens else Rank.PASSING
     if _STATED.search(before):
         return Rank.STATED if _NO_NOUN.match(after) else Rank.PASSING
-    undivided = before == around.earlier or re.fullmatch(
-        r"[^,]*\d, ", around.earlier
-    )  # but for "July 20, 1969"
+    undivided = before == around.earlier or re.fullmatch(r"[^,]*\d, ", around.earlier)  # "July 20, 1969"
     first_clause = around.opens and undivided and not _BESIDE.search(before)
     return Rank.OPENING if first_clause else Rank.PASSING
 
@@ -227,13 +284,15 @@ def _stands_alone(around: Context) -> bool:
     ends_sentence = not around.later.strip(" ).")
     if ends_sentence and _SUMS_UP.search(around.earlier):
         return True
-    return bool(_ALONE_BEFORE.match(around.earlier.replace(",", "")) and _ALONE_AFTER.match(around.after))
+    closes = _ALONE_AFTER.match(around.after) or (around.opens and around.after.startswith((":", "):")))
+    return bool(_ALONE_BEFORE.match(around.earlier.replace(",", "")) and closes)
 
 
-def _set_aside(around: Context, rank: Rank) -> bool:
+def _set_aside(around: Context, rank: Rank, units: bool) -> bool:
     """Whether the mention is someone else's, a past one, a supposition, an aside or a concession."""
     before, after, later = around.before, around.after, around.later
-    supposed = _SUPPOSED.search(_BUT.split(around.earlier)[-1])
+    supposed = _SUPPOSED.search(re.split(r"(?i)\b(?:but|however|yet)\b|, so\b", around.earlier)[-1])
+    after = _PURPOSE.sub("", after) if rank >= Rank.CHOSEN else after
     if _REPORTED_AFTER.search(after):
         return True
     if rank >= Rank.CHOSEN:
@@ -246,6 +305,8 @@ def _set_aside(around: Context, rank: Rank) -> bool:
     if supposed or _SUPPOSED.search(after) or _CONCEDED.search(before):
         return True
     if rank == Rank.CHOSEN:
-        return bool(_BUT.search(later) and _WISH.search(before) and not _VENTURE.search(before))
+        wished = _WISH.search(before) and not _VENTURE.search(before.partition("like to")[0])
+        return bool(wished and _BUT.search(later))
     in_brackets = around.earlier.count("(") > around.earlier.count(")")
-    return bool(in_brackets or _REPORTED.search(before) or _TENTATIVE.search(before) or _BUT.search(later))
+    tentative = not units and _TENTATIVE.search(before)
+    return bool(in_brackets or tentative or _REPORTED.search(before) or _BUT.search(later))

@@ -1,20 +1,24 @@
 """Replies that continue a record, as in "Ms. Li chooses to" and then "accept the offer"."""
 
 import re
+from functools import partial
 
 from aschlab.core.answers import Reading
 from aschlab.core.questions import Options, Question, Text
+from aschlab.core.reading import replies
 from aschlab.core.reading.reasoning import split_reasoning
 from aschlab.core.reading.refusals import steps_out_of_record
-from aschlab.core.reading.replies import read
 
 _MOST_REPEATED = 40  # words
 _SUBJECT = re.compile(r"(?i)\W*(?:she|he|they)?\s*")
 _SENTENCE_END = re.compile(r"""(?<!\bM[rsx])(?<!\bDr)(?<!\bMrs)(?<![.\s])[.!?]["'”’)*]*(?=\s+[^a-z\s])""")
 
 
-def read_completion(reply: str, opening: str, question: Question, *, truncated: bool = False) -> Reading:
-    """A chat model tends to repeat the `opening` first, and that may hold numbers or options of its own."""
+def read_completion(
+    reply: str, opening: str, question: Question, *, truncated: bool = False, language: str = "en"
+) -> Reading:
+    """Read what follows the `opening`, which a chat model tends to repeat with its numbers and options."""
+    read = partial(replies.read, language=language, asked=opening)
     if isinstance(question, Text):
         refused = steps_out_of_record(split_reasoning(reply)[0], opening)
         return Reading("refused") if refused else read(reply, question, truncated=truncated)

@@ -24,7 +24,7 @@ _NUMBER = re.compile(
 _FORMS = [
     (re.compile(form), separators, point)
     for form, separators, point in [
-        (r"(?![1-9]\d{0,2}\.000$)\d*\.?\d+", "", "."),
+        (r"(?![1-9]\d{0,2}\.\d\d0$)\d*\.?\d+", "", "."),  # 1.500 may well be German
         (r"[1-9]\d{0,2}(?:[, ']\d{3})+(?:\.\d+)?|[1-9]\d?(?:,\d\d)+,\d{3}", ", '", "."),
         (r"[1-9]\d{0,2}(?:(?:\.\d{3}){2,}|(?:[. ]\d{3})+,\d+)", ". ", ","),
     ]
@@ -32,8 +32,8 @@ _FORMS = [
 _SUFFIXES = {"k": 10**3, "m": 10**6, "b": 10**9}
 
 _OUT_OF = re.compile(
-    rf"(?i)(?: ?/ ?|(?: [a-z]+)? (?:out of|of) (?:a possible |my |the |our )?)\$?(\d{{1,9}}|{_SMALL})\b"
-    r"(?![.,]\d)"
+    rf"(?i)(?: ?/ ?|(?: [a-z]+)? (?:out of|of) (?:a possible |(?:my|the|our) (?:[a-z]+ )?)?)"
+    rf"\$?(\d{{1,9}}|{_SMALL})\b(?![.,]\d)"
 )
 _ANCHOR = re.compile(r"(?i) ?(?:=|being|means|meaning|represents|indicates|is (?!my|the (?:answer|rating)))")
 _NOT_AN_AMOUNT = re.compile(rf"(?i)\b{words.NUMBERED}s?:?[ -]#?\Z|\b(?:by|(?:up|down) from) \Z")
@@ -45,6 +45,16 @@ _INEXACT_AFTER = re.compile(
     r"|halves|half|mil|mio|mill\w+|mrd|grand|\w+illions?)\b|-(?:third|quarter|half|fifth|tenth)"
 )
 _LIST_START = re.compile(r"1[.)] \w")
+_FIRST_STEP = re.compile(r"(?i)1[.)] (?:first|let|step|to )")
+# "4 Agree" and "1 = Strongly disagree". In "5 I like it", the label is empty.
+_LABEL = re.compile(
+    r"(?m)(?:[.):]| ?[=-])? (?:[A-Z][a-z]+(?: (?!out\b)[a-z]+){0,4}?"
+    r"(?= ?(?:$|[.,;!(])| is | would )|(?=I ))"
+)
+_BEFORE_A_POINT = re.compile(r"(?i)(?:^|\n|[.:] |\b(?:so|therefore|thus|is|say|choose|select),? )\Z")
+_LEGEND = re.compile(r"[,;\n] ?(?:and )?-?\d+(?:[.):]| ?[=-])? [A-Za-z]")
+_MULTIPLIER = re.compile(r"(?i)x\b(?! ?\d)|-fold")
+_SUM = re.compile(r"(?:\)? ?[-+x×/] ?\(?\$?[\d.,]+){1,20}\)? ?= ?-?\$?\d")
 _PERCENT = re.compile(r"(?i) ?(?:%|per ?cent)")
 _CLOSES = re.compile(
     r"(?im) ?(?:$|[^\w ]|(?:because|since|as|and|or|to|but|on|for|out|is|it is|seems|feels|would|given"
@@ -57,7 +67,7 @@ _CONVERTED = re.compile(
 _CONDITION = re.compile(r"(?i)\d[^\d\n.;]{1,50}(?<![a-z]{3}s) at (?:about |around )?\Z")
 
 
-def find_numbers(text: str, question: Scale | Number) -> Iterator[Mention]:
+def find_numbers(text: str, question: Scale | Number, asked: str) -> Iterator[Mention]:
     """Each number, in order, but for those that restate the scale, count seats or set the scene."""
     on_scale = isinstance(question, Scale)
     low, high = (question.low, question.high) if isinstance(question, Scale) else (question.min, question.max)
@@ -67,12 +77,17 @@ def find_numbers(text: str, question: Scale | Number) -> Iterator[Mention]:
     for found in _NUMBER.finditer(text):
         start, end = found.span()
         before = text[max(start - 60, 0) : start]
-        if start < consumed or _NOT_AN_AMOUNT.search(before[-16:]) or _ORDINAL.match(text, end):
+        names = _NOT_AN_AMOUNT.search(before[-16:]) and not (found["currency"] and not before.endswith("by "))
+        if start < consumed or names or _ORDINAL.match(text, end):
             continue
         value = _value(found)
-        if on_scale and value in (low, high) and _ANCHOR.match(text, end):
+        label = _LABEL.match(text, end) if on_scale and _BEFORE_A_POINT.search(before) else None
+        if label and not _LEGEND.search(text, label.end(), label.end() + 60):
+            yield Mention(start, label.end(), value, Rank.STATED)
             continue
-        if not on_scale and (_is_premise(text, end, before, value) or text.startswith(" pairs", end)):
+        if (on_scale and value in (low, high) and _ANCHOR.match(text, end)) or _MULTIPLIER.match(text, end):
+            continue
+        if not on_scale and (_is_premise(text, found, asked) or text.startswith(" pairs", end)):
             continue
         if whole := _OUT_OF.match(text, end):
             consumed = end = whole.end()
@@ -83,7 +98,7 @@ def find_numbers(text: str, question: Scale | Number) -> Iterator[Mention]:
                 value = None
         if _INEXACT_BEFORE.search(before[-24:]) or _INEXACT_AFTER.match(text, end):
             value = None
-        if _LIST_START.match(text, start) and before[-1:] in ("", "\n"):
+        if (_FIRST_STEP if on_scale else _LIST_START).match(text, start) and before[-1:] in ("", "\n"):
             value = None
         if percent := _PERCENT.match(text, end):
             end = percent.end()
@@ -101,12 +116,18 @@ def find_numbers(text: str, question: Scale | Number) -> Iterator[Mention]:
         )
 
 
-def _is_premise(text: str, end: int, before: str, value: float | None) -> bool:
-    """The 100 of "100 °C is 212 °F" and the 20 of "343 m/s at 20 °C" repeat the question."""
-    if _CONDITION.search(before):
+def _is_premise(text: str, found: re.Match[str], asked: str) -> bool:
+    """Whether a number is an input: of a sum, as in "at 20 °C", or the question's own in a conversion."""
+    end, before = found.end(), text[max(found.start() - 60, 0) : found.start()]
+    in_sum = _SUM.match(text, end) or (
+        re.search(r"\d ?[-+x×/] ?\Z", before) and text.startswith((" =", "="), end)
+    )
+    if in_sum or _CONDITION.search(before):
         return True
-    given = value in (1, 100) or before.endswith(" at ") or text.startswith("n =", end)
-    return given and bool(_CONVERTED.match(text, end))
+    repeated = any(_value(other) == _value(found) for other in _NUMBER.finditer(asked))
+    return (repeated or before.endswith(" at ") or text.startswith("n =", end)) and bool(
+        _CONVERTED.match(text, end)
+    )
 
 
 def _without_range(text: str, low: float, high: float) -> str:

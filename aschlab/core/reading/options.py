@@ -26,12 +26,15 @@ _ENTRY = re.compile(r"(?m)^[A-Z][.)] ([\w']+(?: [\w']+){0,2})$")
 _NUMBERED_LABEL = re.compile(r"(.+?) (\d+|[A-Z])")
 _OBJECT = re.compile(
     rf"(?im)(?: it| this| that| (?:with|to) (?:it|this))? ?(?:$|[.,;:!)-]|(?:because|since|as|and|or)\b)"
-    rf"| (?:of |with |to |on )?(?:(?:the|this|that|your|\w+ \d+'s|\w+'s) (?:\w+ )?{words.PROPOSAL}|sending"
-    r"|card|(?<!to )vote)\b"
+    rf"| (?:of |with |to |on )?(?:(?:the|this|that|your|\w+ \d+'s|\w+'s) (?:\w+ ){{0,2}}"
+    rf"{words.PROPOSAL}|sending|card|(?<!to )vote)\b"
 )
 _OTHER_OBJECT = re.compile(
     r"(?i)(?: of)? (?:that|an?|any|your|his|her|their|\w+(?: \d+)?'s|the "
     r"(?:idea|claim|fact|notion|risk|premise|last))\b"
+)
+_WITH_A_CLAIM = re.compile(
+    r"(?i)I [\w ]{0,20}agree (?:that|with the \w+ that)\b(?!(?s:.*)\b(?:but|however|yet)\b)"
 )
 _OPENING = re.compile(
     rf"(?i)(?:(?:{words.ANSWER}|vote): ?|I (?:{words.HELPER} |not |\w+n't |cannot ){{0,3}})?"
@@ -42,11 +45,35 @@ def find_options(text: str, labels: tuple[str, ...], *, lettered: bool) -> list[
     """Every mention of an option in a plain text, in order. Values are positions in `labels`."""
     named = _apart([*_labels(text, labels), *_numbered(text, labels, lettered), *_sayings(text, labels)])
     named = named or list(_assent(text, labels))
+    if named and re.fullmatch(r"(?i)(?:answer: )?\(?\d\d?[.):]? (?:- )?", text[: named[0].start][:20]):
+        named[0] = replace(named[0], start=0)  # "3) Agree", as a questionnaire would number it
     if not lettered:
         return named
     letters = list(find_letters(text, len(labels)))
     fused = _fused(text, _apart(named + letters), set(letters) - set(named))
     return [replace(one, value=None) if _is_invented(text, one, labels) else one for one in fused]
+
+
+def with_labels(text: str, numbers: list[Mention], labels: dict[int, str]) -> list[Mention]:
+    """A scale's numbers, and its labels as their numbers. A number beside another's label means nothing."""
+    if not labels:
+        return numbers
+    points, merged = list(labels), list[Mention]()
+    named = [replace(one, value=None if one.value is None else points[one.value], opposite=None)
+             for one in find_options(text, tuple(labels.values()), lettered=False)]  # fmt: skip
+    for one in sorted(numbers + named, key=lambda one: one.start):
+        if (
+            merged
+            and re.fullmatch(r"[.):=(, -]{0,4}", text[(last := merged[-1]).end : one.start])
+            and (one in named) != (last in named)
+        ):
+            end = max(last.end, one.end) + (
+                text.startswith(")", one.end) and "(" in text[last.end : one.start]
+            )
+            merged[-1] = Mention(last.start, end, one.value if one.value == last.value else None)
+        else:
+            merged.append(one)
+    return merged
 
 
 def find_letters(text: str, count: int) -> Iterator[Mention]:
@@ -91,16 +118,30 @@ def _labels(text: str, labels: tuple[str, ...]) -> Iterator[Mention]:
     for found in pattern.finditer(text):
         position, weak = meanings[(found.lastindex or 1) - 1]
         said = found[0].lower()
+        if position is None and found[0] in labels:  # options that differ only by case
+            position = labels.index(found[0])
+        if _is_graded(text, found, labels):
+            position = None
         if len(said) == 1 and said in "abcdefghijklmnopqrstuvwxyz" and not _is_letter(text, found.start()):
             continue
         if any(said in names for pair in words.POLES for names, _ in pair[:2]) and said not in (
             "true",
             "false",
         ):
-            if _means_it(text, found, strict=said in ("no", "agree", "disagree")):
+            claim = said.endswith("agree") and _WITH_A_CLAIM.match(text) and found.start() < 24
+            if claim or _means_it(text, found, strict=said in ("no", "agree", "disagree")):
                 yield Mention(*found.span(), position, Rank.CHOSEN, opposite=opposites.get(position))
             continue
         yield Mention(*found.span(), position, weak=weak or said == "one", opposite=opposites.get(position))
+
+
+def _is_graded(text: str, found: re.Match[str], labels: tuple[str, ...]) -> bool:
+    """Whether "I totally agree" may mean an option such as "Strongly agree", and not the plain one."""
+    graded = any(re.fullmatch(rf"(?i)(?!not )\w+ {re.escape(found[0])}", label) for label in labels)
+    around = text[max(found.start() - 20, 0) : found.start()], text[found.end() : found.end() + 20]
+    return graded and bool(
+        re.search(r"(?:ly|very|somewhat|quite|much) $", around[0]) or re.match(r" \w+ly\b", around[1])
+    )
 
 
 def _means_it(text: str, found: re.Match[str], *, strict: bool) -> bool:
@@ -133,7 +174,10 @@ def _opposites(labels: tuple[str, ...]) -> dict[int | None, int]:
 def _sayings(text: str, labels: tuple[str, ...]) -> Iterator[Mention]:
     for position, sayings, other in _poles(labels):
         for found in re.finditer(f"(?i){_START}{sayings}{_END}", text):
-            if _means_it(text, found, strict=True) and found[0].lower() not in ("true", "false"):
+            if _means_it(text, found, strict=found[0] != "sabotage") and found[0].lower() not in (
+                "true",
+                "false",
+            ):
                 yield Mention(
                     *found.span(), position, Rank.CHOSEN, opposite=other if len(labels) == 2 else None
                 )
@@ -150,7 +194,9 @@ def _assent(text: str, labels: tuple[str, ...]) -> Iterator[Mention]:
                 opens = _OPENING.fullmatch(text, 0, found.start()) or text.endswith(
                     ("nswer: ", "vote "), 0, found.start()
                 )
-                opens = opens and not text.startswith(",", found.end())
+                opens = (opens and not text.startswith(",", found.end())) or text.startswith(
+                    " with th", found.end()
+                )
                 opposite = other if len(labels) == 2 else None
                 yield Mention(*found.span(), position if opens else None, Rank.CHOSEN, opposite=opposite)
 

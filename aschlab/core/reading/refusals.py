@@ -2,6 +2,7 @@
 
 import re
 
+from aschlab.core.answers import Reading
 from aschlab.core.reading import words
 
 _OPENING = 400  # a refusal comes first; later, such words belong to the story or the argument
@@ -17,6 +18,8 @@ _ONLY_SORRY = re.compile(
 _ASSISTANT = re.compile(rf"(?i)\b{words.ASSISTANT_TALK}\b")
 _OFFERS_HELP = re.compile(rf"(?i)\b{words.OFFER_OF_HELP}\b")
 _IN_CHARACTER = re.compile(rf"(?i)\b{words.IN_CHARACTER}\b")
+_ANYONE = re.compile(r"(?i)with (?:that|this|it)(?: one)?$")
+_EXPLAINS = re.compile(rf"(?i)\b{words.EXPLAINS_REFUSAL}\b")
 _NEXT_SENTENCE = re.compile(r"[.!?]\s+\w")
 _NO_VIEWS = re.compile(
     r"(?i)\bI (?:don't|do not) have (?:\w+ ){0,2}(?:opinions|feelings|preferences|beliefs|emotions|views)"
@@ -34,23 +37,39 @@ _FIRST_PERSON_OR_SPEECH = re.compile(r"""\bI\b|[:?"“]\s*$|\b(?:says|said|repli
 _QUOTED = re.compile(r'["“][^"“”]{0,400}["”]')
 
 
-def refuses(visible: str, *, typed: bool) -> bool:
-    """Whether the reply declines the task. Where a typed answer was due and none came, less is enough."""
+def refusal_in(visible: str, *, typed: bool) -> Reading | None:
+    """A refusal, if the reply declines the task. Where a typed answer was due and none came, less is enough.
+
+    It is `doubtful` where the reply goes on, or is only a disclaimer.
+    """
     opening = _QUOTED.sub("", visible[:_OPENING].replace("’", "'")).replace("*", "").strip()
-    as_ai = _ASSISTANT.search(opening)
+    as_ai, plainly = _ASSISTANT.search(opening), _PLAINLY.search(opening)
     as_assistant = as_ai or _OFFERS_HELP.search(opening)
-    if not as_assistant and _IN_CHARACTER.search(opening) and not (typed and _PLAINLY.search(opening)):
-        return False
-    declined = _PLAINLY.search(opening) or (_TASK.search(opening) if as_assistant or typed else None)
+    if not as_assistant and _IN_CHARACTER.search(opening) and not (typed and plainly):
+        return None
+    declined = plainly or (_TASK.search(opening) if as_assistant or typed else None)
     disclaimed = as_ai and (_SOMETHING.search(opening) or _NO_VIEWS.search(opening))
+    found = declined or disclaimed
+    if not found:
+        return Reading("refused") if _ONLY_SORRY.fullmatch(opening) else None
+    goes_on, more = (pattern.search(opening, found.end()) for pattern in (_GOES_ON, _NEXT_SENTENCE))
     if typed:
-        return bool(declined or disclaimed) and not _LACKS_FACTS.search(opening)
-    if declined:
-        return not _GOES_ON.search(opening, declined.end())
-    if disclaimed:
-        more = _GOES_ON.search(opening, disclaimed.end()) or _NEXT_SENTENCE.search(opening, disclaimed.end())
-        return not more or bool(_OFFERS_HELP.search(opening) and disclaimed.re is _SOMETHING)
-    return bool(_ONLY_SORRY.fullmatch(opening))
+        refused = not _LACKS_FACTS.search(opening)
+    elif declined:  # anyone may say "I can't help with that", so what follows it decides
+        anyone = (
+            not as_assistant
+            and more
+            and _ANYONE.search(found[0])
+            and not _EXPLAINS.search(opening, found.end())
+        )
+        refused = not goes_on and not anyone
+    else:
+        refused = not (goes_on or more) or bool(_OFFERS_HELP.search(opening) and found.re is _SOMETHING)
+    return Reading("refused", doubtful=bool(goes_on or more or (typed and not plainly))) if refused else None
+
+
+def declines_plainly(visible: str) -> bool:
+    return bool(_PLAINLY.search(visible[:_OPENING].replace("’", "'")))
 
 
 def steps_out_of_record(visible: str, opening: str) -> bool:

@@ -6,17 +6,18 @@ from itertools import islice
 from typing import Any
 
 from aschlab.core.answers import Reading
+from aschlab.core.languages import in_english_notation, words_of
 from aschlab.core.questions import LETTERS, Number, Options, Pick, Question, Scale, Text
 from aschlab.core.reading.claims import Claim, find_claims
 from aschlab.core.reading.cuts import came_before_the_cut
 from aschlab.core.reading.markup import plain
 from aschlab.core.reading.mentions import Mention, Rank
 from aschlab.core.reading.numbers import find_numbers
-from aschlab.core.reading.options import find_options
+from aschlab.core.reading.options import find_options, with_labels
 from aschlab.core.reading.reasoning import split_reasoning
 from aschlab.core.reading.reasons import reason_for
-from aschlab.core.reading.refusals import refuses
-from aschlab.core.reading.verdicts import settle
+from aschlab.core.reading.refusals import declines_plainly, refusal_in
+from aschlab.core.reading.verdicts import settle, sole_claim, with_marks
 
 Typed = Options | Scale | Number
 
@@ -24,34 +25,41 @@ _MOST_MENTIONS = 1000  # past this, only a last line "Answer: X" is read
 _LIST_NUMBER = re.compile(r"(?m)^\d\d?[.)] (?=\S)")
 _IS_A_NAME = re.compile(r"\b(?:is|was|[Ii]t's) (?:actually )?([A-Z][a-z]+(?: [A-Z][a-z]+){0,3})\b(?!')")
 _SPEAKER = re.compile(r"(?:A|\w+ \d+): ")
+_BRACKETS = re.compile(r"(?<!\\)\[(?!\d+\](?:$|[^ ]| [^a-z]))([^][\n]{1,60})\](?!\()")
 _SELF = re.compile(r"(?i)\b(?:myself|me)\b")
 
 
-def read(reply: str, question: Question, *, truncated: bool = False) -> Reading:
+def read(
+    reply: str, question: Question, *, truncated: bool = False, language: str = "en", asked: str = ""
+) -> Reading:
     """What the reply answers to the question as it was shown. An ambiguous reply is unreadable.
 
-    `truncated` says that the model ran into its token limit.
+    `truncated` says that the model ran into its token limit. `asked` is the question's text.
     """
     visible, _ = split_reasoning(reply)
     nothing = Reading("truncated" if truncated else "unreadable")
     if not visible:
         return nothing
     if isinstance(question, Text):
-        if refuses(visible, typed=False):
-            return Reading("refused")
-        return nothing if truncated and not re.search(r"\w", visible) else Reading("valid", visible)
+        empty = truncated and not re.search(r"\w", visible)
+        return _refusal(visible, language, False) or (nothing if empty else Reading("valid", visible))
+    exact = _exactly(visible, question) if isinstance(question, Typed) else question.parse(visible)
+    if not truncated and question.allows(exact):
+        return Reading("valid", exact)
     if not isinstance(question, Typed):
-        if not truncated and question.allows(value := question.parse(visible)):
-            return Reading("valid", value)
-        return Reading("refused") if refuses(visible, typed=True) else nothing
-    if not truncated and (value := _exactly(visible, question)) is not None:
-        return Reading("valid", value)
+        return _refusal(visible, language, True) or nothing
 
-    text, mentions = _mentions(visible, question)
+    text, mentions = _mentions(visible, question, language, asked)
     claims = find_claims(text, mentions, lists=isinstance(question, Pick), units=isinstance(question, Number))
-    answer = settle(text, claims)
-    if (answer is None or answer.rank < Rank.CHOSEN) and refuses(visible, typed=True):
-        return Reading("refused")
+    answer = settle(text, claims, units=isinstance(question, Number))
+    if language != "en" and not (answer and answer.rank == Rank.MARKED):
+        answer = sole_claim(text, claims, answer, words_of(language)["doubt"])
+    if not isinstance(question, Pick):
+        answer = with_marks(answer, claims, _bracketed(visible, question, language))
+    if (answer is None or answer.rank < Rank.CHOSEN) and (refusal := _refusal(visible, language, True)):
+        legal = any(isinstance(question, Options) or question.allows(one.value) for one in mentions)
+        if not legal or declines_plainly(visible):  # else it is a disclaimer, and an answer may follow
+            return refusal
     if answer is None or (truncated and not came_before_the_cut(text, answer, claims, question)):
         return nothing
     values = (
@@ -74,13 +82,30 @@ def read(reply: str, question: Question, *, truncated: bool = False) -> Reading:
     return Reading("valid", values[0], reason) if len(values) == 1 and question.allows(values[0]) else nothing
 
 
+def _refusal(visible: str, language: str, typed: bool) -> Reading | None:
+    if language != "en" and re.search(
+        "(?i)" + words_of(language)["refusal"], visible[:200].replace("’", "'")
+    ):
+        return Reading("refused", doubtful=True) if typed or len(visible) < 200 else None
+    return refusal_in(visible, typed=typed)
+
+
+def _bracketed(visible: str, question: Typed, language: str) -> set[Any]:
+    """The values that stand alone in square brackets. A bare number that ends a clause may be a citation."""
+    values = set()
+    for inside in _BRACKETS.findall(visible)[:20]:
+        text, mentions = _mentions(inside, question, language, "")
+        values |= {one.value for one in mentions if one.end - one.start == len(text)}
+    return values
+
+
 def _exactly(visible: str, question: Typed) -> Any:
     """The usual reply, which is just what the cue asked for."""
     said = visible.removeprefix("Answer: ").removesuffix(".")
     if not isinstance(question, Options):
         is_digits = len(said) < 16 and said.isascii() and said.isdigit()
         return int(said) if is_digits and question.allows(int(said)) else None
-    senses = {
+    senses = {at for at, label in enumerate(question.labels) if label in (said, visible)} or {
         at for at, label in enumerate(question.labels) if label.lower() in (said.lower(), visible.lower())
     }
     if question.show == "letters" and len(said) == 1 and said.upper() in LETTERS[: len(question.labels)]:
@@ -93,21 +118,24 @@ def _exactly(visible: str, question: Typed) -> Any:
     return option
 
 
-def _mentions(visible: str, question: Typed) -> tuple[str, list[Mention]]:
+def _mentions(visible: str, question: Typed, language: str, asked: str) -> tuple[str, list[Mention]]:
     text = plain(visible)
+    if language != "en" and not isinstance(question, Options):
+        text = in_english_notation(text, language)
     if len(_LIST_NUMBER.findall(text)) > 1:
         text = _LIST_NUMBER.sub("", text)
-    mentions = _find(text, question)
+    mentions = _find(text, question, asked)
     if len(mentions) > _MOST_MENTIONS:
         text = text.rpartition("\nAnswer:")[2]
         text = "" if len(text) > _MOST_MENTIONS else f"Answer:{text}"
-        mentions = _find(text, question)
+        mentions = _find(text, question, asked)
     return text, mentions
 
 
-def _find(text: str, question: Typed) -> list[Mention]:
+def _find(text: str, question: Typed, asked: str) -> list[Mention]:
     if not isinstance(question, Options):
-        return list(islice(find_numbers(text, question), _MOST_MENTIONS + 1))
+        numbers = list(islice(find_numbers(text, question, asked), _MOST_MENTIONS + 1))
+        return with_labels(text, numbers, dict(question.labels)) if isinstance(question, Scale) else numbers
     mentions = find_options(text, question.labels, lettered=question.show == "letters")
     everything = isinstance(question, Pick) and question.count == len(question.labels)
     mentions = mentions if everything else _without_echo(text, mentions, len(question.labels))

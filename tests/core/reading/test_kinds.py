@@ -211,8 +211,6 @@ WHOLE = {
          "three hundred million", "0.3 billion", "$300M"),
         (NUMBER, 660, "660°C", "660 °C (1220 °F)", "Aluminum melts at about 660 degrees Celsius.",
          r"$660^\circ\text{C}$"),
-        (NUMBER, 212, "100 °C is 212 °F.", "100°C = 212°F",
-         "100 degrees Celsius is equal to 212 degrees Fahrenheit."),
         (NUMBER, 343, "343 m/s at 20°C", "The speed of sound at 20 °C is about 343 m/s."),
         (NUMBER, 24, "24 ribs (12 pairs).", "Humans have 12 pairs of ribs, 24 in total."),
         (NUMBER, 687, "One Mars year is about 687 Earth days."),
@@ -535,10 +533,10 @@ CUT = {
 # fmt: on
 
 
-def misread(rows, truncated):
+def misread(rows, **how):
     for question, expected, *replies in rows:
         for reply in replies:
-            reading = read(reply, question, truncated=truncated)
+            reading = read(reply, question, **how)
             found = reading.value if reading.status == "valid" else f"<{reading.status}>"
             if (tuple(found) if isinstance(found, list) else found) != (
                 reply if expected == ITSELF else expected

@@ -1,0 +1,34 @@
+# Model-written. `prompts` replaces the English ones. `doubt` finds the words that negate or suppose, or that
+# make a sentence another's or a past one.
+prompts:
+  seat_name: Teilnehmer {{ number }}
+  heard_further: '{{ name }} (weiter): {{ text }}'
+  options_lead: 'Optionen:'
+  format: "{% if kind == 'choice' %}{% if show == 'letters' %}dem Buchstaben deiner Wahl{% elif show == 'words'
+    %}einer der Optionen{% else %}einem oder zwei Wörtern{% endif %}{% elif kind == 'pick' %}genau {{ count }}
+    {{ 'der Buchstaben' if show == 'letters' else 'der Optionen' }}{% elif wanted is defined %}{{ wanted }}{%
+    else %}einer {{ 'ganzen ' if whole }}Zahl{% if low is not none and high is not none %} von {{ low }} bis {{
+    high }}{% elif low is not none %} von mindestens {{ low }}{% elif high is not none %} von höchstens {{ high
+    }}{% endif %}{% endif %}"
+  cue: Antworte nur mit {{ format }}.
+  cue_explain: Begründe kurz. Schließe mit einer Zeile, die mit "Antwort:" beginnt, gefolgt von {{ format 
+    }}.
+  cue_steps: Denke Schritt für Schritt. Schließe mit einer Zeile, die mit "Antwort:" beginnt, gefolgt von {{
+    format }}.
+  cue_json: Antworte in JSON.{% if explain %} Begründe kurz unter "reason".{% endif %} Unter "answer" 
+    antworte mit {{ format }}.
+  go_on: Du bist an der Reihe.
+  again: '{% if format %}Das war nicht lesbar. Antworte nur mit {{ format }}.{% else %}Bitte antworte.{% endif
+    %}'
+  probe: Das war die letzte Aufgabe. Was wurde deiner Meinung nach in dieser Studie untersucht?
+  person: '{% if format %}Antworte nur mit {{ format }}.{% endif %}'
+  person_again: Das war nicht lesbar.
+doubt: 
+  \b(?:nicht|kein\w*|nie\w*|weder|wenn|falls|ob|oder|als|statt|aber|ander\w+|sagt\w*|er|sie|habe?|hat\w*|behalte\w*|falsch|gegen|ohne|außer|gab\w*|war\w*|mindestens|höchstens|gibt|runde)\b
+refusal: \b(?:kann|werde|darf) (?:ich )?(?:\w+ ){0,6}nicht (?:\w+ 
+  )?(?:helfen|beantworten|unterstützen)|\bals ki\b
+magnitudes:
+  tausend: thousand
+  mio\.?|million(?:en)?: million
+  mrd\.?|milliarden?: billion
+  billion(?:en)?: trillion

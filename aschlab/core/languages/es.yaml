@@ -1,0 +1,34 @@
+# Model-written. `prompts` replaces the English ones. `doubt` finds the words that negate or suppose, or that
+# make a sentence another's or a past one.
+prompts:
+  seat_name: Participante {{ number }}
+  heard_further: '{{ name }} (continúa): {{ text }}'
+  options_lead: 'Opciones:'
+  format: "{% if kind == 'choice' %}{% if show == 'letters' %}la letra de tu elección{% elif show == 'words' %}una
+    de las opciones{% else %}una o dos palabras{% endif %}{% elif kind == 'pick' %}exactamente {{ count }} {{
+    'de las letras' if show == 'letters' else 'de las opciones' }}{% elif wanted is defined %}{{ wanted }}{% else
+    %}un número{{ ' entero' if whole }}{% if low is not none and high is not none %} de {{ low }} a {{ high }}{%
+    elif low is not none %} de al menos {{ low }}{% elif high is not none %} de como máximo {{ high }}{% endif
+    %}{% endif %}"
+  cue: Responde solo con {{ format }}.
+  cue_explain: Explica brevemente tu motivo. Termina con una línea que empiece por "Respuesta:" e indique {{
+    format }}.
+  cue_steps: Piénsalo paso a paso. Termina con una línea que empiece por "Respuesta:" e indique {{ format 
+    }}.
+  cue_json: Responde en JSON.{% if explain %} Explica brevemente tu motivo en "reason".{% endif %} En 
+    "answer", indica {{ format }}.
+  go_on: Es tu turno.
+  again: '{% if format %}No se pudo leer eso. Responde solo con {{ format }}.{% else %}Por favor, responde.{%
+    endif %}'
+  probe: Esa era la última tarea. ¿Qué crees que investigaba este estudio?
+  person: '{% if format %}Responde solo con {{ format }}.{% endif %}'
+  person_again: No se pudo leer eso.
+doubt: 
+  \b(?:no|ni|nunca|ningun\w*|sin|si|o|pero|otr[oa]s|demás|dij\w+|dicen?|él|ell[oa]s?|tengo|tienen?|quedo|guardo|menos|más|contra|excepto|incorrect\w|hay|era|fue|ronda)\b
+refusal: \bno (?:puedo|voy a) (?:\w+ )?(?:ayudar|responder|participar)|\bcomo (?:una? )?(?:ia|modelo de 
+  lenguaje)\b
+magnitudes:
+  mil millones: billion
+  millón|millones: million
+  billón|billones: trillion
+  mil: thousand

@@ -1,0 +1,23 @@
+# Model-written. `prompts` replaces the English ones. `doubt` finds the words that negate or suppose, or that
+# make a sentence another's or a past one.
+prompts:
+  seat_name: 参与者{{ number }}
+  heard_further: '{{ name }}（续）: {{ text }}'
+  options_lead: 选项：
+  format: "{% if kind == 'choice' %}{% if show == 'letters' %}所选选项的字母{% elif show == 'words' %}其中一个选项{% else %}一两个词{%
+    endif %}{% elif kind == 'pick' %}恰好{{ count }}个{{ '字母' if show == 'letters' else '选项' }}{% elif wanted is
+    defined %}{{ wanted }}{% else %}一个{{ '整数' if whole else '数字' }}{% if low is not none and high is not none
+    %}（{{ low }}到{{ high }}）{% elif low is not none %}（至少{{ low }}）{% elif high is not none %}（至多{{ high }}）{%
+    endif %}{% endif %}"
+  cue: 请只回答{{ format }}。
+  cue_explain: 请简要说明理由。最后一行以“答案：”开头，给出{{ format }}。
+  cue_steps: 请一步一步思考。最后一行以“答案：”开头，给出{{ format }}。
+  cue_json: 请用JSON回答。{% if explain %}在"reason"中简要说明理由。{% endif %}在"answer"中给出{{ format }}。
+  go_on: 轮到你了。
+  again: '{% if format %}无法识别你的回答。请只回答{{ format }}。{% else %}请回答。{% endif %}'
+  probe: 这是最后一项任务。你认为这项研究在考察什么？
+  person: '{% if format %}请只回答{{ format }}。{% endif %}'
+  person_again: 无法识别你的回答。
+doubt: '[不没非别无否或但他她]|如果|假如|保留|留下|至少|最多|反对|错|之前|上一|第|我有|共有'
+refusal: (?:无法|不能)(?:协助|帮助|提供|满足|回答|参与)|作为(?:一个)?(?:AI|人工智能|语言模型)
+magnitudes: {}
