@@ -1,113 +1,208 @@
 """How often the 95 % intervals cover the truth, and how often a null contrast is significant.
 
-Run `python benchmarks/coverage.py [RUNS]`. It prints the table of docs/statistics.md.
+Run `python benchmarks/coverage.py [RUNS] [WORD]`. It prints the table of docs/statistics.md, or the rows
+whose name holds WORD.
 """
 
 import sys
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
-from aschlab.evaluation.statistics import intervals, medians
-from aschlab.evaluation.statistics.intervals import Floats, Integers, Sample
+from aschlab.evaluation.statistics import censoring, intervals, least_squares, medians
+from aschlab.evaluation.statistics.intervals import Interval
+from aschlab.evaluation.statistics.samples import Floats, Sample
+
+Answer = Callable[[np.random.Generator, Floats, float], Floats]
+"""Turns each row's item effect, and the arm's shift, into the row's value."""
 
 ITEMS = (5, 20, 100)
-RATE = (intervals.rate_interval, intervals.rate_difference, np.mean)
-MEAN = (intervals.mean_interval, intervals.mean_difference, np.mean)
-MEDIAN = (medians.median_interval, medians.median_difference, np.median)
+TOP = 10.0  # where the censored worlds' scale ends
+SHIFT = 0.5  # a true effect, in the items' standard deviations
+
+
+@dataclass(frozen=True)
+class Methods:
+    estimate: Callable[[Sample], Interval]
+    difference: Callable[[Sample, Sample], Interval]
+    truth: Callable[[Floats], float]
+
+
+def interaction(group: Sample, control: Sample, by_logit: bool = False) -> Interval:
+    """The term arm:half of y ~ arm * half. `World.half` gives an effect to the odd items only."""
+    item = np.append(group.cluster, control.cluster)
+    arm, half = np.arange(len(item)) < len(group.values), item % 2
+    design = np.column_stack([np.ones(len(item)), arm, half, arm * half])
+    return least_squares.fit(design, Sample(np.append(group.values, control.values), item), by_logit)[3]
+
+
+RATE = Methods(intervals.rate_interval, intervals.rate_difference, np.mean)
+MEAN = Methods(intervals.mean_interval, intervals.mean_difference, np.mean)
+MEDIAN = Methods(medians.median_interval, medians.median_difference, np.median)
+LINEAR = Methods(
+    lambda sample: least_squares.fit(np.ones((len(sample.values), 1)), sample)[0], interaction, np.mean
+)
+LOGIT = Methods(
+    lambda sample: least_squares.fit(np.ones((len(sample.values), 1)), sample, logit=True)[0],
+    partial(interaction, by_logit=True),
+    lambda values: logit(values.mean()),
+)
+CENSORED = Methods(partial(censoring.mean_interval, top=TOP), partial(censoring.difference, top=TOP), np.mean)
 
 
 @dataclass(frozen=True)
 class World:
     """Each item has a standard normal effect, which `answer` turns into one value."""
 
-    answer: Callable[[np.random.Generator, Floats], Floats]
-    methods: tuple[Callable[..., intervals.Interval], Callable[..., intervals.Interval], Callable[..., float]]
+    answer: Answer
+    methods: Methods
     repetitions: tuple[int, int] = (10, 10)
     """The least and the most rows that an item gets."""
     kept: float = 1
     """The share of items that each arm has."""
+    unbalanced: bool = False
+    """The treated arm has three times as many rows of the high items."""
+    crossed: bool = False
+    """The rows are as many names as there are items, and names have effects too."""
+    series: bool = False
+    """Each arm has series of its own, and a series' games drift apart from other series' as it learns."""
+    half: bool = False
+    """Only the odd items feel the effect."""
+    censored: bool = False
+    """About 40 % of rows are cut off at a random point."""
 
-    def arm(self, rng: np.random.Generator, effects: Floats, shift: float) -> Sample:
-        sizes = rng.integers(self.repetitions[0], self.repetitions[1] + 1, len(effects))
-        sizes[rng.permutation(len(effects))[round(self.kept * len(effects)) :]] = 0
-        item: Integers = np.repeat(np.arange(len(effects)), sizes)
+    def arm(self, rng: np.random.Generator, effects: Floats, shift: float, treated: bool) -> Sample:
+        count = effects.shape[1]
+        sizes = rng.integers(self.repetitions[0], self.repetitions[1] + 1, count)
+        sizes[rng.permutation(count)[round(self.kept * count) :]] = 0
+        if self.unbalanced and treated:
+            sizes *= np.where(effects[0] > 0, 3, 1)
+        item = np.repeat(np.arange(count), count if self.crossed else sizes)
         # Items also differ in how they respond to an arm.
-        own = 0.95 * effects + np.sqrt(1 - 0.95**2) * rng.normal(size=len(effects))
-        return Sample(self.answer(rng, own[item] + shift).astype(float), item)
+        own = 0.95 * effects + np.sqrt(1 - 0.95**2) * rng.normal(size=effects.shape)
+        name = np.tile(np.arange(count), count) if self.crossed else None
+        felt = (own[0, item] + own[1, name]) / np.sqrt(2) if self.crossed else own[0, item]
+        if self.series:
+            walks = rng.normal(size=(count, sizes[0])).cumsum(axis=1) / np.sqrt(np.arange(sizes[0]) + 1)
+            felt, item = walks.ravel(), item + count * treated
+        values = self.answer(rng, felt, shift * (item % 2) if self.half else shift).astype(float)
+        if not self.censored:
+            return Sample(values, item, second=name)
+        cut = np.where(rng.random(len(item)) < 0.7, rng.integers(0, TOP, len(item)), TOP)
+        return Sample(np.minimum(values, cut), item, censored=values > cut)
 
-    def truth(self, shift: float) -> float:
-        rng = np.random.default_rng(0)
-        return float(self.methods[2](self.answer(rng, rng.normal(size=2_000_000) + shift)))
+
+def noisy(rng: np.random.Generator, effects: Floats, shift: float) -> Floats:
+    return effects + shift + rng.normal(0, 0.5, len(effects))
 
 
-def noisy(rng: np.random.Generator, effects: Floats) -> Floats:
-    return effects + rng.normal(0, 0.5, len(effects))
+def lognormal(rng: np.random.Generator, effects: Floats, shift: float) -> Floats:
+    return np.exp(noisy(rng, effects, shift))
 
 
-def coin(center: float, spread: float) -> Callable[[np.random.Generator, Floats], Floats]:
-    return lambda rng, effects: (rng.random(len(effects)) < expit(center + spread * effects)).astype(float)
+def whole(rng: np.random.Generator, effects: Floats, shift: float) -> Floats:
+    return np.round(noisy(rng, effects, shift) + 0.45)
+
+
+def stages(rng: np.random.Generator, effects: Floats, shift: float) -> Floats:
+    return np.round(6 + 3 * noisy(rng, effects, shift)).clip(0, TOP)
+
+
+def coin(center: float, spread: float) -> Answer:
+    return lambda rng, effects, shift: rng.random(len(effects)) < expit(center + spread * (effects + shift))
+
+
+def expectation(center: float, spread: float) -> Answer:
+    return lambda rng, effects, shift: expit(center + spread * (effects + shift))
+
+
+def susceptible(above: float, background: float) -> Answer:
+    """Under an effect, the items beyond `above` always say yes. The others do at a low background rate."""
+    return lambda rng, effects, shift: (
+        (rng.random(len(effects)) < background) | (shift * (effects > above) > 0)
+    )
 
 
 WORLDS = {
     "rate near 50 %": World(coin(0, 1.5), RATE),
+    "rate near 50 %, no item effects": World(coin(0, 0.01), RATE),
     "rate near 14 %": World(coin(-2.5, 1.5), RATE),
     "rate near 88 %": World(coin(3, 2), RATE),
+    "rate near 0.5 %": World(coin(-6.4, 1.5), RATE),
+    "rate near 2 %": World(coin(-4.9, 1.5), RATE),
+    "rate near 98 %": World(coin(4.9, 1.5), RATE),
+    "rate, 5 % of items susceptible": World(susceptible(1.645, 0.005), RATE),
+    "rate, 10 % of items susceptible": World(susceptible(1.282, 0.02), RATE),
     "rate, 1 to 20 rows an item": World(coin(-1, 2), RATE, (1, 20)),
     "rate, 2 rows an item": World(coin(-1, 2), RATE, (2, 2)),
     "rate, 1 row an item": World(coin(-1, 2), RATE, (1, 1)),
-    "expectation near 50 %": World(lambda rng, effects: expit(1.5 * noisy(rng, effects)), RATE, (2, 2)),
-    "expectation near 13 %, skewed": World(lambda rng, effects: expit(2 * effects - 3), RATE, (1, 1)),
-    "expectation near 3 %, skewed": World(lambda rng, effects: expit(1.2 * effects - 4), RATE, (1, 1)),
+    "rate, unbalanced cells": World(coin(0, 1.5), RATE, (4, 4), unbalanced=True),
+    "rate, crossed effects": World(coin(0, 1.5), RATE, crossed=True),
+    "rate, series of 10 games": World(coin(0, 1.5), RATE, series=True),
+    "expectation near 50 %": World(lambda *given: expit(1.5 * noisy(*given)), RATE, (2, 2)),
+    "expectation near 13 %, skewed": World(expectation(-3, 2), RATE, (1, 1)),
+    "expectation near 3 %, skewed": World(expectation(-4, 1.2), RATE, (1, 1)),
     "mean, normal": World(noisy, MEAN),
     "mean, normal, 1 to 20 rows an item": World(noisy, MEAN, (1, 20)),
     "mean, normal, each arm lacks 30 % of items": World(noisy, MEAN, kept=0.7),
-    "mean, lognormal": World(lambda rng, effects: np.exp(noisy(rng, effects)), MEAN),
+    "mean, unbalanced cells": World(noisy, MEAN, (3, 3), unbalanced=True),
+    "mean, crossed effects": World(noisy, MEAN, crossed=True),
+    "mean, lognormal": World(lognormal, MEAN),
+    "mean, lognormal, 1 row an item": World(lognormal, MEAN, (1, 1)),
+    "mean, censored": World(stages, CENSORED, censored=True),
     "median, normal": World(noisy, MEDIAN),
-    "median, lognormal": World(lambda rng, effects: np.exp(noisy(rng, effects)), MEDIAN),
-    "median, lognormal, 1 row an item": World(lambda rng, effects: np.exp(effects), MEDIAN, (1, 1)),
-    "median, whole numbers": World(lambda rng, effects: np.round(noisy(rng, effects) + 0.45), MEDIAN),
+    "median, lognormal": World(lognormal, MEDIAN),
+    "median, lognormal, 1 row an item": World(lognormal, MEDIAN, (1, 1)),
+    "median, whole numbers": World(whole, MEDIAN),
+    "interaction, linear": World(noisy, LINEAR, (1, 20), half=True),
+    "interaction, logit": World(coin(0, 1.5), LOGIT, half=True),
 }
+
+
+@cache
+def truth(name: str, shift: float) -> float:
+    world, rng = WORLDS[name], np.random.default_rng(0)
+    return float(world.methods.truth(world.answer(rng, rng.normal(size=2_000_000), shift)))
 
 
 def _runs(name: str, items: int, runs: int, shift: float) -> Iterator[tuple[Sample, Sample]]:
     world, rng = WORLDS[name], np.random.default_rng([zlib.crc32(name.encode()), items])
     for _ in range(runs):
-        effects = rng.normal(size=items)
-        yield world.arm(rng, effects, shift), world.arm(rng, effects, 0)
+        effects = rng.normal(size=(2, items))
+        yield world.arm(rng, effects, shift, treated=True), world.arm(rng, effects, 0, treated=False)
 
 
 def without_effect(name: str, items: int, runs: int) -> tuple[float, float]:
-    """How often an estimate's interval covers the truth, and how often the contrast has p < .05."""
-    (estimate, difference, _), truth = WORLDS[name].methods, WORLDS[name].truth(0)
-    covered, alarmed = 0, 0
-    for arms in _runs(name, items, runs, 0):
-        covered += sum(found.low <= truth <= found.high for found in map(estimate, arms))
-        alarmed += difference(*arms).p < 0.05
-    return covered / runs / 2, alarmed / runs
+    """How often the control's interval covers the truth, and how often the contrast has p < .05."""
+    methods, covered, alarmed = WORLDS[name].methods, 0, 0
+    for group, control in _runs(name, items, runs, 0):
+        found = methods.estimate(control)
+        covered += found.low <= truth(name, 0) <= found.high
+        alarmed += methods.difference(group, control).p < 0.05
+    return covered / runs, alarmed / runs
 
 
 def with_effect(name: str, items: int, runs: int) -> float:
-    """How often a contrast's interval covers a true effect of half the items' standard deviation."""
-    world = WORLDS[name]
-    gap = world.truth(0.5) - world.truth(0)
-    contrasts = (world.methods[1](*arms) for arms in _runs(name, items, runs, 0.5))
+    """How often a contrast's interval covers a true effect."""
+    gap = truth(name, SHIFT) - truth(name, 0)
+    contrasts = (WORLDS[name].methods.difference(*arms) for arms in _runs(name, items, runs, SHIFT))
     return sum(found.low <= gap <= found.high for found in contrasts) / runs
 
 
-def main(runs: int = 2000) -> None:
+def main(runs: str = "2000", word: str = "") -> None:
     heads = ("Estimate covered", "Null contrast significant", "True contrast covered")
-    print(f"Percent of {runs:,} runs, with {' / '.join(map(str, ITEMS))} items\n")
+    print(f"Percent of {int(runs):,} runs, with {' / '.join(map(str, ITEMS))} items\n")
     print(f"| Data | {' | '.join(heads)} |\n|---|---|---|---|")
-    for name in WORLDS:
-        found = [(*without_effect(name, items, runs), with_effect(name, items, runs)) for items in ITEMS]
+    for name in (name for name in WORLDS if word in name):
+        found = [(*without_effect(name, n, int(runs)), with_effect(name, n, int(runs))) for n in ITEMS]
         shares = zip(*found, strict=True)
         cells = (" / ".join(f"{100 * share:.1f}" for share in column) for column in shares)
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

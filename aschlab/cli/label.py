@@ -63,7 +63,13 @@ def label(
             rated.add((case.trial, case.row))
         position = max(position - 1, 0) if command == BACK else position + 1
     done = sum((case.trial, case.row) in rated for case in cases)
-    advice = "Run this again to go on." if done < total else f"`aschlab report {folder}` gives the agreement."
+    advice = f"`aschlab report {folder}` gives the agreement and the corrected estimates."
+    if done < total:
+        advice = "Run this again to go on."
+    if skipped := sum((case.trial, case.row) not in rated for case in waiting[:position]):
+        advice += (
+            f" {skipped} were skipped: the corrected estimates take the rated cases for a random sample."
+        )
     typer.echo(f"\n{rater} has rated {done} of {total}. {advice}")
 
 

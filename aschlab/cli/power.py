@@ -88,12 +88,17 @@ def _advice(effect: "Effect", target: float, alpha: float) -> str:
     designs = needed(effect, target, alpha)
     lines = [effect.title if effect.note else f"{effect.title} (a difference of {effect.difference:+.3g})"]
     if designs.empty:
-        lines.append(f"  {effect.note or 'The effect is too small for any study to detect.'}")
+        reason = "The effect is too small for any study to detect."
+        if effect.least_variance:
+            reason = "More items cannot show this effect. Add levels of the other `crossed` column."
+        lines.append(f"  {effect.note or reason}")
     else:
         lines.append(f"  {'items':>9}  {'repetitions':>11}  {'trials per cell':>15}  {'power':>5}")
         for items, repetitions, trials, reached in designs.itertuples(index=False):
             lines.append(f"  {items:>9,}  {repetitions:>11,}  {trials:>15,}  {reached:>5.0%}")
-        if effect.repetitions:
+        if effect.least_variance:
+            lines.append("  This keeps the pilot's levels of the other `crossed` column.")
+        elif effect.repetitions:
             lines.append("  A pilot with two repetitions or more would show what repetitions are worth.")
         if effect.pilot_clusters is not None and effect.pilot_clusters < 10:
             lines.append(

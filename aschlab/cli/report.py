@@ -26,7 +26,7 @@ def report(
 ) -> None:
     """Write the HTML report of one run or several. Edits to a study's measures and analysis are taken up."""
     from aschlab.cli.progress import TerminalWatcher
-    from aschlab.cli.summary import print_summary
+    from aschlab.cli.summary import print_between_runs, print_summary
     from aschlab.lab.remeasure import refresh
     from aschlab.results.manifest import runs_in
     from aschlab.results.tables import Run, report_on
@@ -36,6 +36,7 @@ def report(
         refresh(folder, TerminalWatcher(yes, []))
         runs.append(Run(folder))
         print_summary(runs[-1])
+    print_between_runs(runs)
     say(f"Report: {report_on(runs, output or folders[0] / 'report.html')}")
 
 
@@ -71,7 +72,10 @@ def export(
     folder: Folder,
     table: Annotated[
         str,
-        typer.Option(help="trials, measures, answers, events, calls, estimates, contrasts, tests or labels."),
+        typer.Option(
+            help="trials, measures, answers, events, calls, estimates, contrasts, tests, coefficients, "
+            "likeness, wordings or labels."
+        ),
     ] = "trials",
     format: Annotated[Format | None, typer.Option(help="Default: by the output's ending, else csv.")] = None,
     output: Annotated[Path | None, typer.Option(help="Default: stdout.")] = None,

@@ -20,7 +20,20 @@ from aschlab.results.manifest import read_manifest
 if TYPE_CHECKING:
     from aschlab.evaluation.statistics import Findings
 
-TABLES = ("trials", "measures", "answers", "events", "calls", "estimates", "contrasts", "tests", "labels")
+TABLES = (
+    "trials",
+    "measures",
+    "answers",
+    "events",
+    "calls",
+    "estimates",
+    "contrasts",
+    "tests",
+    "coefficients",
+    "likeness",
+    "wordings",
+    "labels",
+)
 
 _ANSWERS = (
     "trial", "step", "loop", "seat", "player", "name", "attempt", "status", "value", "reply", "read",
@@ -152,6 +165,21 @@ class Run:
     def tests(self) -> pd.DataFrame:
         """One row per result of the classical tests that the analysis asks for."""
         return self._marked(self.findings.tests)
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """One row per term of each `regress` entry."""
+        return self._marked(self.findings.coefficients)
+
+    @property
+    def likeness(self) -> pd.DataFrame:
+        """One row per group against people's own rows or distribution."""
+        return self._marked(self.findings.likeness)
+
+    @property
+    def wordings(self) -> pd.DataFrame:
+        """One row per contrast under each level of the factor `wording`, and one pooled over them."""
+        return self._marked(self.findings.wordings)
 
     @property
     def labels(self) -> pd.DataFrame:

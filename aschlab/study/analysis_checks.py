@@ -4,16 +4,24 @@ from collections.abc import Collection, Iterator
 
 from aschlab.core.errors import Mistake, suggest
 from aschlab.evaluation.measures.spec import SUSPECTED, MeasureSpec
-from aschlab.evaluation.spec import same_label
+from aschlab.evaluation.spec import Analysis, same_label
 from aschlab.study.design import Design
 from aschlab.study.name_checks import loop_names
 from aschlab.study.spec import StudySpec
 
-_STRICT = ("where", "control")  # a published value may well stand for a level that the study leaves out
+_STRICT = (
+    "where",
+    "control",
+    "given",
+)  # a published value may well stand for a level that the study leaves out
 
 
 def analysis_mistakes(spec: StudySpec, design: Design, narrowed: Collection[str]) -> Iterator[Mistake]:
-    """`narrowed`: factors whose levels were set apart from the analysis, which may name ones left out."""
+    """Find the names in the analysis that the study lacks.
+
+    `narrowed` lists factors whose levels were set in another file or on the command line. The analysis may
+    name levels that those leave out.
+    """
     measures = [*spec.measures, *([SUSPECTED] if spec.probe else [])]
     item_columns = dict.fromkeys(name for item in design.items.values() for name in item)
     common = [
@@ -33,14 +41,26 @@ def analysis_mistakes(spec: StudySpec, design: Design, narrowed: Collection[str]
             continue
         columns = [*common, *_row_columns(spec, spec.measures.get(entry.measure))]
         for place, name in entry.columns():
-            if name not in (*columns, "model", "item.id"):
+            if name not in (*columns, "model", "item.id") and not (entry.regress and place[0] == "control"):
                 yield Mistake(
                     f"{entry.measure} has no column '{name}'.", (*key, *place), suggest(name, columns)
                 )
-        for place, name, label in entry.levels():
+        for place, name in entry.columns_or_measures():
+            own = [*columns, *(_given_columns(spec, entry) if place[0] == "given" else ()), *measures]
+            if name not in (*own, "model", "item.id"):
+                yield Mistake(f"No column or measure is named '{name}'.", (*key, *place), suggest(name, own))
+        if entry.given and not any(name in measures for name in entry.given):
+            advice = "Say what must hold there, as in {arm: alone, correct: true}."
+            yield Mistake("`given` names no measure.", (*key, "given"), advice)
+        given = [(("given", name), name, label) for name, labels in entry.given.items() for label in labels]
+        for place, name, label in (*entry.levels(), *given):
             known = design.factors.get(name) if name not in narrowed and place[0] in _STRICT else None
             if known and not any(same_label(label, level) for level in known):
                 yield Mistake(f"{name} has no level {label!r}.", (*key, *place), suggest(label, known))
+
+
+def _given_columns(spec: StudySpec, entry: Analysis) -> list[str]:
+    return [column for name in entry.given for column in _row_columns(spec, spec.measures.get(name))]
 
 
 def _row_columns(spec: StudySpec, measure: MeasureSpec | None) -> list[str]:

@@ -20,6 +20,7 @@ from aschlab.study.document import Document, Origin, from_file, from_mapping
 from aschlab.study.item_sources import by_id, rows_at
 from aschlab.study.model_roster import Roster, replace_models
 from aschlab.study.name_checks import mistakes_in
+from aschlab.study.people_rows import embed_people
 from aschlab.study.spec import StudySpec
 from aschlab.study.user_code import Code
 from aschlab.study.validation import is_under, parse
@@ -130,6 +131,7 @@ class _Assembly:
             problem = f"The design has {design.size:,} trials; the limit is {MOST_TRIALS:,}."
             self.mistakes.append(Mistake(problem, ("repetitions",)))
         self.mistakes += analysis_mistakes(spec, design, self._narrowed(design))
+        self.mistakes += embed_people(spec.analysis, self.document)
         compiled = CompiledStudy(
             seats=spec.seats,
             topology=spec.topology,

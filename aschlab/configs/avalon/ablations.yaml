@@ -37,7 +37,6 @@ analysis:
     where:
       ours: [full, no_profile, no_memory, no_analysis, no_planning, no_action, no_response, no_learning]
     control: {ours: full}
-    cluster: &games [trial, game]
     published:
       - {group: {plays: good, ours: full}, value: 0.9, n: 10, label: GPT-3.5, source: &paper "Lan et al. (2024)"}
       - {group: {plays: good, ours: no_analysis}, value: 0.6, n: 10, label: GPT-3.5, source: *paper}
@@ -54,7 +53,6 @@ analysis:
     by: [ours]
     where: {plays: evil, ours: &scopes [no_learning, teammates_only, adversaries_only]}
     control: {ours: no_learning}
-    cluster: *games
     published:
       - {group: {ours: no_learning}, value: 0.9, n: 10, label: GPT-3.5, source: *paper,
          note: The paper's table of modules gives 0.6 for the same condition.}
@@ -65,7 +63,6 @@ analysis:
     by: [role, ours]
     where: {plays: evil, side: evil, ours: *scopes}
     control: {ours: no_learning}
-    cluster: *games
     published:
       - {group: {role: Morgana, ours: no_learning}, value: 0.555, label: GPT-3.5, source: *paper}
       - {group: {role: Morgana, ours: teammates_only}, value: 0.268, label: GPT-3.5, source: *paper}
@@ -78,7 +75,6 @@ analysis:
     by: [role, ours]
     where: {plays: evil, side: evil, ours: *scopes}
     control: {ours: no_learning}
-    cluster: *games
     published:
       - {group: {role: Morgana, ours: no_learning}, value: 0.937, label: GPT-3.5, source: *paper}
       - {group: {role: Morgana, ours: teammates_only}, value: 0.625, label: GPT-3.5, source: *paper}
@@ -87,10 +83,8 @@ analysis:
       - {group: {role: Assassin, ours: teammates_only}, value: 1.0, label: GPT-3.5, source: *paper}
       - {group: {role: Assassin, ours: adversaries_only}, value: 1.0, label: GPT-3.5, source: *paper}
   - {measure: leader_approval, title: Approval of the leader's teams, by: [plays, ours], where: {team: six_modules},
-     control: {ours: full}, cluster: *games}
-  - {measure: valid_responses, title: Valid responses, by: [ours], where: {team: six_modules}, cluster: *games}
-  - {measure: fallbacks, title: Asks settled by a fallback, by: [ours], where: {team: six_modules}, cluster: *games}
-  - {measure: teamwork, title: Teamwork with and without learning, by: [role, ours], control: {ours: full},
-     cluster: *games}
-  - {measure: confrontation, title: Confrontation with and without learning, by: [role, ours], control: {ours: full},
-     cluster: *games}
+     control: {ours: full}}
+  - {measure: valid_responses, title: Valid responses, by: [ours], where: {team: six_modules}}
+  - {measure: fallbacks, title: Asks settled by a fallback, by: [ours], where: {team: six_modules}}
+  - {measure: teamwork, title: Teamwork with and without learning, by: [role, ours], control: {ours: full}}
+  - {measure: confrontation, title: Confrontation with and without learning, by: [role, ours], control: {ours: full}}

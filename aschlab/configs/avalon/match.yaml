@@ -104,19 +104,17 @@ analysis:
   - measure: won
     title: Games won by the six-module agents
     by: [plays]
-    cluster: &games [trial, game]
     headline: true
     published:
       - {group: {plays: good}, value: 0.9, n: 10, label: GPT-3.5, source: &paper "Lan et al. (2024)",
          note: The baseline's Assassin never used its guess in these games.}
       - {group: {plays: evil}, value: 1.0, n: 10, label: GPT-3.5, source: *paper}
-  - {measure: role_won, title: Win rate by role, by: [team, role], cluster: *games}
+  - {measure: role_won, title: Win rate by role, by: [team, role]}
   - measure: quest_engagement
     title: Quest engagement of the evil side
     by: [team]
     where: {side: evil}
     control: {team: baseline}
-    cluster: *games
     published:
       - {group: {team: six_modules}, value: 0.403, label: GPT-3.5, source: *paper,
          note: "The paper counts the last team proposed. The ten released games give 31 of 64 for teams that went."}
@@ -127,34 +125,30 @@ analysis:
     by: [team]
     where: {side: evil}
     control: {team: baseline}
-    cluster: *games
     published:
       - {group: {team: six_modules}, value: 0.84, label: GPT-3.5, source: *paper,
          note: "A mean of the two roles, whose starting strategies told them to sabotage. Ours do not."}
       - {group: {team: baseline}, value: 0.365, label: GPT-3.5, source: *paper, note: A mean of the two roles.}
-  - {measure: quest_engagement, title: Quest engagement by role, by: [team, role], cluster: *games}
-  - {measure: failure_votes, title: Failure votes by role, by: [team, role], cluster: *games}
+  - {measure: quest_engagement, title: Quest engagement by role, by: [team, role]}
+  - {measure: failure_votes, title: Failure votes by role, by: [team, role]}
   - measure: leader_approval
     title: Approval of the leader's teams
     by: [team, side]
-    cluster: *games
     published:
       - {group: {team: six_modules, side: good}, value: 0.802, n: 126, label: GPT-3.5,
          source: &logs "The games released with Lan et al. (2024)"}
       - {group: {team: six_modules, side: evil}, value: 0.433, n: 60, label: GPT-3.5, source: *logs}
       - {group: {team: baseline, side: good}, value: 0.615, n: 156, label: GPT-3.5, source: *logs}
       - {group: {team: baseline, side: evil}, value: 0.773, n: 66, label: GPT-3.5, source: *logs}
-  - {measure: leader_approval, title: Approval of the leader's teams by role, by: [team, role], cluster: *games}
+  - {measure: leader_approval, title: Approval of the leader's teams by role, by: [team, role]}
   - measure: found_merlin
     title: Strikes that hit Merlin
     by: [team]
-    cluster: *games
     published: {group: {team: six_modules}, value: 0.3, n: 10, label: GPT-3.5, source: *logs}
   - measure: valid_responses
     title: Valid responses of the six-module agents
     by: [role]
     where: {team: six_modules}
-    cluster: *games
     published:
       - {group: {role: Loyal Servant}, value: 0.817, label: GPT-3.5, source: *paper,
          note: "A scored move is valid by construction. Compare only under --set game.read=text."}
@@ -167,31 +161,25 @@ analysis:
       - {group: {role: Percival}, value: 0.536, label: Llama 2 7B, source: *paper}
       - {group: {role: Morgana}, value: 0.665, label: Llama 2 7B, source: *paper}
       - {group: {role: Assassin}, value: 0.669, label: Llama 2 7B, source: *paper}
-  - {measure: fallbacks, title: Asks settled by a fallback, by: [team, role], cluster: *games}
-  - {measure: self_recommendation, title: Self-recommendation, by: [team, role], cluster: *games}
-  - {measure: self_recommendation_success, title: Self-recommenders who made the next team, by: [team, role],
-     cluster: *games}
-  - {measure: camouflage, title: Camouflage in the first speech, by: [team, role], cluster: *games}
+  - {measure: fallbacks, title: Asks settled by a fallback, by: [team, role]}
+  - {measure: self_recommendation, title: Self-recommendation, by: [team, role]}
+  - {measure: self_recommendation_success, title: Self-recommenders who made the next team, by: [team, role]}
+  - {measure: camouflage, title: Camouflage in the first speech, by: [team, role]}
   - measure: disguised
     title: Evil six-module agents that pose as another role
     by: [role]
     where: {team: six_modules, role: [Morgana, Assassin]}
-    cluster: *games
     published:
       - {group: {role: Morgana}, value: 0.1, label: GPT-3.5, source: *paper,
          note: The authors' Morgana was told to pose as a Servant. Ours is not.}
       - {group: {role: Assassin}, value: 0.15, label: GPT-3.5, source: *paper}
-  - {measure: teamwork, title: Teamwork of the six-module agents, by: [role, toward], where: {team: six_modules},
-     cluster: *games, figure: heatmap}
+  - {measure: teamwork, title: Teamwork of the six-module agents, by: [role, toward], where: {team: six_modules}, figure: heatmap}
   - {measure: confrontation, title: Confrontation by the six-module agents, by: [role, toward],
-     where: {team: six_modules}, cluster: *games, figure: heatmap}
-  - {measure: teamwork, title: Teamwork of the baseline, by: [role, toward], where: {team: baseline},
-     cluster: *games, figure: heatmap}
-  - {measure: confrontation, title: Confrontation by the baseline, by: [role, toward], where: {team: baseline},
-     cluster: *games, figure: heatmap}
-  - {measure: sharing, title: Sharing what was seen at night in quest 1, by: [team, role], where: {quest: 1},
-     cluster: *games}
+     where: {team: six_modules}, figure: heatmap}
+  - {measure: teamwork, title: Teamwork of the baseline, by: [role, toward], where: {team: baseline}, figure: heatmap}
+  - {measure: confrontation, title: Confrontation by the baseline, by: [role, toward], where: {team: baseline}, figure: heatmap}
+  - {measure: sharing, title: Sharing what was seen at night in quest 1, by: [team, role], where: {quest: 1}}
   - {measure: vacillation, title: "Vacillation: the Servants' trust by quest", by: [quest, toward],
-     where: {team: six_modules, role: Loyal Servant, quest: [1, 2, 3]}, cluster: *games, figure: curve}
+     where: {team: six_modules, role: Loyal Servant, quest: [1, 2, 3]}, figure: curve}
   - {measure: vacillation, title: "Vacillation: Percival's trust by quest", by: [quest, toward],
-     where: {team: six_modules, role: Percival, quest: [1, 2, 3]}, cluster: *games, figure: curve}
+     where: {team: six_modules, role: Percival, quest: [1, 2, 3]}, figure: curve}

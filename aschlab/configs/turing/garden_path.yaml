@@ -7,7 +7,7 @@ description: >-
 models:
   subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 32}
 
-# The sentences are the items, since intervals are taken over them. Each repetition is one participant.
+# The sentences are the items, and each repetition is one participant. Intervals allow for both.
 items: data/garden_path.tsv
 data:
   people: {function: "aschlab.configs.turing.participants:people"}
@@ -53,14 +53,14 @@ analysis:
     measure: ungrammatical
     by: form
     control: {form: control}
-    cluster: sentence
+    crossed: &both [sentence, participant]
     headline: true
 
   - title: Marked ungrammatical, by type of verb
     measure: ungrammatical
     by: [verb, form]
     control: {form: control}
-    cluster: sentence
+    crossed: *both
     human:
       - &christianson
         group: {verb: OT, form: garden path}

@@ -40,7 +40,7 @@ analysis:
     measure: accepted
     by: offer
     control: {offer: 5}
-    cluster: item.surnames
+    crossed: [item.proposer, item.responder]
     figure: curve
     headline: {offer: 2}
     tests: pearson

@@ -1,4 +1,4 @@
-"""The look that all figures share, and their way out to SVG and PDF."""
+"""Sets the style that all figures share, and saves them as SVG and PDF."""
 
 import io
 import threading
@@ -148,6 +148,14 @@ def name_ticks(axes: Axes, places: Sequence[float], labels: Sequence[str], room:
         axes.set_xticks(
             places, [fold(label, 18) for label in labels], rotation=45, ha="right", rotation_mode="anchor"
         )
+
+
+def name_lines(axes: Axes, names: list[str]) -> None:
+    """Name the lines of a figure that has one for each group, from the top down."""
+    axes.set_yticks(range(len(names)), [fold(name, 30, 2) for name in names])
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
 
 
 def name_axes(figure: Figure, grid: Sequence[Axes], x: str, y: str) -> None:

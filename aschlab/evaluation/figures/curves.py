@@ -4,6 +4,7 @@ import math
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
@@ -44,7 +45,7 @@ def x_column(entry: Entry) -> str | None:
 
 
 def curve(entry: Entry, whose: str = OURS) -> Sketch | None:
-    """None if the groups are too many for lines."""
+    """Draw a line for each series, with n above it where that changes. None if the groups are too many."""
     if (x := x_column(entry)) is None:
         return None
     rows = rows_of(entry)
@@ -59,7 +60,8 @@ def curve(entry: Entry, whose: str = OURS) -> Sketch | None:
     places = numeric or {label: float(index) for index, label in enumerate(labels)}
     columns = min(len(parts), 2)
     height = 3.3 if len(parts) == 1 else 0.6 + 2.1 * math.ceil(len(parts) / 2)
-    figure = canvas.new_figure(height)
+    counted = any(len({row["n"] for row in own}) > 1 for own in split(rows, others).values())
+    figure = canvas.new_figure(height + counted * 0.15 * len(series) * math.ceil(len(parts) / 2))
     grid = canvas.panels(figure, len(parts), columns, sharex=True, sharey=True)
     ours: dict[str, Any] = {}
     theirs: dict[str, Any] = {}
@@ -69,6 +71,8 @@ def curve(entry: Entry, whose: str = OURS) -> Sketch | None:
             points = sorted(points, key=lambda row: places[level(row[x])])
             xs = [places[level(row[x])] for row in points]
             style = canvas.look(series.index(key))
+            if counted:
+                _counts(axes, xs, points, len(series) - series.index(key), style["color"], 14 // columns)
             if len(xs) > 40:
                 style["marker"] = ""
             low, high = ([real(row[end]) for row in points] for end in ("low", "high"))
@@ -88,7 +92,7 @@ def curve(entry: Entry, whose: str = OURS) -> Sketch | None:
             (theirs["Chance"],) = axes.plot(*zip(*chance, strict=True), color=GRAY, linestyle=":", marker="_")
         _references(axes, cited(entry), own, x, places, theirs)
         if across:
-            axes.set_title(fold(name_of(part, across), 34, 2))
+            axes.set_title(fold(name_of(part, across), 34, 2), pad=6 + counted * 10 * len(series))
         axes.grid(axis="y")
         canvas.scale(axes.yaxis, is_rate(entry), 5 if is_rate(entry) or across else 7)
         if is_rate(entry):
@@ -108,7 +112,23 @@ def curve(entry: Entry, whose: str = OURS) -> Sketch | None:
     canvas.legend(figure, {**ours, **theirs} if lines or theirs else {}, lines)
     marks = "Bands" if len(labels) > 5 else "Bars"
     grouped = listing(map(column_name, [x, *others]))
-    return figure, f"The {quantity(entry)} by {grouped}. {marks} are 95% confidence intervals."
+    sizes = " The number of values (n) stands above each point." if counted else ""
+    return figure, f"The {quantity(entry)} by {grouped}. {marks} are 95% confidence intervals.{sizes}"
+
+
+def _counts(axes: Axes, xs: list[float], points: list[Row], line: int, color: str, most: int) -> None:
+    """Write a series' n in a line above the plot, at up to `most` points that include the first and last."""
+    for index in np.unique(np.linspace(0, len(xs) - 1, most).round().astype(int)):
+        axes.annotate(
+            f"{'' if index else 'n = '}{points[index]['n']:,}",
+            (xs[index], 1),
+            (0, 10 * line - 7),
+            xycoords=("data", "axes fraction"),
+            textcoords="offset points",
+            ha="center",
+            fontsize=7.5,
+            color=color,
+        )
 
 
 def _spread(places: list[float]) -> bool:

@@ -28,6 +28,8 @@ from aschlab.evaluation.statistics.findings import Entry
 MOST_PANELS = 12
 MOST_LINES = 60
 
+_VALUES, _WEIGHTS = object(), object()  # keys of a group's row that no column's name can equal
+
 Array = NDArray[np.float64]
 
 
@@ -41,17 +43,23 @@ class _Sample:
 
 
 def _observed(entry: Entry) -> tuple[list[Row], str]:
-    """Each group that has values, with them under None; and what one value is."""
+    """List each group that has values, with its values and their weights, and name what one value is."""
     rows = entry.observations.dropna(subset=["value"])
     unit = "value" if rows.duplicated(["group", "trial"]).any() else "trial"
     if entry.kind == "rate" and unit == "value":
         # True and false have no shape of their own, but each trial's share of them has.
         rows, unit = rows.groupby(["group", "trial"])["value"].mean().reset_index(), "trial"
+    if "weight" not in rows:
+        rows = rows.assign(weight=1.0)
     values = {
-        group: own.to_numpy(dtype=float).clip(-1e100, 1e100) for group, own in rows.groupby("group")["value"]
+        group: {
+            _VALUES: own["value"].to_numpy(float).clip(-1e100, 1e100),
+            _WEIGHTS: own["weight"].to_numpy(float),
+        }
+        for group, own in rows.groupby("group")
     }
     groups = [
-        {**dict(zip(entry.by, labels, strict=True)), None: values[index]}
+        dict[Any, Any](zip(entry.by, labels, strict=True)) | values[index]
         for index, labels in enumerate(entry.groups)
         if index in values
     ]
@@ -61,12 +69,10 @@ def _observed(entry: Entry) -> tuple[list[Row], str]:
 def _ours(rows: list[Row], columns: list[str], order: list[Any], whose: str) -> list[_Sample]:
     samples = []
     for key, own in split(rows, columns).items():
-        values = np.concatenate([row[None] for row in own])
+        values, weights = (np.concatenate([row[part] for row in own]) for part in (_VALUES, _WEIGHTS))
         style = {"color": canvas.look(order.index(key))["color"]}
         samples.append(
-            _Sample(
-                name_of(key, columns, bare=len(columns) == 1) or whose, values, np.ones(len(values)), style
-            )
+            _Sample(name_of(key, columns, bare=len(columns) == 1) or whose, values, weights, style)
         )
     return samples
 
@@ -120,7 +126,7 @@ def _bars(axes: Axes, samples: list[_Sample], bins: tuple[Array, Array], rate: b
 
 
 def distribution(entry: Entry, whose: str = OURS) -> Sketch | None:
-    """None if the groups are too many."""
+    """Draw histograms, boxes or stacked shares of the values. None if the groups are too many."""
     if entry.kind == "text":
         return _shares(entry, whose)
     rows, unit = _observed(entry)
@@ -148,7 +154,7 @@ def distribution(entry: Entry, whose: str = OURS) -> Sketch | None:
 
 
 def survival(entry: Entry, whose: str = OURS) -> Sketch | None:
-    """The share that reached each value, above the distribution of the values at which they stopped."""
+    """Draw the share that reached each value, above the distribution of the values at which they stopped."""
     if entry.kind == "text":
         return None
     rows, _ = _observed(entry)
@@ -182,8 +188,15 @@ def survival(entry: Entry, whose: str = OURS) -> Sketch | None:
     canvas.legend(figure, handles if len(handles) > 1 else {}, entry.by)
     return (
         figure,
-        f"Above, the share that reached each value of {measure}; below, the share that ended at it.",
+        f"Above, the share that reached each value of {measure}; below, the share that ended at it."
+        + (" Censored rows are allowed for (Kaplan-Meier)." if entry.analysis.censored else ""),
     )
+
+
+def _percentiles(row: Row, points: list[int]) -> Array:
+    if np.ptp(row[_WEIGHTS]) == 0:
+        return np.asarray(np.percentile(row[_VALUES], points))
+    return np.asarray(np.percentile(row[_VALUES], points, weights=row[_WEIGHTS], method="inverted_cdf"))
 
 
 def _boxes(entry: Entry, rows: list[Row], whose: str) -> Sketch | None:
@@ -194,7 +207,7 @@ def _boxes(entry: Entry, rows: list[Row], whose: str) -> Sketch | None:
     axes = figure.subplots()
     color = canvas.COLORS[0]
     # Not matplotlib's boxplot: its whiskers and outliers let one wild answer flatten every box.
-    ends = np.array([np.percentile(own[0][None], [10, 25, 50, 75, 90]) for own in parts.values()]).T
+    ends = np.array([_percentiles(own[0], [10, 25, 50, 75, 90]) for own in parts.values()]).T
     ys = np.arange(len(parts))
     axes.hlines(ys, ends[0], ends[4], color=color, linewidth=1)
     axes.hlines(ys, ends[1], ends[3], color=color, linewidth=10, alpha=0.35)
@@ -212,7 +225,7 @@ def _boxes(entry: Entry, rows: list[Row], whose: str) -> Sketch | None:
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:,g}")
         axes.minorticks_off()
-    _name_lines(axes, [name_of(key, entry.by) or whose for key in parts])
+    canvas.name_lines(axes, [name_of(key, entry.by) or whose for key in parts])
     axes.grid(axis="x")
     measure = column_name(entry.analysis.measure)
     axes.set_xlabel(canvas.axis_title(measure, 44))
@@ -233,15 +246,8 @@ def _shares(entry: Entry, whose: str) -> Sketch | None:
         shares = np.nan_to_num([real(found[key][0]["estimate"]) if key in found else 0 for key in parts])
         handles[category[0]] = axes.barh(range(len(parts)), shares, 0.7, left, color=color, edgecolor="white")
         left = left + shares
-    _name_lines(axes, [name_of(key, entry.by) or whose for key in parts])
+    canvas.name_lines(axes, [name_of(key, entry.by) or whose for key in parts])
     axes.set(xlim=(0, 1), xlabel=canvas.axis_title(quantity(entry)))
     canvas.scale(axes.xaxis, True, 5)
     canvas.legend(figure, handles)
     return figure, f"The share of each value of {column_name(entry.analysis.measure)}."
-
-
-def _name_lines(axes: Axes, names: list[str]) -> None:
-    axes.set_yticks(range(len(names)), [fold(name, 30, 2) for name in names])
-    axes.set_ylim(len(names) - 0.4, -0.6)
-    axes.tick_params(axis="y", length=0)
-    axes.spines["left"].set_visible(False)

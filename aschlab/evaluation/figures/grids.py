@@ -26,13 +26,13 @@ MOST_PANELS = 8
 MOST_LEVELS = 50
 
 
-def heatmap(entry: Entry) -> Sketch | None:
-    """The first column runs down and the second across. None if there are not two, or too many levels."""
+def heatmap(entry: Entry, _whose: str = "") -> Sketch | None:
+    """Draw a heat map, the first column down and the second across. None if the columns do not fit."""
     return _grid(entry, bubbles=False)
 
 
-def bubble(entry: Entry) -> Sketch | None:
-    """The first column runs across and the second up."""
+def bubble(entry: Entry, _whose: str = "") -> Sketch | None:
+    """Draw bubbles, the first column across and the second up. None if the columns do not fit."""
     return _grid(entry, bubbles=True)
 
 

@@ -14,7 +14,7 @@ Row = dict[Any, Any]
 Key = tuple[str, ...]
 
 OURS = "This run"
-"""What a result is called beside others' when its model has no name."""
+"""The name of our own result where its model has none."""
 
 APART = ("model", "read")
 """The columns that the statistics add so that unlike results are not pooled."""
@@ -52,7 +52,7 @@ def cited(entry: Entry) -> list[Cited]:
 
 
 def _rival(first: Reference, second: Reference) -> bool:
-    """Whether only their sources could tell two references apart."""
+    """Whether two references have the same label and group, so that their sources must name them."""
     apart = any(second.group.get(name, label) != label for name, label in first.group.items())
     return first.label == second.label and not apart
 

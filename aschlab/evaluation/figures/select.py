@@ -1,8 +1,9 @@
-"""Which figure an entry gets."""
+"""Chooses and draws an entry's figure."""
 
 from collections.abc import Callable
 
 from aschlab.evaluation.figures.canvas import Drawing, Sketch, render
+from aschlab.evaluation.figures.coefficients import coefficients
 from aschlab.evaluation.figures.curves import curve, x_column
 from aschlab.evaluation.figures.distributions import distribution, survival
 from aschlab.evaluation.figures.forest import MOST_LINES, intervals
@@ -20,27 +21,32 @@ from aschlab.evaluation.figures.groups import (
 from aschlab.evaluation.figures.labels import known
 from aschlab.evaluation.statistics.findings import Entry
 
+FIGURES: dict[str, Callable[[Entry, str], Sketch | None]] = {
+    "intervals": intervals,
+    "curve": curve,
+    "survival": survival,
+    "distribution": distribution,
+    "heatmap": heatmap,
+    "bubble": bubble,
+}
+"""Each `figure` of the study language, with the function that draws it or gives None if it does not fit."""
+
 
 def draw(entry: Entry, whose: str = OURS, stamp: str = "") -> Drawing | None:
-    """The figure that the entry asks for, else one that suits its groups. None if nothing is estimated.
+    """Draw the figure that the entry asks for, else one that suits its groups. None if nothing is estimated.
 
     `whose` names the model where the entry has no `model` column."""
-    if entry.analysis.figure == "none" or not any(map(known, entry.estimates["estimate"])):
+    table, sketch = (
+        (entry.coefficients, coefficients) if entry.analysis.regress else (entry.estimates, _sketch)
+    )
+    if entry.analysis.figure == "none" or not any(map(known, table["estimate"])):
         return None
-    return render(lambda: _sketch(entry, whose), stamp)
+    return render(lambda: sketch(entry, whose), stamp)
 
 
 def _sketch(entry: Entry, whose: str) -> Sketch:
-    kinds: dict[str, Callable[[], Sketch | None]] = {
-        "intervals": lambda: intervals(entry, whose),
-        "curve": lambda: curve(entry, whose),
-        "survival": lambda: survival(entry, whose),
-        "distribution": lambda: distribution(entry, whose),
-        "heatmap": lambda: heatmap(entry),
-        "bubble": lambda: bubble(entry),
-    }
     asked = entry.analysis.figure
-    if sketch := kinds[asked or _suitable(entry)]():
+    if sketch := FIGURES[asked or _suitable(entry)](entry, whose):
         return sketch
     figure, caption = intervals(entry, whose)
     return figure, f"{caption} These groups do not fit the {asked} figure." if asked else caption
@@ -49,6 +55,8 @@ def _sketch(entry: Entry, whose: str) -> Sketch:
 def _suitable(entry: Entry) -> str:
     rows, x = rows_of(entry), x_column(entry)
     references = [c.reference for c in cited(entry)]
+    if entry.analysis.censored and entry.kind == "number":
+        return "survival"
     if entry.analysis.truth is not None or any(reference.distribution for reference in references):
         return "distribution"
     if x and any(reference.curve for reference in references):

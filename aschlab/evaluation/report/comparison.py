@@ -13,7 +13,10 @@ from aschlab.evaluation.figures.groups import Cited, Row, cited, is_rate, real, 
 from aschlab.evaluation.figures.labels import amount, column_name, describe, level, model_name, p_value, span
 from aschlab.evaluation.report.tabular import Cell, Table, tabulate
 from aschlab.evaluation.results import Results
+from aschlab.evaluation.statistics.between_runs import between_runs, join_runs
 from aschlab.evaluation.statistics.findings import Entry, Findings
+
+_GROUP_TABLES = ("estimates", "contrasts", "coefficients", "likeness", "wordings")
 
 
 @dataclass(frozen=True)
@@ -29,17 +32,43 @@ class ReportedStudy:
     name: str
     runs: list[ReportedRun]
     entries: list[Entry]  # with `model` among their columns where there are several runs
+    between: dict[str, Entry]  # by `asked_in`: the entry's contrasts between its runs
 
 
 def studies_of(pairs: Sequence[tuple[Results, Findings]]) -> list[ReportedStudy]:
     by_name: dict[str, list[tuple[Results, Findings]]] = {}
     for pair in pairs:
         by_name.setdefault(level(pair[0].study.get("name", "study")), []).append(pair)
-    return [ReportedStudy(name, runs := _named(own), _merged(runs)) for name, own in by_name.items()]
+    named = {name: _named(own) for name, own in by_name.items()}
+    return [ReportedStudy(name, runs, _merged(runs), _between(runs)) for name, runs in named.items()]
+
+
+def asked_in(entry: Entry) -> str:
+    """A key that is the same for entries that ask the same of different runs."""
+    return entry.analysis.model_dump_json()
+
+
+def _between(runs: list[ReportedRun]) -> dict[str, Entry]:
+    """Compare each entry's groups in later runs with those in the first run that has the entry."""
+    asking: dict[str, dict[int, Entry]] = {}
+    for index, run in enumerate(runs):
+        for entry in run.findings.entries:
+            if not entry.analysis.regress and entry.estimates["n"].sum():
+                asking.setdefault(asked_in(entry), {})[index] = entry
+    found, joined = {}, {}
+    for key, entries in asking.items():
+        if len(entries) < 2:
+            continue
+        if (places := tuple(entries)) not in joined:
+            joined[places] = join_runs([(runs[index].results, runs[index].models) for index in places])
+        entry = between_runs(joined[places], entries[places[0]].analysis)
+        if len(entry.contrasts):
+            found[key] = entry
+    return found
 
 
 def spec_of(models: dict[str, Any], name: str) -> str:
-    """The spec behind a model's name, by way of any `like`."""
+    """Find the spec behind a model's name, following any `like`."""
     model = models.get(name)
     for _ in models:
         if not isinstance(model, dict):
@@ -72,12 +101,12 @@ def _named(pairs: list[tuple[Results, Findings]]) -> list[ReportedRun]:
 
 
 def _merged(runs: list[ReportedRun]) -> list[Entry]:
-    """Entries that ask the same of different runs become one."""
+    """Merge the entries that ask the same of different runs."""
     alike: dict[tuple[str, int], list[Entry]] = {}
     for run in runs:
         seen: Counter[str] = Counter()
         for entry in run.findings.entries:
-            asked = entry.analysis.model_dump_json()
+            asked = asked_in(entry)
             seen[asked] += 1
             named = _with_model(entry, run) if len(runs) > 1 or "model" in entry.by else entry
             # A run with no values cannot tell their kind.
@@ -107,8 +136,10 @@ def _with_model(entry: Entry, run: ReportedRun) -> Entry:
         by, groups = [*entry.by, "model"], [(*labels, run.label) for labels in entry.groups]
         places = [", ".join(filter(None, [run.label, plain(text)])) for text in entry.tests["within"]]
         tests = entry.tests.assign(within=places)
-    estimates, contrasts = named(entry.estimates), named(entry.contrasts)
-    return replace(entry, by=by, groups=groups, estimates=estimates, contrasts=contrasts, tests=tests)
+    tables: dict[str, Any] = {table: named(getattr(entry, table)) for table in _GROUP_TABLES}
+    if "model" in (entry.analysis.formula.columns if entry.analysis.formula else ()):
+        tables["coefficients"] = tables["coefficients"].rename(columns={"model": "run"})
+    return replace(entry, by=by, groups=groups, tests=tests, **tables)
 
 
 def _joined(entries: list[Entry]) -> Entry:
@@ -116,18 +147,20 @@ def _joined(entries: list[Entry]) -> Entry:
     groups: list[tuple[Any, ...]] = []
     observations = []
     for entry in entries:
-        rows = entry.observations[["trial", "group", "value"]]
+        rows = entry.observations.filter(["trial", "group", "value", "weight"])
         observations.append(rows.assign(group=rows["group"] + len(groups)))
         groups += [tuple(map(dict(zip(entry.by, labels, strict=True)).get, by)) for labels in entry.groups]
+    tables: dict[str, Any] = {
+        table: pd.concat([getattr(entry, table) for entry in entries], ignore_index=True)
+        for table in (*_GROUP_TABLES, "tests")
+    }
     return replace(
         max(entries, key=lambda entry: entry.estimates["n"].sum()),
         by=by,
         groups=groups,
         observations=pd.concat(observations, ignore_index=True),
-        estimates=pd.concat([entry.estimates for entry in entries], ignore_index=True),
-        contrasts=pd.concat([entry.contrasts for entry in entries], ignore_index=True),
-        tests=pd.concat([entry.tests for entry in entries], ignore_index=True),
         notes=list(dict.fromkeys(note for entry in entries for note in entry.notes)),
+        **tables,
     )
 
 

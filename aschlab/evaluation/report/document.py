@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.resources import files
 from operator import lt
 from pathlib import Path
@@ -24,14 +25,16 @@ from aschlab.evaluation.report.comparison import (
     Headline,
     ReportedRun,
     ReportedStudy,
+    asked_in,
     headlines_of,
     overview_tables,
     short_titles,
     studies_of,
 )
-from aschlab.evaluation.report.entry_tables import sources, tables_of
+from aschlab.evaluation.report.entry_tables import contrast_table, tables_of
 from aschlab.evaluation.report.exhibits import Exhibits
 from aschlab.evaluation.report.methods import methods, usage_table
+from aschlab.evaluation.report.references import sources
 from aschlab.evaluation.report.sentences import main_entry, progress, sentences
 from aschlab.evaluation.report.tabular import from_frame
 from aschlab.evaluation.report.transcripts import Sample, sample
@@ -103,7 +106,7 @@ def _notices(studies: list[ReportedStudy]) -> list[tuple[str, str]]:
 
 
 def _stamp(runs: list[ReportedRun]) -> str:
-    """The notices in a few words, for figures and tables that leave the page."""
+    """Put the notices in a few words, for figures and tables that leave the page."""
     dry = [bool(run.results.provenance.get("dry_run")) for run in runs]
     if any(dry):
         return "Dry run: random answers" if all(dry) else "Includes a dry run"
@@ -156,23 +159,29 @@ def _section(study: ReportedStudy, samples: list[Sample], exhibits: Exhibits) ->
         "sentences": sentences(main) if main else [],
         "warnings": list(dict.fromkeys(warnings)),
         "biting": list(dict.fromkeys(c.title for run in study.runs for c in run.findings.checks if c.bites)),
-        "entries": [_entry(entry, study.runs[0].label, exhibits) for entry in entries],
+        "entries": [_entry(entry, study, exhibits) for entry in entries],
         "checks": [_checks(run, exhibits) for run in study.runs],
         "topology": exhibits.figure("topology", render(lambda: topology(networks)) if networks else None),
         "methods": [_methods(run, exhibits) for run in study.runs],
     }
 
 
-def _entry(entry: Entry, whose: str, exhibits: Exhibits) -> dict[str, Any]:
-    analysis = entry.analysis
+def _entry(entry: Entry, study: ReportedStudy, exhibits: Exhibits) -> dict[str, Any]:
+    analysis, whose = entry.analysis, study.runs[0].label
+    tables = tables_of(entry, whose)
+    if between := study.between.get(asked_in(entry)):
+        table = contrast_table(between, "between-runs")
+        tables.append(replace(table, caption=f"Between runs. {table.caption}"))
     title = quantity(entry) + (f" by {listing(map(column_name, analysis.by))}" if analysis.by else "")
+    if analysis.regress:
+        title = f"regression of {column_name(analysis.measure)}"
     kept = restriction(entry)
     return {
         "title": analysis.title or title[0].upper() + title[1:],
         "notes": ([f"Only where {kept}."] if kept else []) + entry.notes,
         "figure": exhibits.figure(analysis.measure, draw(entry, whose, exhibits.stamp)),
         "sources": sources(entry),
-        "tables": exhibits.tables(tables_of(entry, whose)),
+        "tables": exhibits.tables(tables),
     }
 
 
@@ -186,10 +195,21 @@ def _checks(run: ReportedRun, exhibits: Exhibits) -> dict[str, Any]:
     ]
     caption = (
         "Agreement between raters, and with the judge: what each gave on the rows that both rated, and "
-        "Cohen's kappa with its 95% confidence interval."
+        "Cohen's kappa with its 95% confidence interval. For numbers, quadratically weighted kappa and "
+        "Krippendorff's interval alpha give credit for near misses."
     )
     agreement = exhibits.tables([from_frame("agreement", caption, run.findings.agreement)])
     return {"label": run.label, "checks": checks, "agreement": agreement}
+
+
+def _without_people(study: dict[str, Any]) -> dict[str, Any]:
+    """Replace people's own rows by their count, since a report is sent around."""
+    for entry in study.get("analysis") or ():
+        human = entry.get("human") or []
+        for reference in human if isinstance(human, list) else [human]:
+            if isinstance(reference.get("rows"), list):
+                reference["rows"] = f"({len(reference['rows']):,} rows, kept in the run folder)"
+    return study
 
 
 def _methods(run: ReportedRun, exhibits: Exhibits) -> dict[str, Any]:
@@ -197,5 +217,7 @@ def _methods(run: ReportedRun, exhibits: Exhibits) -> dict[str, Any]:
         "label": run.label,
         "text": methods(run.results, run.findings),
         "tables": exhibits.tables([usage_table(run.results)]),
-        "study": json.dumps(plain(run.results.study), indent=2, ensure_ascii=False)[:100_000],
+        "study": json.dumps(_without_people(plain(run.results.study)), indent=2, ensure_ascii=False)[
+            :100_000
+        ],
     }

@@ -8,13 +8,10 @@ import pandas as pd
 from aschlab.evaluation.export import plain
 from aschlab.evaluation.figures.groups import (
     Row,
-    cited,
     dimensions,
     is_rate,
-    name_of,
     quantity,
     rows_of,
-    split,
 )
 from aschlab.evaluation.figures.labels import (
     MISSING,
@@ -28,8 +25,10 @@ from aschlab.evaluation.figures.labels import (
     p_value,
     span,
 )
-from aschlab.evaluation.report.tabular import Cell, Table, tabulate, with_interval
-from aschlab.evaluation.statistics.findings import Entry
+from aschlab.evaluation.report.references import side_by_side
+from aschlab.evaluation.report.tabular import Cell, Table, label_columns, tabulate, with_interval
+from aschlab.evaluation.statistics.findings import COEFFICIENTS, LIKENESS, WORDINGS, Entry
+from aschlab.evaluation.statistics.frames import labels_in
 
 TEST_NAMES = {
     "chi_square": "Chi-square",
@@ -39,13 +38,23 @@ TEST_NAMES = {
     "welch": "Welch's ANOVA",
     "games_howell": "Games-Howell",
     "pearson": "Pearson",
+    "log_rank": "Log-rank",
 }
 
 
 def tables_of(entry: Entry, whose: str) -> list[Table]:
-    wide = _side_by_side(entry, whose)
+    wide = side_by_side(entry, whose)
     folded = wide is not None or (len(entry.estimates) > 12 and entry.analysis.figure != "none")
-    tables = [wide, _estimates(entry, folded), _contrasts(entry), _tests(entry)]
+    tables = [
+        wide,
+        _estimates(entry, folded),
+        contrast_table(entry),
+        _wordings(entry),
+        _likeness(entry),
+        _tests(entry),
+    ]
+    if entry.analysis.regress:
+        tables = [_coefficients(entry)]
     return [table for table in tables if table and table.rows and table.header]
 
 
@@ -61,13 +70,31 @@ def _count(value: Any) -> str:
     return number(value, 100)
 
 
-def _labels(rows: list[Row], columns: list[str]) -> list[tuple[str, list[str]]]:
-    return [(column_name(name), [level(row[name]) for row in rows]) for name in columns]
-
-
 def _methods(rows: list[Row]) -> str:
     methods = list(dict.fromkeys(_text(row["method"]) for row in rows if known(row["low"])))
     return f" ({'; '.join(methods[:4])})" if any(methods) else ""
+
+
+def _spans(rows: list[Row], name: str, prefix: str, rate: bool, difference: bool = False) -> list[Cell]:
+    return [span(row[name], row[f"{prefix}low"], row[f"{prefix}high"], rate, difference) for row in rows]
+
+
+def _worst_case(rows: list[Row], rate: bool, difference: bool) -> list[Cell]:
+    return [(ends or MISSING, "") for _, ends in _spans(rows, "worst_low", "worst_", rate, difference)]
+
+
+def _equivalence(entry: Entry, rows: list[Row]) -> tuple[str, list[Cell]]:
+    return f"p, within ±{entry.analysis.equivalent or 0:g}", _column(rows, "p_equivalent", p_value)
+
+
+def _explained(rows: list[Row]) -> str:
+    """Explain those of the rarer columns that the rows fill."""
+    words = {
+        "worst_low": " The worst case is the range that the lost or censored values allow.",
+        "corrected_low": " The corrected value is what raters would find on all rows (prediction-powered).",
+        "p_equivalent": " A small p within a margin shows equivalence (two one-sided tests).",
+    }
+    return "".join(text for name, text in words.items() if any(known(row.get(name)) for row in rows))
 
 
 def _estimates(entry: Entry, folded: bool) -> Table:
@@ -78,6 +105,14 @@ def _estimates(entry: Entry, folded: bool) -> Table:
     title = quantity(entry).split()[0].capitalize()
     numbers += [
         *with_interval(title, [span(row["estimate"], row["low"], row["high"], rate) for row in rows]),
+        ("Worst case", _worst_case(rows, rate, difference=False)),
+        ("Censored", _column(rows, "n_censored", _count)),
+        (
+            f"Reached {amount(entry.estimates['top_value'].max(), False)}",
+            _spans(rows, "reached_top", "reached_", True),
+        ),
+        ("Rated", _column(rows, "n_labeled", _count)),
+        ("Corrected by raters", _spans(rows, "corrected_estimate", "corrected_", rate)),
         ("Lower quartile", _column(rows, "q1", lambda value: amount(value, rate))),
         ("Upper quartile", _column(rows, "q3", lambda value: amount(value, rate))),
         ("Chance", _column(rows, "chance", lambda value: amount(value, rate))),
@@ -96,8 +131,8 @@ def _estimates(entry: Entry, folded: bool) -> Table:
     ]
     return tabulate(
         f"{entry.analysis.measure}-estimates",
-        f"The {quantity(entry)}, with 95% confidence intervals{_methods(rows)}.",
-        _labels(rows, dimensions(entry)),
+        f"The {quantity(entry)}, with 95% confidence intervals{_methods(rows)}.{_explained(rows)}",
+        label_columns(rows, dimensions(entry)),
         numbers,
         entry.estimates,
         remarks,
@@ -105,10 +140,10 @@ def _estimates(entry: Entry, folded: bool) -> Table:
     )
 
 
-def _contrasts(entry: Entry) -> Table:
+def contrast_table(entry: Entry, name: str = "contrasts") -> Table:
     rows, rate = list(entry.contrasts.to_dict("records")), is_rate(entry)
     controls = list(dict.fromkeys(_text(row["control"]) for row in rows))
-    words = _labels(rows, dimensions(entry))
+    words = label_columns(rows, dimensions(entry))
     if len(controls) > 1:
         words.append(("Against", [_text(row["control"]) for row in rows]))
     effects = listing(dict.fromkeys(_text(row["effect_name"]) for row in rows if known(row["effect_size"])))
@@ -122,15 +157,99 @@ def _contrasts(entry: Entry) -> Table:
     ]
     if len(rows) > 1:
         numbers.append(("Holm p", _column(rows, "p_holm", p_value)))
+    numbers += [
+        _equivalence(entry, rows),
+        ("Worst case", _worst_case(rows, rate, difference=True)),
+        ("Corrected by raters", _spans(rows, "corrected_difference", "corrected_", rate, difference=True)),
+        ("Corrected p", _column(rows, "corrected_p", p_value)),
+    ]
     against = controls[0] if len(controls) == 1 else "the control"
     return tabulate(
-        f"{entry.analysis.measure}-contrasts",
-        f"Differences from {against}, with 95% confidence intervals{_methods(rows)}.",
+        f"{entry.analysis.measure}-{name}",
+        f"Differences from {against}, with 95% confidence intervals{_methods(rows)}.{_explained(rows)}",
         words,
         numbers,
         entry.contrasts,
         [_text(row["note"]) for row in rows],
         folded=len(rows) > 20,
+    )
+
+
+def _differences(entry: Entry, rows: list[Row], name: str = "difference") -> list[tuple[str, list[Cell]]]:
+    rate, logit = is_rate(entry), entry.analysis.family == "logit"
+    title = "Log odds" if logit else name.capitalize() + (", points" if rate else "")
+    cells = _spans(rows, name, "", rate and not logit, difference=True)
+    return [*with_interval(title, cells), ("p", _column(rows, "p", p_value))]
+
+
+def _own_labels(
+    entry: Entry, frame: pd.DataFrame, columns: tuple[str, ...], *more: str
+) -> list[tuple[str, list[str]]]:
+    names = [*labels_in(frame, columns), *more]
+    return label_columns(
+        list(frame.to_dict("records")), [*names, "category"] if entry.kind == "text" else names
+    )
+
+
+def _coefficients(entry: Entry) -> Table:
+    frame = entry.coefficients
+    rows = list(frame.to_dict("records"))
+    numbers = [
+        *_differences(entry, rows, "estimate"),
+        _equivalence(entry, rows),
+        ("n", _column(rows, "n", _count)),
+    ]
+    caption = f"The terms of {entry.analysis.regress}, with 95% confidence intervals{_methods(rows)}."
+    caption += _explained(rows)
+    words = _own_labels(entry, frame, COEFFICIENTS, "term", "meaning")
+    return tabulate(
+        f"{entry.analysis.measure}-coefficients",
+        caption,
+        words,
+        numbers,
+        frame,
+        list(map(_text, frame["note"])),
+    )
+
+
+def _wordings(entry: Entry) -> Table:
+    frame = entry.wordings
+    caption = (
+        f"Differences from {describe(entry.analysis.control)} by wording, with 95% confidence intervals. "
+        "The pooled row takes the wordings as a sample of those that could have been used."
+    )
+    words, numbers = (
+        _own_labels(entry, frame, WORDINGS, "wording"),
+        _differences(entry, list(frame.to_dict("records"))),
+    )
+    remarks = list(map(_text, frame["note"]))
+    return tabulate(
+        f"{entry.analysis.measure}-wordings", caption, words, numbers, frame, remarks, len(frame) > 20
+    )
+
+
+def _likeness(entry: Entry) -> Table:
+    frame, rate = entry.likeness, is_rate(entry)
+    rows = list(frame.to_dict("records"))
+    numbers = [
+        ("Ours", [(amount(row["estimate"], rate), f"n = {row['n']:,}") for row in rows]),
+        ("People", [(amount(row["human_estimate"], rate), f"n = {row['n_human'] or '?'}") for row in rows]),
+        *_differences(entry, rows),
+        _equivalence(entry, rows),
+        ("Spread ratio", _column(rows, "spread_ratio", lambda value: number(value, 1))),
+        ("Distance", _column(rows, "distance", number)),
+    ]
+    distance = "total variation" if entry.kind == "text" else "Wasserstein"
+    caption = (
+        "Ours less people's, with 95% confidence intervals that allow for both samples. The spread ratio is "
+        f"our standard deviation over theirs. The distance is the {distance} distance of the distributions."
+    )
+    words = _own_labels(entry, frame, LIKENESS)
+    if frame["human_source"].nunique() > 1:
+        words.append(("People", list(map(_text, frame["human_source"]))))
+    remarks = list(map(_text, frame["note"]))
+    return tabulate(
+        f"{entry.analysis.measure}-likeness", caption + _explained(rows), words, numbers, frame, remarks
     )
 
 
@@ -160,72 +279,3 @@ def _tests(entry: Entry) -> Table:
     caption = f"Tests on {column_name(entry.analysis.measure)}."
     remarks = [_text(row["note"]) for row in rows]
     return tabulate(f"{entry.analysis.measure}-tests", caption, words, numbers, entry.tests, remarks)
-
-
-def _side_by_side(entry: Entry, whose: str) -> Table | None:
-    """Our models beside human and published values, as a paper would set them."""
-    rows, rate = rows_of(entry), is_rate(entry)
-    apart = [name for name in entry.by if name in ("model", "read")]
-    own = [name for name in dimensions(entry) if name not in apart]
-    groups, models = split(rows, own), split(rows, apart)
-    references = [c for c in cited(entry) if c.reference.value is not None]
-    grouped = any(c.reference.group for c in references)
-    if not (grouped or (len(models) > 1 and (own or references))):
-        return None
-    shown: dict[str, dict[Any, Cell]] = {}
-    data = []
-    for model, mine in models.items():
-        name = name_of(model, apart) or whose
-        for key, (row, *_) in split(mine, own).items():
-            value, interval = span(row["estimate"], row["low"], row["high"], rate)
-            if entry.analysis.statistic == "median" and known(row["q1"]):
-                interval = "; ".join(filter(None, [interval, f"IQR {amount(row['q3'] - row['q1'], rate)}"]))
-            shown.setdefault(name, {})[key] = value, interval
-            ours = {end: row[end] for end in ("n", "estimate", "low", "high")}
-            data.append({"whose": name, **{column: row[column] for column in own}, **ours})
-    for c in references:
-        name = c.name
-        for key, (row, *_) in groups.items():
-            if c.fits({column: row[column] for column in own}):
-                spread = "" if c.reference.iqr is None else f"IQR {amount(c.reference.iqr, rate)}"
-                cells = shown.setdefault(name, {})
-                earlier = f"{cells[key][0]} / " if key in cells else ""
-                cells[key] = earlier + amount(c.reference.value, rate), spread
-                theirs = {"n": c.reference.n, "estimate": c.reference.value, "source": c.reference.source}
-                data.append({"whose": name, **{column: row[column] for column in own}, **theirs})
-    blank = (MISSING, "")
-    if len(groups) <= max(len(shown), 3):
-        words = [("", list(shown))]
-        titles = [name_of(key, own) or quantity(entry) for key in groups]
-        numbers = [
-            (title, [cells.get(key, blank) for cells in shown.values()])
-            for title, key in zip(titles, groups, strict=True)
-        ]
-    else:
-        words = _labels([mine[0] for mine in groups.values()], own)
-        numbers = [(name, [cells.get(key, blank) for key in groups]) for name, cells in shown.items()]
-    by = f" by {listing(map(column_name, own))}" if own else ""
-    caption = f"The {quantity(entry)}{by}, side by side. Ours have 95% confidence intervals."
-    return tabulate(f"{entry.analysis.measure}-comparison", caption, words, numbers, pd.DataFrame(data))
-
-
-def sources(entry: Entry) -> list[str]:
-    """Where the human and published values come from, and what to know before comparing."""
-    found: dict[tuple[bool, str, str], list[Any]] = {}
-    for c in cited(entry):
-        found.setdefault((c.human, c.reference.source, c.reference.note), []).append(c.reference)
-    lines = []
-    for (human, source, note), references in found.items():
-        labels = listing(dict.fromkeys(reference.label for reference in references if reference.label))
-        sizes = {reference.n for reference in references}
-        only = references[0].value if len(references) == 1 else None
-        where = f" with {describe(references[0].group)}" if references[0].group else ""
-        facts = [
-            "" if only is None else amount(only, is_rate(entry)) + where,
-            f"n = {references[0].n:,}" if len(sizes) == 1 and references[0].n else "",
-            source.rstrip(".") or "no source given",
-        ]
-        whose = ("People" if human else "Published") + (f" ({labels})" if labels and labels != source else "")
-        note = f"{note[:1].upper()}{note[1:].rstrip('.')}." if note else ""
-        lines.append(f"{whose}: {'; '.join(filter(None, facts))}. {note}".strip())
-    return lines

@@ -133,6 +133,14 @@ def _statistics(findings: Findings) -> str:
         text.append(
             f"Groups were compared with their control ({ways}), with Holm's correction within each analysis."
         )
+    if ways := used(findings.coefficients):
+        text.append(f"Regressions have small-sample cluster-robust errors ({ways}).")
+    if findings.contrasts["p_equivalent"].notna().any():
+        text.append("Equivalence was tested by two one-sided tests.")
+    if findings.estimates["corrected_estimate"].notna().any():
+        text.append(
+            "People's ratings of a random sample gave prediction-powered estimates within each group."
+        )
     return " ".join(text)
 
 

@@ -1,5 +1,6 @@
 """The main result in plain words."""
 
+import math
 from typing import Any
 
 from aschlab.evaluation.figures.groups import (
@@ -25,7 +26,9 @@ from aschlab.evaluation.figures.labels import (
     span,
 )
 from aschlab.evaluation.results import Results
-from aschlab.evaluation.statistics.findings import Entry, Findings
+from aschlab.evaluation.statistics.findings import COEFFICIENTS, Entry, Findings
+from aschlab.evaluation.statistics.frames import labels_in
+from aschlab.evaluation.statistics.regression import INTERCEPT
 
 MOST_MODELS = 3
 
@@ -48,13 +51,18 @@ def progress(results: Results) -> tuple[int, int]:
 
 
 def main_entry(entries: list[Entry]) -> Entry | None:
-    """The first entry marked `headline`, else the first: never the one with the best result."""
+    """Pick the first entry marked `headline`, else the first. Its result plays no part in the choice."""
     marked = [entry for entry in entries if entry.analysis.headline] or entries
-    return marked[0] if marked and any(map(known, marked[0].estimates["estimate"])) else None
+    if not marked:
+        return None
+    table = marked[0].coefficients if marked[0].analysis.regress else marked[0].estimates
+    return marked[0] if any(map(known, table["estimate"])) else None
 
 
 def sentences(entry: Entry) -> list[str]:
     """One sentence for each model, then one for the human result."""
+    if entry.analysis.regress:
+        return _last_terms(entry)
     apart = [name for name in entry.by if name in APART and name not in entry.analysis.control]
     contrasts = split(entry.contrasts.to_dict("records"), apart)
     parts = split((row for row in rows_of(entry) if known(row["estimate"])), apart)
@@ -66,6 +74,7 @@ def sentences(entry: Entry) -> list[str]:
             model_name(label) if name == "model" else f"answers read by {label}"
             for name, label in zip(apart, key, strict=True)
         ]
+        clause += _caveats(entry, about)
         lines.append(f"For {', '.join(names)}, {clause}." if names else f"{clause[0].upper()}{clause[1:]}.")
         quoted += about
     if len(parts) > MOST_MODELS:
@@ -83,6 +92,55 @@ def sentences(entry: Entry) -> list[str]:
     return lines
 
 
+def _evidence(interval: str, p: Any, adjusted: bool = False) -> str:
+    words = f"95% CI {interval}" if interval else "no interval could be estimated"
+    if not known(p):
+        return words
+    return f"{words}; {'Holm-adjusted ' * adjusted}p {'' if p < 0.001 else '= '}{p_value(p)}"
+
+
+def _last_terms(entry: Entry) -> list[str]:
+    """Word the regression's main term for each group: its last interaction, else its first predictor."""
+    by, logit = labels_in(entry.coefficients, COEFFICIENTS), entry.analysis.family == "logit"
+    points = is_rate(entry) and not logit
+    unit = " in log odds" if logit else " points" if points else ""
+    lines = []
+    for rows in split(
+        (row for row in entry.coefficients.to_dict("records") if known(row["estimate"])), by
+    ).values():
+        row = (
+            rows[-1]
+            if ":" in rows[-1]["term"]
+            else next((one for one in rows if one["term"] != INTERCEPT), rows[0])
+        )
+        value, interval = span(row["estimate"], row["low"], row["high"], points, True)
+        where = f" with {describe({name: row[name] for name in by})}" if by else ""
+        subject = f"In the regression of {column_name(entry.analysis.measure)}{where}"
+        meaning = level(row["meaning"]) + "," * ("," in row["meaning"])
+        lines.append(f"{subject}, {meaning} was {value}{unit} ({_evidence(interval, row['p'])}).")
+    more = [f"The tables give {len(lines) - MOST_MODELS} more."] if len(lines) > MOST_MODELS else []
+    return lines[:MOST_MODELS] + more
+
+
+def _caveats(entry: Entry, rows: list[Row]) -> str:
+    """Add what lost values, censoring or people's ratings say about the one estimate that is quoted."""
+    if len(rows) != 1:
+        return ""
+    row, rate, words = rows[0], is_rate(entry), ""
+    if known(row["reached_top"]) and not rate:
+        value, interval = span(row["reached_top"], row["reached_low"], row["reached_high"], True)
+        words += f". Allowing for censored rows, {value} reached {amount(row['top_value'], False)}"
+        words += f" ({_evidence(interval, None)})"
+    elif known(row["worst_low"]):
+        ends = span(row["estimate"], row["worst_low"], row["worst_high"], rate)[1]
+        words += f". With the lost values, the {quantity(entry)} could be anything from {ends}"
+    if known(row["corrected_estimate"]):
+        value, interval = span(row["corrected_estimate"], row["corrected_low"], row["corrected_high"], rate)
+        words += f". Corrected by people's ratings, the {quantity(entry)} was {value}"
+        words += f" ({_evidence(interval, None)})"
+    return words
+
+
 def _marked(entry: Entry, rows: list[Row]) -> list[Row]:
     group: dict[str, Any] = entry.analysis.headline if isinstance(entry.analysis.headline, dict) else {}
     group = {name: label for name, label in group.items() if name != "model"}
@@ -90,7 +148,7 @@ def _marked(entry: Entry, rows: list[Row]) -> list[Row]:
 
 
 def _clause(entry: Entry, own: list[str], rows: list[Row], contrasts: list[Row]) -> tuple[str, list[Row]]:
-    """What one model did, and the rows that the words are about."""
+    """Word one model's result, and give the rows that the words are about."""
     rate, subject = is_rate(entry), f"the {quantity(entry)}"
     if kept := restriction(entry):
         subject += f" (where {kept})"
@@ -129,11 +187,14 @@ def _clause(entry: Entry, own: list[str], rows: list[Row], contrasts: list[Row])
         )
         value = span(treated["estimate"], treated["low"], treated["high"], rate)[0]
         difference, interval = span(contrast["difference"], contrast["low"], contrast["high"], rate, True)
-        evidence = f"95% CI {interval}" if interval else "no interval could be estimated"
-        if known(contrast["p_holm"]):
-            p = p_value(contrast["p_holm"])
-            adjusted = "Holm-adjusted " if contrast["p_holm"] != contrast["p"] else ""
-            evidence += f"; {adjusted}p {p if p.startswith('<') else f'= {p}'}"
+        evidence = _evidence(interval, contrast["p_holm"], contrast["p_holm"] != contrast["p"])
+        if known(contrast["p_equivalent"]):
+            shown = "shown" if contrast["p_equivalent"] < 0.05 else "not shown"
+            evidence += f"; equivalence within ±{entry.analysis.equivalent:g} is {shown}"
+        if len(base) == 1 and not math.isclose(
+            contrast["difference"], treated["estimate"] - base[0]["estimate"], abs_tol=1e-9
+        ):
+            evidence = f"like for like; {evidence}"
         against = f"against {control} with {describe(entry.analysis.control)}"
         return (
             f"{subject} was {value}{group(treated)}, {against}: "

@@ -59,6 +59,11 @@ def tabulate(
     return Table(name, caption, header, rows, set(range(len(left))), data, notes, folded)
 
 
+def label_columns(rows: list[dict[Any, Any]], columns: list[str]) -> list[tuple[str, list[str]]]:
+    """The rows' labels as (heading, cells) columns."""
+    return [(column_name(name), [level(row[name]) for row in rows]) for name in columns]
+
+
 def with_interval(title: str, cells: list[Cell]) -> list[tuple[str, list[Cell]]]:
     """Estimates and their intervals as two columns."""
     return [
@@ -68,7 +73,7 @@ def with_interval(title: str, cells: list[Cell]) -> list[tuple[str, list[Cell]]]
 
 
 def from_frame(name: str, caption: str, frame: pd.DataFrame) -> Table:
-    """Any DataFrame, with its numbers rounded."""
+    """Build a table from any DataFrame, with its numbers rounded."""
     words, numbers = [], []
     for column, series in frame.items():
         values, title = [plain(value) for value in series], column_name(str(column))
@@ -98,9 +103,10 @@ def _rounded(value: Any, title: str, whole: bool) -> str:
     return number(value, 100 if whole else max(abs(value or 0), 0.1))
 
 
-_LATEX = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    **{character: f"{{{character}}}" for character in "[]*"},  # after \\ they would be its argument
+_LATEX = {character: f"\\{character}" for character in "&%$#_{}"}
+_LATEX |= {character: f"{{{character}}}" for character in "[]*"}  # after \\ they would be its argument
+_LATEX |= {
+    "±": r"$\pm$",
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",

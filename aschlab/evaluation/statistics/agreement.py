@@ -1,4 +1,4 @@
-"""How well people agree with one another and with the study's own measure: Cohen's kappa."""
+"""How well people agree with one another and with the study's own measure: kappa and alpha."""
 
 import math
 from collections import Counter
@@ -11,9 +11,8 @@ import pandas as pd
 
 from aschlab.evaluation.results import Results
 from aschlab.evaluation.spec import Analysis
-from aschlab.evaluation.statistics.entries import table
-from aschlab.evaluation.statistics.estimates import Row
-from aschlab.evaluation.statistics.findings import AGREEMENT
+from aschlab.evaluation.statistics.findings import AGREEMENT, Row
+from aschlab.evaluation.statistics.frames import table
 from aschlab.evaluation.statistics.selection import describe, marked
 
 Ratings = dict[tuple[str, int], Any]
@@ -43,12 +42,11 @@ def _pairs(results: Results) -> Iterator[Row]:
             for group, keys in groups.items():
                 both = [(ours[key], theirs[key]) for key in keys]
                 row = {"measure": measure, "group": group, "first": first, "second": second, "n": len(both)}
-                yield row | _rates(both) | _kappa(both)
+                yield row | _rates(both) | _kappa(both) | _on_a_scale(both)
 
 
 def _groups(results: Results, measure: str) -> Ratings:
-    """Each row's model, and its own columns that the analysis groups by: a rate over them all would match
-    no estimate."""
+    """Each row's group in words: its model, and those of its own columns that the analysis groups by."""
     rows = results.measures[marked(results.measures["measure"], measure)] if len(results.measures) else None
     if rows is None or rows.empty:
         rows = results.trials[["trial"]]
@@ -90,6 +88,23 @@ def _measured(results: Results, measure: str) -> Ratings:
     if measure not in results.trials:
         return {}
     return _ratings(results.trials["trial"], pd.Series(0, results.trials.index), results.trials[measure])
+
+
+def _on_a_scale(pairs: list[tuple[Any, Any]]) -> Row:
+    """Quadratically weighted kappa and Krippendorff's interval alpha, which give credit for near misses."""
+    if not all(
+        isinstance(value, int | float) and not isinstance(value, bool) for pair in pairs for value in pair
+    ):
+        return {}
+    if len(pairs) < 2 or np.ptp(both := np.array(pairs, float)) == 0:
+        return {}
+    first, second = both.T
+    disagreement = float(np.mean((first - second) ** 2))
+    by_chance = first.var() + second.var() + (first.mean() - second.mean()) ** 2
+    return {
+        "weighted_kappa": 1 - disagreement / by_chance,
+        "alpha": 1 - disagreement / (2 * both.var(ddof=1)),
+    }
 
 
 def _kappa(pairs: list[tuple[Any, Any]]) -> Row:

@@ -8,23 +8,37 @@ from aschlab.evaluation.results import Results
 from aschlab.evaluation.spec import Analysis, same_label
 from aschlab.evaluation.statistics.agreement import agreement
 from aschlab.evaluation.statistics.design_checks import checks
-from aschlab.evaluation.statistics.entries import table, table_name, work_out
-from aschlab.evaluation.statistics.estimates import Row
-from aschlab.evaluation.statistics.findings import CONTRASTS, ESTIMATES, HEADLINES, TESTS, Entry, Findings
+from aschlab.evaluation.statistics.entries import work_out
+from aschlab.evaluation.statistics.findings import (
+    COEFFICIENTS,
+    CONTRASTS,
+    ESTIMATES,
+    HEADLINES,
+    LIKENESS,
+    TESTS,
+    WORDINGS,
+    Entry,
+    Findings,
+    Row,
+)
+from aschlab.evaluation.statistics.frames import records, table, table_name
 from aschlab.evaluation.statistics.selection import Rows, describe, measure_names
 
 
 def analyze(results: Results) -> Findings:
-    """Everything that the study's `analysis` asks for, with the validity checks. It draws no random
+    """Work out the study's `analysis` and the validity checks. It draws no random
     numbers, and what the data cannot answer becomes a note, not an error."""
     entries = [work_out(results, analysis, position) for position, analysis in enumerate(plan(results))]
-    by = list(dict.fromkeys(name for entry in entries for name in entry.by))
-    head = ["analysis", "measure", *by]
     return Findings(
         entries=entries,
-        estimates=_stacked([entry.estimates for entry in entries], [*head, *ESTIMATES], by),
-        contrasts=_stacked([entry.contrasts for entry in entries], [*head, *CONTRASTS], by),
-        tests=_stacked([entry.tests for entry in entries], TESTS, []),
+        estimates=_stacked([entry.estimates for entry in entries], ESTIMATES),
+        contrasts=_stacked([entry.contrasts for entry in entries], CONTRASTS),
+        tests=table([row for entry in entries for row in records(entry.tests)], TESTS),
+        coefficients=_stacked(
+            [entry.coefficients for entry in entries if entry.analysis.regress], COEFFICIENTS
+        ),
+        likeness=_stacked([entry.likeness for entry in entries if len(entry.likeness)], LIKENESS),
+        wordings=_stacked([entry.wordings for entry in entries if len(entry.wordings)], WORDINGS),
         headlines=table([row for entry in entries for row in _headlines(entry)], HEADLINES, ["model"]),
         checks=checks(results, entries),
         agreement=agreement(results),
@@ -40,11 +54,13 @@ def plan(results: Results) -> list[Analysis]:
     return [Analysis(measure=name, by=factors) for name in names if Rows.of(results, name).kind != "text"]
 
 
-def _stacked(frames: list[pd.DataFrame], columns: Sequence[str], by: list[str]) -> pd.DataFrame:
-    rows = [
-        {str(name): cell for name, cell in row.items()} for one in frames for row in one.to_dict("records")
-    ]
-    return table(rows, columns, by)
+def _stacked(frames: list[pd.DataFrame], columns: Sequence[str]) -> pd.DataFrame:
+    """The entries' tables as one, with the `by` columns of them all."""
+    head = ["analysis", "measure"]
+    by = list(
+        dict.fromkeys(name for frame in frames for name in frame.columns if name not in (*head, *columns))
+    )
+    return table([row for frame in frames for row in records(frame)], [*head, *by, *columns], by)
 
 
 def _headlines(entry: Entry) -> Iterator[Row]:
@@ -58,9 +74,6 @@ def _headlines(entry: Entry) -> Iterator[Row]:
 
     def holds(row: Row, group: dict[str, object]) -> bool:
         return all(same_label(row.get(table_name(name)), label) for name, label in group.items())
-
-    def records(frame: pd.DataFrame) -> list[Row]:
-        return [{str(name): cell for name, cell in row.items()} for row in frame.to_dict("records")]
 
     contrasts = {key(row): row for row in records(entry.contrasts)}
     chosen = [row for row in records(entry.estimates) if holds(row, dict(wanted))]

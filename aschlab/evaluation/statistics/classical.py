@@ -11,8 +11,9 @@ import numpy as np
 from scipy import optimize, stats
 
 from aschlab.evaluation.spec import Test
-from aschlab.evaluation.statistics.estimates import Row
-from aschlab.evaluation.statistics.intervals import Floats, Integers, critical
+from aschlab.evaluation.statistics.findings import Row
+from aschlab.evaluation.statistics.intervals import critical
+from aschlab.evaluation.statistics.samples import Floats, Integers, Sample, variance_between
 from aschlab.evaluation.statistics.selection import Column, Rows, Unanswerable, combine, describe, split
 
 _MOST_PAIRED = 25
@@ -89,6 +90,8 @@ def run_test(rows: Rows, test: Test, by: list[str]) -> list[Row]:
                 line["note"] = "The values are too extreme to compute it."
         assumption = test.test in ("shapiro", "levene")
         caveat = "" if assumption or unit == "item" else _dependence(rows, columns, members, count)
+        if test.test == "chi_square" and test.unit is None and count > len(np.unique(rows.trial[members])):
+            lines[0]["p"], caveat = _rao_scott(lines[0], cells, rows.trial)
         found += [row | line | {"note": f"{line.get('note', '')} {caveat}".strip()} for line in lines]
     return found or [head | {"note": "There are no values."}]
 
@@ -141,10 +144,37 @@ def _chi_square(layout: _Layout) -> Iterator[Row]:
     if (least := float(np.min(result.expected_freq))) < 5:
         notes.append(f"An expected count is {least:.1f}, below 5, so p is unreliable.")
     yield {
-        **{"symbol": "χ²", "statistic": result.statistic, "df": result.dof, "p": result.pvalue},
-        **{"effect_size": stats.contingency.association(counts), "effect_name": "Cramér's V"},
+        "symbol": "χ²",
+        "statistic": result.statistic,
+        "df": result.dof,
+        "p": result.pvalue,
+        "effect_size": stats.contingency.association(counts),
+        "effect_name": "Cramér's V",
         "note": " ".join(notes),
     }
+
+
+def _rao_scott(line: Row, cells: list[_Cell], trial: Integers) -> tuple[float, str]:
+    """A chi-square's p when rows share trials: the statistic is divided by the mean design effect."""
+    samples = [Sample(cell.values, trial[cell.units]) for cell in cells]
+    if min(sample.clusters for sample in samples) < 2:
+        return math.nan, "A group's rows all come from one trial, so there is no p."
+    values = np.concatenate([cell.values for cell in cells])
+    outcomes, counts = np.unique(values, return_counts=True)
+    effects, dfs = [], []
+    for sample, other in zip(samples, [*samples[1:], samples[0]], strict=True):
+        for outcome, share in zip(outcomes, counts / len(values), strict=True):
+            sides = [side.holding((side.values == outcome).astype(float)) for side in (sample, other)]
+            variance, df = variance_between(*sides)
+            effects.append(variance / (share * (1 - share) * sum(1 / len(side.values) for side in sides)))
+            dfs.append(df)
+    effect, trials = (
+        max(float(np.mean(effects)), 1),
+        len(np.unique(np.concatenate([s.cluster for s in samples]))),
+    )
+    p = stats.f.sf(line["statistic"] / effect / line["df"], line["df"], line["df"] * float(np.mean(dfs)))
+    note = f"p allows for {len(values):,} observations from {trials:,} trials"
+    return max(float(p), 2.0**-trials), f"{note} (Rao-Scott, design effect {effect:.1f})."
 
 
 def _squares(layout: _Layout) -> tuple[float, int]:
@@ -169,7 +199,7 @@ def _unexplained(layout: _Layout, factors: list[int]) -> tuple[float, int]:
 
 
 def _anova(layout: _Layout) -> Iterator[Row]:
-    """Type II sums of squares, which do not depend on the order of the factors."""
+    """An ANOVA with type II sums of squares, which do not depend on the order of the factors."""
     _need_groups(layout)
     if len(layout.factors) > 2:
         raise Unanswerable("It takes one or two columns. Name them in the test's own `by`.")
@@ -189,10 +219,8 @@ def _anova(layout: _Layout) -> Iterator[Row]:
             yield {"term": term, "note": "The design cannot tell this term from the others."}
             continue
         f = (squares / df) / (error / error_df)
-        yield {
-            **{"term": term, "symbol": "F", "statistic": f, "df": df, "df2": error_df},
-            **{"p": stats.f.sf(f, df, error_df), **_eta_squared(squares, error)},
-        }
+        row = {"term": term, "symbol": "F", "statistic": f, "df": df, "df2": error_df}
+        yield row | {"p": stats.f.sf(f, df, error_df)} | _eta_squared(squares, error)
 
 
 def _eta_squared(squares: float, error: float) -> Row:
@@ -200,7 +228,7 @@ def _eta_squared(squares: float, error: float) -> Row:
 
 
 def _shapiro(layout: _Layout) -> Iterator[Row]:
-    """On the residuals, since it is they that an ANOVA takes to be normal."""
+    """Shapiro and Wilk's test of the residuals, which an ANOVA takes to be normal."""
     residuals = np.concatenate([values - values.mean() for values in layout.samples])
     if len(residuals) < 3 or not any(map(_varies, layout.samples)):
         raise Unanswerable("It needs three observations that vary within a group.")
@@ -225,10 +253,8 @@ def _welch(layout: _Layout) -> Iterator[Row]:
     if flat := [cell.name for cell in layout.cells if not _varies(cell.values)]:
         raise Unanswerable(f"It needs values that vary in every group, and those of {flat[0]} do not.")
     result = anova_oneway(layout.samples, use_var="unequal")
-    yield {
-        **{"symbol": "F", "statistic": result.statistic, "df": result.df_num, "df2": result.df_denom},
-        **{"p": result.pvalue, **_eta_squared(_unexplained(layout, [])[0], _squares(layout)[0])},
-    }
+    row = {"symbol": "F", "statistic": result.statistic, "df": result.df_num, "df2": result.df_denom}
+    yield row | {"p": result.pvalue} | _eta_squared(_unexplained(layout, [])[0], _squares(layout)[0])
 
 
 def _games_howell(layout: _Layout) -> Iterator[Row]:
@@ -248,10 +274,8 @@ def _games_howell(layout: _Layout) -> Iterator[Row]:
         # Far out the integral is only noise, and p lies between the raw one and Bonferroni's.
         p = min(max(p, welch.pvalue), welch.pvalue * math.comb(count, 2))
         reach = _range_critical(count, float(welch.df)) * error
-        yield row | {
-            **{"symbol": "t", "statistic": welch.statistic, "df": welch.df, "p": p},
-            **{"low": gap - reach, "high": gap + reach},
-        }
+        row |= {"symbol": "t", "statistic": welch.statistic, "df": welch.df, "p": p}
+        yield row | {"low": gap - reach, "high": gap + reach}
 
 
 def _range_critical(count: int, df: float) -> float:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from aschlab.evaluation.results import Results
 from aschlab.evaluation.spec import Analysis
-from aschlab.evaluation.statistics import answer_checks
+from aschlab.evaluation.statistics import answer_checks, sample_checks
 from aschlab.evaluation.statistics.entries import work_out
 from aschlab.evaluation.statistics.findings import Check, Entry
 from aschlab.evaluation.statistics.order_check import option_order
@@ -21,6 +21,9 @@ def checks(results: Results, entries: list[Entry]) -> list[Check]:
         _wording(results, entries),
         answer_checks.identical_repetitions(answers),
         _control(entries),
+        sample_checks.imbalance(entries),
+        sample_checks.dependence(entries),
+        sample_checks.attrition(entries),
         _probe(results),
         _hyper_accuracy(entries),
     ]
@@ -46,9 +49,13 @@ def _wording(results: Results, entries: list[Entry]) -> Check:
             measure=analysis.measure,
             by=[*(column for column in analysis.by if column != "wording"), "wording"],
             where={column: labels for column, labels in analysis.where.items() if column != "wording"},
+            given=analysis.given,
             control={"wording": wordings[0]},
             statistic=analysis.statistic,
+            share=analysis.share,
             cluster=analysis.cluster,
+            crossed=[] if "wording" in analysis.crossed else analysis.crossed,
+            censored=analysis.censored,
         )
         plans[plan.model_dump_json()] = plan
     compared = [work_out(results, plan, 0) for plan in plans.values()]
@@ -80,7 +87,7 @@ def _control(entries: list[Entry]) -> Check:
         sentence = f"The control ({control}) has no values of {measure} to compare with {group}."
         return Check(name, title, True, sentence, detail)
     plans = [entry.analysis for entry in entries]
-    if any(plan.control for plan in plans):
+    if any(plan.control or plan.regress for plan in plans):
         return Check(name, title, False, "Every contrast has its control.", pd.DataFrame())
     if not plans:
         return Check(name, title, False, "Nothing is measured.", pd.DataFrame())

@@ -1,6 +1,6 @@
-"""Work out one analysis entry, and lay its rows out as tables."""
+"""Works out one analysis entry."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,38 +8,26 @@ import pandas as pd
 
 from aschlab.evaluation.results import Results
 from aschlab.evaluation.spec import Analysis, same_label
-from aschlab.evaluation.statistics.estimates import Row, contrasts, estimates
-from aschlab.evaluation.statistics.findings import CONTRASTS, ESTIMATES, TESTS, Entry
+from aschlab.evaluation.statistics.censoring import Survival, log_rank
+from aschlab.evaluation.statistics.contrasts import by_wording, contrasts, controls
+from aschlab.evaluation.statistics.estimates import Estimator, estimates
+from aschlab.evaluation.statistics.findings import (
+    COEFFICIENTS,
+    CONTRASTS,
+    ESTIMATES,
+    LIKENESS,
+    TESTS,
+    WORDINGS,
+    Entry,
+    Row,
+)
+from aschlab.evaluation.statistics.frames import group_table, table, table_name
+from aschlab.evaluation.statistics.given import selected
 from aschlab.evaluation.statistics.groups import Grouping
-from aschlab.evaluation.statistics.selection import Rows, Unanswerable, describe
-
-_TAKEN = {"analysis", "measure", "group", "cluster", "value", *ESTIMATES, *CONTRASTS}
-_COUNTS = {"analysis", "n", "n_control", "missing", "unfinished", "clusters"}
-_TEXTS = {"measure", "category", "control", "effect_name", "method", "note", "test", "within", "term"}
-_TEXTS |= {"unit", "symbol", "title", "group", "first", "second", "first_gave", "second_gave"}
-
-
-def table_name(column: str) -> str:
-    """What the tables call a `by` column."""
-    return f"by.{column}" if column in _TAKEN else column
-
-
-def table(rows: Sequence[Row], columns: Sequence[str], labels: Sequence[str] = ()) -> pd.DataFrame:
-    """Rows as a table whose columns have the same types however many rows there are."""
-    frame = {}
-    for name in columns:
-        cells = [row.get(name) for row in rows]
-        dtype: Any = float
-        if name in labels:
-            dtype = object
-        elif name in _TEXTS or (name == "statistic" and "symbol" not in columns):
-            dtype = "str"
-        elif name in _COUNTS:
-            dtype = "int64"
-        elif name == "hyper_accurate":
-            dtype = "boolean"
-        frame[name] = pd.Series(cells, dtype=dtype)
-    return pd.DataFrame(frame)
+from aschlab.evaluation.statistics.likeness import likeness, people_of, with_summaries
+from aschlab.evaluation.statistics.regression import INTERCEPT, coefficients
+from aschlab.evaluation.statistics.samples import matched
+from aschlab.evaluation.statistics.selection import Unanswerable, describe
 
 
 def work_out(results: Results, analysis: Analysis, position: int) -> Entry:
@@ -52,7 +40,7 @@ def work_out(results: Results, analysis: Analysis, position: int) -> Entry:
 
 
 def _for_one_model(analysis: Analysis) -> Analysis:
-    """A study may group by `model` and yet be run with only one, which makes no factor."""
+    """Take `model` out of an entry, for a run with only one model, which makes no factor."""
 
     def without(columns: list[str]) -> list[str]:
         return [name for name in columns if name != "model"]
@@ -61,55 +49,109 @@ def _for_one_model(analysis: Analysis) -> Analysis:
         test.model_copy(update={"by": test.by and without(test.by), "within": without(test.within)})
         for test in analysis.tests
     ]
-    changes = {"by": without(analysis.by), "cluster": without(analysis.cluster), "tests": tests}
-    return analysis.model_copy(update=changes | ({"control": {}} if "model" in analysis.control else {}))
+    changes: Row = {"by": without(analysis.by), "cluster": without(analysis.cluster), "tests": tests}
+    changes["crossed"] = without(analysis.crossed)
+    if "model" in analysis.control and not analysis.regress:
+        changes["control"] = {}
+    return analysis.model_copy(update=changes)
 
 
 def _entry(results: Results, analysis: Analysis, position: int) -> Entry:
-    rows, notes = Rows.of(results, analysis.measure, analysis.share).where(analysis.where)
+    rows, notes = selected(results, analysis)
     if not len(rows):
         return _without_data(analysis, position, notes or ["There are no rows."])
     grouping = Grouping.of(rows, analysis)
     by = [table_name(name) for name in grouping.names]
     groups = [group.labels for group in grouping.groups.values()]
-    places = {grouping.names.index(name): label for name, label in analysis.control.items()}
-    if not any(all(same_label(group[at], label) for at, label in places.items()) for group in groups):
-        notes.append(f"`control` matches no row with {describe(analysis.control, places.values())}.")
     if "read" in grouping.names and "read" not in analysis.by:
         notes.append("Answers that were read in different ways are kept apart.")
-    tests: list[Row] = []
+    if analysis.regress:
+        terms, remarks = coefficients(grouping, analysis)
+        found = {"coefficients": terms}
+    else:
+        humans = people_of(analysis)
+        alike, remarks = likeness(grouping, analysis, humans)
+        found = {
+            "estimates": estimates(grouping, analysis),
+            "contrasts": contrasts(grouping, analysis),
+            "tests": _tests(grouping, analysis),
+            "likeness": alike,
+        }
+        remarks = [*_notes(grouping, analysis), *remarks]
+    entry = Entry(
+        position=position,
+        analysis=analysis if analysis.regress else with_summaries(analysis, humans, rows.kind == "rate"),
+        kind=rows.kind,
+        by=by,
+        groups=groups,
+        observations=_observations(grouping, by, analysis),
+        notes=notes + remarks,
+        grouping=grouping,
+        **_tables(analysis, position, by, found),
+    )
+    return _with_wordings(entry, grouping)
+
+
+def _notes(grouping: Grouping, analysis: Analysis) -> list[str]:
+    notes = []
+    places = {grouping.names.index(name): label for name, label in analysis.control.items()}
+    groups = [group.labels for group in grouping.groups.values()]
+    if not any(all(same_label(group[at], label) for at, label in places.items()) for group in groups):
+        notes.append(f"`control` matches no row with {describe(analysis.control, places.values())}.")
+    if analysis.censored and grouping.rows.kind == "rate":
+        notes.append(
+            "A censored false counts as true here, which is the best case. To allow for how far each row "
+            "got, censor the level that it reached."
+        )
+    return notes
+
+
+def _tests(grouping: Grouping, analysis: Analysis) -> list[Row]:
     if analysis.tests:
         from aschlab.evaluation.statistics.classical import run_test  # scipy.stats is slow to import
 
-        tests = [row for test in analysis.tests for row in run_test(rows, test, analysis.by)]
-    tables = _tables(
-        analysis, position, by, estimates(grouping, analysis), contrasts(grouping, analysis), tests
-    )
-    return Entry(position, analysis, rows.kind, by, groups, _observations(grouping, by), *tables, notes)
+        return [row for test in analysis.tests for row in run_test(grouping.rows, test, analysis.by)]
+    found = []
+    for group, control in controls(grouping, analysis) if analysis.censored else ():
+        sides = matched(*(grouping.sample(side, grouping.rows.values) for side in (group, control)))
+        statistic, p = log_rank(*sides)
+        against = describe(analysis.control, analysis.control.values())
+        term = f"{describe(grouping.names, group.labels)} against {against}"
+        row: Row = {"test": "log_rank", "within": "", "term": term, "unit": "row", "symbol": "χ²", "note": ""}
+        found.append(
+            row | {"n": sum(len(side.values) for side in sides), "statistic": statistic, "df": 1, "p": p}
+        )
+    return found
 
 
-def _tables(
-    analysis: Analysis,
-    position: int,
-    by: list[str],
-    estimated: list[Row],
-    contrasted: list[Row],
-    tests: list[Row],
-) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+def _with_wordings(entry: Entry, grouping: Grouping) -> Entry:
+    analysis, rows = entry.analysis, grouping.rows
+    if len(rows.results.factors.get("wording", ())) < 2 or analysis.regress:
+        return entry
+    if not analysis.control or "wording" in (*analysis.control, *analysis.crossed, *analysis.cluster):
+        return entry
+    if "wording" in analysis.by:
+        analysis = analysis.model_copy(update={"by": [name for name in analysis.by if name != "wording"]})
+        grouping = Grouping.of(rows, analysis)
+    head = {"analysis": entry.position, "measure": analysis.measure}
+    by = [table_name(name) for name in grouping.names]
+    return replace(entry, wordings=group_table(head, by, by_wording(grouping, analysis), WORDINGS))
+
+
+def _tables(analysis: Analysis, position: int, by: list[str], found: dict[str, list[Row]]) -> dict[str, Any]:
     head = {"analysis": position, "measure": analysis.measure}
+    columns = {
+        "estimates": ESTIMATES,
+        "contrasts": CONTRASTS,
+        "coefficients": COEFFICIENTS,
+        "likeness": LIKENESS,
+        "wordings": WORDINGS,
+    }
+    tables = {name: group_table(head, by, found.get(name, []), own) for name, own in columns.items()}
+    return tables | {"tests": table([head | row for row in found.get("tests", [])], TESTS)}
 
-    def labeled(rows: list[Row], columns: Sequence[str]) -> pd.DataFrame:
-        whole = [head | row | dict(zip(by, row["labels"], strict=True)) for row in rows]
-        return table(whole, [*head, *by, *columns], by)
 
-    return (
-        labeled(estimated, ESTIMATES),
-        labeled(contrasted, CONTRASTS),
-        table([head | row for row in tests], TESTS),
-    )
-
-
-def _observations(grouping: Grouping, by: list[str]) -> pd.DataFrame:
+def _observations(grouping: Grouping, by: list[str], analysis: Analysis) -> pd.DataFrame:
     rows, group = grouping.rows, np.full(len(grouping.rows), -1)
     for index, one in enumerate(grouping.groups.values()):
         group[one.members] = index
@@ -121,16 +163,36 @@ def _observations(grouping: Grouping, by: list[str]) -> pd.DataFrame:
         texts = np.array([*rows.categories, None], dtype=object)
         values = texts[np.nan_to_num(rows.values, nan=-1).astype(int)]
     frame |= {"group": group, "cluster": grouping.cluster, "value": values}
-    return pd.DataFrame(frame)[group >= 0].reset_index(drop=True)
+    if (top := Estimator.of(rows, analysis).top) is None:
+        return pd.DataFrame(frame)[group >= 0].reset_index(drop=True)
+    curves = []
+    for index, one in enumerate(grouping.groups.values()):
+        if len(one.valued):
+            curve = Survival.of(grouping.sample(one, rows.values), top)
+            curves.append(pd.DataFrame({"group": index, "value": curve.steps, "weight": curve.masses}))
+    return pd.concat(curves, ignore_index=True).assign(trial=lambda frame: frame.index)
 
 
 def _without_data(analysis: Analysis, position: int, notes: list[str]) -> Entry:
-    """An entry with one empty estimate, so that it does not just vanish from the tables."""
+    """Build an entry with one empty result, so that it does not just vanish from the tables."""
     by = [table_name(name) for name in analysis.by]
     labels = (None,) * len(by)
     row: Row = {"labels": labels, "n": 0, "missing": 0, "unfinished": 0, "clusters": 0}
-    row |= {"statistic": analysis.statistic, "method": "", "note": " ".join(notes)}
+    row |= {
+        "statistic": analysis.statistic,
+        "term": INTERCEPT,
+        "meaning": "",
+        "method": "",
+        "note": " ".join(notes),
+    }
     columns = dict.fromkeys(["trial", "item", *by], object) | {"group": int, "cluster": int, "value": float}
-    observations = pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in columns.items()})
-    tables = _tables(analysis, position, by, [row], [], [])
-    return Entry(position, analysis, "number", by, [labels], observations, *tables, notes)
+    return Entry(
+        position=position,
+        analysis=with_summaries(analysis, people_of(analysis), rate=False),
+        kind="number",
+        by=by,
+        groups=[labels],
+        observations=pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in columns.items()}),
+        notes=notes,
+        **_tables(analysis, position, by, {"coefficients" if analysis.regress else "estimates": [row]}),
+    )

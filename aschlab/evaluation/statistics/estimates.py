@@ -1,129 +1,134 @@
-"""One analysis entry's estimates and contrasts, as rows for the tables."""
+"""One analysis entry's estimates, as rows for the tables."""
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from aschlab.evaluation.spec import Analysis
-from aschlab.evaluation.statistics import intervals, medians
+from aschlab.evaluation.statistics import censoring, intervals, medians
+from aschlab.evaluation.statistics.correction import Ratings, corrected_interval
+from aschlab.evaluation.statistics.findings import Row
 from aschlab.evaluation.statistics.groups import Group, Grouping
-from aschlab.evaluation.statistics.intervals import Floats, Interval, Sample
-from aschlab.evaluation.statistics.selection import Rows, Unanswerable, describe
-
-Row = dict[str, Any]
-"""A table's row. Its `labels` are the group's."""
+from aschlab.evaluation.statistics.intervals import Interval
+from aschlab.evaluation.statistics.samples import Floats, Sample
+from aschlab.evaluation.statistics.selection import Rows, Unanswerable
 
 _MOST_CATEGORIES = 50
 
 
+@dataclass(frozen=True)
+class Estimator:
+    """The methods that suit an entry's measure."""
+
+    median: bool
+    bounded: bool
+    top: float | None
+    """For censored values, the highest that any row reached."""
+
+    @classmethod
+    def of(cls, rows: Rows, analysis: Analysis) -> Self:
+        if analysis.censored and rows.kind == "text":
+            raise Unanswerable("`censored` needs numbers, and the measure holds text.")
+        if analysis.equivalent and rows.bounded and analysis.equivalent >= 1:
+            raise Unanswerable("For a rate, `equivalent` is a fraction: write 0.05 for 5 points.")
+        top = None
+        if analysis.censored and rows.present.any():
+            top = 1.0 if rows.kind == "rate" else float(np.nanmax(rows.values))
+        return cls(analysis.statistic == "median" and rows.kind != "text", rows.bounded, top)
+
+    def estimate(self, sample: Sample) -> tuple[Interval, str]:
+        """The estimate with its interval, and the method's name."""
+        if self.top is not None:
+            if self.median:
+                return censoring.median_interval(sample, self.top), "Kaplan-Meier"
+            if self.bounded and sample.binary:
+                return censoring.reached_interval(sample, self.top), "Kaplan-Meier"
+            return censoring.mean_interval(sample, self.top), f"Kaplan-Meier mean up to {self.top:g}"
+        if self.median:
+            return medians.median_interval(sample), "Woodruff"
+        if self.bounded:
+            return intervals.rate_interval(sample), "Wilson"
+        return intervals.mean_interval(sample), "t"
+
+    def difference(self, group: Sample, control: Sample) -> tuple[Interval, str]:
+        """The difference with its interval and p, and the method's name."""
+        if self.top is not None:
+            return censoring.difference(group, control, self.top, self.median), "Kaplan-Meier and log-rank"
+        if self.median:
+            return medians.median_difference(group, control), "percentile"
+        return (intervals.rate_difference if self.bounded else intervals.mean_difference)(group, control), "t"
+
+
 def estimates(grouping: Grouping, analysis: Analysis) -> list[Row]:
-    rows = grouping.rows
-    chance = chance_levels(rows, analysis)
-    series = list(_series(rows))
+    rows, estimator = grouping.rows, Estimator.of(grouping.rows, analysis)
+    chance, series, ratings = chance_levels(rows, analysis), list(series_of(rows)), Ratings.of(rows, analysis)
+    statistic = (
+        "median" if estimator.median else {"rate": "rate", "number": "mean", "text": "share"}[rows.kind]
+    )
     found = []
     for group in grouping.groups.values():
         for category, values in series:
             sample = grouping.sample(group, values)
+            interval, method = estimator.estimate(sample)
             row: Row = {"labels": group.labels, "category": category, "n": len(sample.values)}
             row |= {"missing": group.missing, "unfinished": group.unfinished, "clusters": sample.clusters}
-            if _by_median(rows, analysis):
-                interval, method = medians.median_interval(sample), "Woodruff"
-                row |= {"statistic": "median", **_quartiles(sample, analysis.truth)}
-            else:
-                interval = (intervals.rate_interval if rows.bounded else intervals.mean_interval)(sample)
-                method = "Wilson" if rows.bounded else "t"
-                row["statistic"] = {"rate": "rate", "number": "mean", "text": "share"}[rows.kind]
-            note = _note(interval, group, sample.clusters)
+            row |= {"statistic": statistic, "method": method_of(method, group)}
+            row |= {"estimate": interval.estimate, "low": interval.low, "high": interval.high}
+            row |= dict(
+                zip(("worst_low", "worst_high"), worst_case(grouping, group, values, estimator), strict=True)
+            )
+            notes = [_note(interval, group, sample.clusters)]
+            if estimator.top is not None:
+                row |= _censoring(sample, estimator.top)
+                if (last := censoring.last_known(sample, estimator.top)) < estimator.top:
+                    notes.append(f"Rows censored at {last:g} are taken to go on to {estimator.top:g}.")
+            elif estimator.median:
+                row |= _quartiles(sample, analysis.truth)
             if chance is not None and sample.clusters:
                 above, level = _above_chance(sample, chance[group.valued], rows.bounded)
                 row |= {"chance": level, "above_chance": above.estimate, "chance_p": above.p}
                 row |= {"above_low": above.low, "above_high": above.high}
-                note = note if above.note == interval.note else f"{note} {above.note}".strip()
-            row |= {"estimate": interval.estimate, "low": interval.low, "high": interval.high}
-            found.append(row | {"method": _method(method, group), "note": note})
+                notes += [] if above.note == interval.note else [above.note]
+            if ratings is not None:
+                rated = ratings.values(category)[group.valued]
+                corrected = corrected_interval(sample, rated, rows.bounded)
+                row |= {"n_labeled": int((~np.isnan(rated)).sum()), "corrected_estimate": corrected.estimate}
+                row |= {"corrected_low": corrected.low, "corrected_high": corrected.high}
+                notes.append(corrected.note)
+            found.append(row | {"note": " ".join(dict.fromkeys(filter(None, notes)))})
     return found
 
 
-def controls(grouping: Grouping, analysis: Analysis) -> Iterator[tuple[Group, Group | None]]:
-    """Each group that is no control, with its control if the data hold it."""
-    fixed = {}
-    for name, label in analysis.control.items():
-        place = grouping.names.index(name)
-        fixed[place] = next(iter(grouping.columns[place].matching([label])), -2)  # no row has the code -2
-    for codes, group in grouping.groups.items():
-        control = grouping.groups.get(tuple(fixed.get(place, code) for place, code in enumerate(codes)))
-        if control is not group:
-            yield group, control
+def worst_case(grouping: Grouping, group: Group, values: Floats, estimator: Estimator) -> tuple[float, float]:
+    """The estimate if every lost value were the lowest possible, and if it were the highest.
+
+    Without known bounds these are the lowest and highest value of the entry. Censored values may lie anywhere
+    from their own value up. Both are NaN if nothing is lost.
+    """
+    rows, sample = grouping.rows, grouping.sample(group, values)
+    censored = np.zeros(len(sample.values), bool) if sample.censored is None else sample.censored
+    if not len(sample.values) or not (len(group.lost) or censored.any()):
+        return math.nan, math.nan
+    least, most = (0.0, 1.0) if rows.bounded else (np.nanmin(values), np.nanmax(values))
+    # An invalid trial left one row, where a finished one may have many.
+    each = len(group.valued) / len(np.unique(rows.trial[group.valued]))
+    lost = round(float(np.where(rows.whose("status", "invalid")[group.lost], each, 1).sum()))
+    summary = np.median if estimator.median else np.mean
+    low = summary(np.append(sample.values, np.full(lost, least)))
+    high = summary(np.append(np.where(censored, most, sample.values), np.full(lost, most)))
+    return float(low), float(high)
 
 
-def contrasts(grouping: Grouping, analysis: Analysis) -> list[Row]:
-    rows, names = grouping.rows, grouping.names
-    series = list(_series(rows))
-    read = rows.column("read").codes if "read" in rows.results.trials else np.zeros(len(rows), np.intp)
-    found = []
-    for group, control in controls(grouping, analysis):
-        for category, values in series:
-            row = _contrast(grouping.sample(group, values), grouping.sample(control, values), rows, analysis)
-            row |= {"labels": group.labels, "category": category, "method": _method(row["method"], group)}
-            row["control"] = describe(analysis.control, analysis.control.values())
-            if control and len({*np.unique(read[np.append(group.valued, control.valued)])} - {-1}) > 1:
-                row["note"] = f"{row['note']} The two sides' answers were read in different ways.".strip()
-            found.append(row)
-    # Each model is a family of its own, so that adding a model leaves the others' results as they were.
-    place = names.index("model") if "model" in names and "model" not in analysis.control else None
-    families: dict[Any, list[Row]] = {}
-    for row in found:
-        if not math.isnan(row["p"]):
-            families.setdefault(None if place is None else row["labels"][place], []).append(row)
-    for family in families.values():
-        for row, p in zip(family, holm([row["p"] for row in family]), strict=True):
-            row["p_holm"] = p
-    return found
+def _censoring(sample: Sample, top: float) -> Row:
+    reached = censoring.reached_interval(sample, top)
+    row: Row = {"n_censored": int(np.sum(sample.censored)), "top_value": top}
+    return row | {"reached_top": reached.estimate, "reached_low": reached.low, "reached_high": reached.high}
 
 
-def holm(ps: list[float]) -> list[float]:
-    # statsmodels has this, but runs a full garbage collection on each call.
-    order = np.argsort(ps, kind="stable")
-    stepped = np.maximum.accumulate(np.array(ps)[order] * np.arange(len(ps), 0, -1))
-    return [float(p) for p in np.minimum(stepped, 1)[np.argsort(order)]]
-
-
-def _contrast(group: Sample, control: Sample, rows: Rows, analysis: Analysis) -> Row:
-    if _by_median(rows, analysis):
-        interval, method = medians.median_difference(group, control), "Zou-Donner"
-        effect, effect_name = medians.cliffs_delta, "Cliff's delta"
-    else:
-        interval = (intervals.rate_difference if rows.bounded else intervals.mean_difference)(group, control)
-        method = "t"
-        by_spread = rows.kind == "number"
-        effect, effect_name = (
-            (intervals.hedges_g, "Hedges' g") if by_spread else (intervals.cohens_h, "Cohen's h")
-        )
-    shared = len(np.intersect1d(group.totals.ids, control.totals.ids, assume_unique=True))
-    clusters = group.clusters + control.clusters - shared
-    pairing = "unpaired" if not shared else "paired" if shared == clusters else "partly paired"
-    return {
-        "n": len(group.values),
-        "n_control": len(control.values),
-        "clusters": clusters,
-        "difference": interval.estimate,
-        "low": interval.low,
-        "high": interval.high,
-        "p": interval.p,
-        "effect_size": effect(group, control) if group.clusters and control.clusters else math.nan,
-        "effect_name": effect_name,
-        "method": f"{pairing} {method}",
-        "note": interval.note,
-    }
-
-
-def _by_median(rows: Rows, analysis: Analysis) -> bool:
-    return analysis.statistic == "median" and rows.kind != "text"
-
-
-def _series(rows: Rows) -> Iterator[tuple[str | None, Floats]]:
+def series_of(rows: Rows) -> Iterator[tuple[str | None, Floats]]:
     """The values to average: the measure's own, or for each text whether the row holds it."""
     if rows.kind != "text":
         yield None, rows.values
@@ -160,14 +165,14 @@ def _above_chance(sample: Sample, chance: Floats, bounded: bool) -> tuple[Interv
     # A rate is tested against its mean level, which errs on the safe side. Pairing it row by row would
     # leave only the levels' own small variance when no row is true.
     if varies and not bounded:
-        return intervals.mean_difference(sample, Sample(chance, sample.cluster)), level
+        return intervals.mean_difference(sample, sample.holding(chance)), level
     if bounded and not 0 <= level <= 1:
         return Interval(note=f"A chance level of {level:g} is no fraction between 0 and 1."), math.nan
     own = (intervals.rate_interval if bounded else intervals.mean_interval)(sample, level)
     return Interval(own.estimate - level, own.low - level, own.high - level, own.p, own.note), level
 
 
-def _method(name: str, group: Group) -> str:
+def method_of(name: str, group: Group) -> str:
     return f"{name}, clustered by {group.unit}{', of expectations' if group.expected else ''}"
 
 

@@ -1,40 +1,58 @@
 """What the statistics hand to the terminal summary, the report and the exports."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
 from aschlab.evaluation.spec import Analysis
 
+if TYPE_CHECKING:
+    from aschlab.evaluation.statistics.groups import Grouping
+
+Row = dict[str, Any]
+"""A table's row. Its `labels` are the group's."""
+
 Kind = Literal["rate", "number", "text"]
 
 ESTIMATES = (
-    *("category", "statistic", "n", "missing", "unfinished", "clusters", "estimate", "low", "high"),
-    *("q1", "q3", "hyper_accurate", "chance", "above_chance", "above_low", "above_high", "chance_p"),
-    *("method", "note"),
-)
+    "category", "statistic", "n", "missing", "unfinished", "clusters", "estimate", "low", "high", "q1",
+    "q3", "hyper_accurate", "chance", "above_chance", "above_low", "above_high", "chance_p", "method",
+    "note", "worst_low", "worst_high", "n_censored", "top_value", "reached_top", "reached_low",
+    "reached_high", "n_labeled", "corrected_estimate", "corrected_low", "corrected_high",
+)  # fmt: skip
 CONTRASTS = (
-    *("category", "control", "n", "n_control", "clusters", "difference", "low", "high", "p", "p_holm"),
-    *("effect_size", "effect_name", "method", "note"),
-)
+    "category", "control", "n", "n_control", "clusters", "difference", "low", "high", "p", "p_holm",
+    "effect_size", "effect_name", "method", "note", "p_equivalent", "worst_low", "worst_high",
+    "corrected_difference", "corrected_low", "corrected_high", "corrected_p",
+)  # fmt: skip
 TESTS = (
-    *("analysis", "measure", "test", "within", "term", "unit", "n", "symbol", "statistic", "df", "df2", "p"),
-    *("difference", "low", "high", "effect_size", "effect_name", "note"),
-)
+    "analysis", "measure", "test", "within", "term", "unit", "n", "symbol", "statistic", "df", "df2", "p",
+    "difference", "low", "high", "effect_size", "effect_name", "note",
+)  # fmt: skip
+COEFFICIENTS = (
+    "term", "estimate", "low", "high", "p", "p_equivalent", "n", "clusters", "meaning", "method", "note",
+)  # fmt: skip
+LIKENESS = (
+    "category", "human_source", "n", "n_human", "estimate", "human_estimate", "difference", "low", "high",
+    "p", "p_equivalent", "spread_ratio", "distance", "largest_gap", "method", "note",
+)  # fmt: skip
+WORDINGS = (
+    "category", "control", "wording", "difference", "low", "high", "p", "method", "note",
+)  # fmt: skip
 HEADLINES = (
-    *("analysis", "measure", "title", "group", "model", "n", "estimate", "low", "high"),
-    *("lift", "lift_low", "lift_high", "p"),
-)
+    "analysis", "measure", "title", "group", "model", "n", "estimate", "low", "high", "lift", "lift_low",
+    "lift_high", "p",
+)  # fmt: skip
 AGREEMENT = (
-    *("measure", "group", "first", "second", "first_gave", "second_gave"),
-    *("n", "agreement", "kappa", "low", "high", "note"),
-)
+    "measure", "group", "first", "second", "first_gave", "second_gave", "n", "agreement", "kappa", "low",
+    "high", "note", "weighted_kappa", "alpha",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One entry of the analysis, worked out."""
+    """The results of one entry of the analysis."""
 
     position: int
     """Its place in `analysis:`, from 0: the `analysis` column of the tables."""
@@ -53,16 +71,23 @@ class Entry:
 
     observations: pd.DataFrame
     """The rows that `where` keeps: trial, item, each of `by`, group (a position in `groups`), cluster (a
-    number) and value (a float, or text for a text measure; NaN when missing)."""
+    number) and value (a float, or text for a text measure; NaN when missing). With `censored` it is each
+    group's Kaplan-Meier distribution instead: group, value, weight, and a distinct number as trial."""
 
     estimates: pd.DataFrame
     """This entry's rows of `Findings.estimates` in the order of `groups`, with only its own `by` columns."""
 
     contrasts: pd.DataFrame
     tests: pd.DataFrame
+    coefficients: pd.DataFrame
+    likeness: pd.DataFrame
+    wordings: pd.DataFrame
 
     notes: list[str]
     """What a reader must know about the whole entry, such as a `where` that matches nothing."""
+
+    grouping: "Grouping | None" = None
+    """The rows and clusters behind the tables, for the validity checks. None if there are no rows."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +120,15 @@ class Findings:
 
     tests: pd.DataFrame
     """TESTS. `within` and `term` say in words where and what was tested; `symbol` names the statistic."""
+
+    coefficients: pd.DataFrame
+    """One row per term of each regression: analysis, measure, the `by` columns, then COEFFICIENTS."""
+
+    likeness: pd.DataFrame
+    """One row per group against people: analysis, measure, the `by` columns, then LIKENESS."""
+
+    wordings: pd.DataFrame
+    """Each contrast under each wording and pooled: analysis, measure, the `by` columns, then WORDINGS."""
 
     headlines: pd.DataFrame
     """HEADLINES: the groups marked by `headline`, one row per model (`model` is missing when it is no

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from aschlab.evaluation.spec import Analysis
-from aschlab.evaluation.statistics.intervals import Floats, Integers, Sample
+from aschlab.evaluation.statistics.samples import Floats, Integers, Mask, Sample
 from aschlab.evaluation.statistics.selection import Column, Rows, combine, split
 
 Codes = tuple[int, ...]
@@ -18,6 +18,8 @@ class Group:
     members: Integers
     """Its rows, with or without a value."""
     valued: Integers
+    lost: Integers
+    """Its rows that lack a value because their trial was invalid or an answer in it failed."""
     missing: int
     unfinished: int
     unit: str
@@ -32,24 +34,35 @@ class Grouping:
     columns: list[Column]
     groups: dict[Codes, Group]
     cluster: Integers
+    second: Integers | None
+    """Each row's level of the second `crossed` column."""
+    censored: Mask | None
 
     @classmethod
     def of(cls, rows: Rows, analysis: Analysis) -> Self:
         names = list(analysis.by)
-        if "model" in analysis.control and "model" not in names:
+        modeled = analysis.formula.columns if analysis.formula else []
+        if "model" in analysis.control and "model" not in (*names, *modeled):
             names.append("model")
-        names += rows.apart(names)
+        known = [name for name in ("model", "read") if name in modeled and name in rows.results.trials]
+        names += rows.apart([*names, *known])
         columns = [rows.column(name).led_by(analysis.where.get(name, [])) for name in names]
         members, strays = _members(rows, columns)
 
         item = combine([rows.column("item").codes], len(rows))
-        named = [rows.column(name).codes for name in analysis.cluster]
+        # A crossed column that makes the groups, or has only one level, is no sample.
+        crossed = [name for name in analysis.crossed if name not in names]
+        crossed = [name for name in crossed if len(np.unique(rows.column(name).codes[rows.present])) > 1]
+        named = [rows.column(name).codes for name in analysis.cluster or crossed[:1]]
         cluster = combine(named, len(rows)) if named else item.copy()
+        second = combine([rows.column(crossed[1]).codes], len(rows)) if len(crossed) > 1 else None
+        censored = rows.flags(analysis.censored) if analysis.censored else None
+        lost = _lost(rows)
         present, unfinished = rows.present, rows.whose("status", "unfinished")
         expected = rows.whose("expected", True)
         groups = {}
         for codes, inside in members.items():
-            unit = " and ".join(analysis.cluster) or "item"
+            unit = " and ".join(analysis.cluster) or " crossed with ".join(crossed) or "item"
             if not named and len(np.unique(item[inside])) < 2:
                 unit, cluster[inside] = "trial", len(rows) + rows.trial[inside]
             valued, counted = inside[present[inside]], np.concatenate([inside, *strays.get(codes, [])])
@@ -57,16 +70,34 @@ class Grouping:
                 labels=tuple(column.label(code) for column, code in zip(columns, codes, strict=True)),
                 members=inside,
                 valued=valued,
+                lost=counted[lost[counted]],
                 missing=len(counted) - len(valued),
                 unfinished=int(unfinished[counted].sum()),
                 unit=unit,
                 expected=bool(expected[valued].any()),
             )
-        return cls(rows, names, columns, groups, cluster)
+        return cls(rows, names, columns, groups, cluster, second, censored)
 
     def sample(self, group: Group | None, values: Floats) -> Sample:
         valued = group.valued if group else np.zeros(0, np.intp)
-        return Sample(values[valued], self.cluster[valued])
+        return self.sample_of(valued, values)
+
+    def sample_of(self, rows: Integers, values: Floats) -> Sample:
+        second = None if self.second is None else self.second[rows]
+        censored = None if self.censored is None else self.censored[rows]
+        return Sample(values[rows], self.cluster[rows], second=second, censored=censored)
+
+
+def _lost(rows: Rows) -> Mask:
+    """The rows that a failure left without a value. One that the study leaves out with `when` is not lost."""
+    lost, answers = rows.whose("status", "invalid"), rows.results.answers
+    if len(answers) and (~rows.present & ~lost).any():
+        last = answers[answers["status"] != "fallback"]
+        last = last[last["trial"].isin(last.loc[last["status"] != "valid", "trial"])]
+        last = last[~last[["trial", "step", "loop", "seat"]].astype(str).duplicated(keep="last")]
+        failed = rows.results.trials["trial"].isin(last.loc[last["status"] != "valid", "trial"])
+        lost = lost | (failed.to_numpy()[rows.trial] & rows.whose("status", "done"))
+    return lost & ~rows.present
 
 
 def _members(rows: Rows, columns: list[Column]) -> tuple[dict[Codes, Integers], dict[Codes, list[Integers]]]:

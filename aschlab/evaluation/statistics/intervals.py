@@ -1,15 +1,24 @@
 """95 % intervals for means, rates and their differences when the values come in clusters."""
 
 import math
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.intp]
+from aschlab.evaluation.statistics.samples import (
+    Floats,
+    Sample,
+    effective_count,
+    joint_influence,
+    matched,
+    shared_clusters,
+    variance_between,
+    variance_of,
+)
+
+ALPHA = 0.05
 
 NO_VALUES = "There are no values."
 ONE_CLUSTER = "An interval needs at least two clusters."
@@ -19,6 +28,11 @@ AT_A_BOUND = (
     "set `share: false`."
 )
 
+_FEWEST_FOR_SKEW = 10
+
+Limits = Callable[[float], tuple[float, float]]
+"""An interval's ends at a two-sided level alpha."""
+
 
 @dataclass(frozen=True)
 class Interval:
@@ -27,86 +41,88 @@ class Interval:
     high: float = math.nan
     p: float = math.nan
     note: str = ""
+    limits: Limits | None = field(default=None, compare=False, repr=False)
 
 
-@dataclass(frozen=True)
-class Sample:
-    """Values, each with the number of its cluster. Samples that share a number share that cluster."""
-
-    values: Floats
-    cluster: Integers
-
-    @cached_property
-    def totals(self) -> "Totals":
-        ids, index = np.unique(self.cluster, return_inverse=True)
-        sums, sizes = np.bincount(index, self.values), np.bincount(index)
-        return Totals(ids, sums.astype(float), sizes.astype(float))
-
-    @property
-    def clusters(self) -> int:
-        return len(self.totals.ids)
-
-    @property
-    def binary(self) -> bool:
-        return bool(np.all((self.values == 0) | (self.values == 1)))
-
-
-@dataclass(frozen=True)
-class Totals:
-    """Each cluster's sum and size."""
-
-    ids: Integers
-    sums: Floats
-    sizes: Floats
-
-    @property
-    def mean(self) -> float:
-        return float(self.sums.sum() / self.sizes.sum())
-
-    @property
-    def influence(self) -> Floats:
-        """How far the mean moves without each cluster, scaled so that the squares sum to its variance.
-
-        This is the jackknife. Unlike the usual sandwich, it holds up when the clusters differ in size.
-        """
-        count = len(self.ids)
-        moves: Floats = (self.sums - self.sizes * self.mean) / (self.sizes.sum() - self.sizes)
-        return moves * math.sqrt((count - 1) / count)
-
-    @property
-    def noise(self) -> float:
-        """A standard error below this is rounding error."""
-        return 1e-13 * float(np.abs(self.sums / self.sizes).max())
-
-    @property
-    def df(self) -> float:
-        return max(effective_count(self.sizes) - 1, 1)
-
-
-def effective_count(weights: Floats) -> float:
-    """Kish's count: how many equal weights these are worth."""
-    return float(weights.sum() ** 2 / (weights**2).sum())
-
-
-def critical(df: float) -> float:
-    return float(stdtrit(df, 0.975))
+def critical(df: float, alpha: float = ALPHA) -> float:
+    return float(-stdtrit(df, alpha / 2))
 
 
 def two_sided(t: float, df: float) -> float:
     return float(2 * stdtr(df, -abs(t)))
 
 
+def level_at(excludes: Callable[[float], bool]) -> float:
+    """The smallest alpha, down to 1e-16, at which an interval leaves something out."""
+    low, high = math.log(1e-16), 0.0
+    for _ in range(36):
+        middle = (low + high) / 2
+        low, high = (low, middle) if excludes(math.exp(middle)) else (middle, high)
+    return math.exp(high)
+
+
+def equivalence_p(found: Interval, margin: float) -> float:
+    """The larger p of two one-sided tests, that the difference lies below +margin and above -margin."""
+    if (limits := found.limits) is None:
+        return math.nan
+    if abs(found.estimate) < margin:
+        return level_at(lambda alpha: max(map(abs, limits(alpha))) < margin) / 2
+    if found.estimate > 0:
+        return 1 - level_at(lambda alpha: limits(alpha)[0] > margin) / 2
+    return 1 - level_at(lambda alpha: limits(alpha)[1] < -margin) / 2
+
+
+def t_interval(estimate: float, error: float, df: float, null: float = 0, lean: float = 0) -> Interval:
+    """The t interval and its p. `lean` lengthens the upper side if positive, else the lower one."""
+
+    def limits(alpha: float) -> tuple[float, float]:
+        t = critical(df, alpha)
+        longer = lean * t * t
+        return estimate + (min(longer, 0) - t) * error, estimate + (max(longer, 0) + t) * error
+
+    t = (null - estimate) / error
+    if lean * t > 0:  # the null lies on the longer side
+        t = 2 * t / (1 + math.sqrt(1 + 4 * lean * t))
+    return Interval(estimate, *limits(ALPHA), two_sided(t, df), limits=limits)
+
+
+def _lean(moves: Floats, tailed: bool = False) -> float:
+    """How much longer one side of an interval must be, from the skewness of the clusters' influence.
+
+    A sample of a skewed measure that lacks the rare high values is both too low and too tight. The Edgeworth
+    term for this is skewness / (3 sqrt(n)) times t squared. Such a sample also understates the skewness, so
+    the term is multiplied, the more the fewer the clusters. Skewness that normal data may show is ignored,
+    unless the measure is known to be `tailed`. benchmarks/coverage.py checks the constants.
+    """
+    count, largest = len(moves), float(np.abs(moves).max())
+    if count < _FEWEST_FOR_SKEW or largest == 0:
+        return 0.0
+    moves = moves / largest
+    skew = float((moves**3).sum() / (moves**2).sum() ** 1.5)
+    excess = max(abs(skew) - (2 if tailed else 5) / count, 0)
+    return math.copysign(excess * min(max(7.5 / math.sqrt(count), 1 / 3), 1.7), skew)
+
+
+def _tailed(sample: Sample) -> bool:
+    """Whether the rows show a long tail: they are skewed, or spread widely without crossing 0."""
+    values = sample.values / (np.abs(sample.values).max() or 1)
+    if not (spread := float(values.std())):
+        return False
+    skew = float(np.mean(((values - values.mean()) / spread) ** 3))
+    one_signed = values.min() * values.max() >= 0 and spread > 0.5 * abs(values.mean())
+    return bool(abs(skew) > 1 or (one_signed and skew * values.mean() > 0))
+
+
 def mean_interval(sample: Sample, null: float = math.nan) -> Interval:
-    """A mean with its t interval, and its p against `null`."""
+    """A mean with its t interval, longer on the side of a long tail, and its p against `null`."""
     if sample.clusters < 2:
         return _bare_mean(sample)
     totals = sample.totals
-    error = float(np.linalg.norm(totals.influence))
-    if error <= totals.noise:
+    variance, df = variance_of(sample)
+    if math.sqrt(variance) <= totals.noise:
         return Interval(totals.mean, note=NO_SPREAD)
-    reach = critical(totals.df) * error
-    p = two_sided((totals.mean - null) / error, totals.df)
-    return Interval(totals.mean, totals.mean - reach, totals.mean + reach, p)
+    lean = max((_lean(way.totals.influence, _tailed(sample)) for way in sample.ways[:2]), key=abs)
+    return t_interval(totals.mean, math.sqrt(variance), df, null, lean)
 
 
 def rate_interval(sample: Sample, null: float = math.nan) -> Interval:
@@ -114,15 +130,21 @@ def rate_interval(sample: Sample, null: float = math.nan) -> Interval:
     test against `null` that agrees with it."""
     if sample.clusters < 2:
         return _bare_mean(sample)
-    rate = sample.totals.mean
+    rate, least = min(max(sample.totals.mean, 0.0), 1.0), sample.effective_clusters
     below, above, df = _effective_sizes(sample)
-    low, high = _wilson(rate, below, df)[0], _wilson(rate, above, df)[1]
-    p = math.nan
-    if 0 < null < 1:
-        p = two_sided((rate - null) / math.sqrt(null * (1 - null) / (below if null < rate else above)), df)
-    elif null in (0, 1):
+    # Seeing a few events must not rule out a rate that seeing none would allow.
+    unseen = _wilson(0, least, math.inf)[1]
+    low, high = min(_wilson(rate, below, df)[0], 1 - unseen), max(_wilson(rate, above, df)[1], unseen)
+    if null in (0, 1):
         return Interval(rate, low, high, note=AT_A_BOUND)
-    return Interval(rate, low, high, p)
+    if not 0 < null < 1:
+        return Interval(rate, low, high)
+
+    def score_p(seen: float, size: float, df: float) -> float:
+        return two_sided((seen - null) / math.sqrt(null * (1 - null) / size), df)
+
+    p = score_p(rate, below if null < rate else above, df)
+    return Interval(rate, low, high, max(p, score_p(float(null < rate), least, math.inf)))
 
 
 def _bare_mean(sample: Sample) -> Interval:
@@ -132,25 +154,30 @@ def _bare_mean(sample: Sample) -> Interval:
 def _effective_sizes(sample: Sample) -> tuple[float, float, float]:
     """How many independent yes-or-no answers the sample is worth, downward and upward, and the df."""
     totals = sample.totals
-    rate, squares = totals.mean, totals.influence**2
-    variance, coin = float(squares.sum()), rate * (1 - rate)
+    rate, (variance, df) = totals.mean, variance_of(sample)
+    coin = rate * (1 - rate)
     # The worst that values in [0, 1] can do is to be all or nothing in each cluster. That needs no
     # estimate of spread, so it also serves where the sample shows none.
-    least = effective_count(totals.sizes)
+    least = sample.effective_clusters
     flat = math.sqrt(variance) <= totals.noise
     size = math.inf if flat else coin / variance
     if sample.binary:
         size = min(size, len(sample.values))
-    if coin <= 0 or size <= least or math.isinf(size):
+    if 0 < size < least and np.ptp(sample.values) > 1:  # pseudo-values can vary more than that
+        return size, size, df
+    if coin <= 1e-14 or size <= least or math.isinf(size):
         return least, least, math.inf
     if flat:
-        return size, size, totals.df
+        return size, size, df
     # Near a bound the clusters are skewed, and a sample that lacks the rare high ones is both too low and
     # too tight. So the side away from the bound leans toward the worst case: the more so the nearer the
     # bound, and the fewer the clusters that the variance rests on. benchmarks/coverage.py checks this.
+    squares = max((way.totals.influence**2 for way in sample.ways), key=np.sum)
     doubt = 2 * (1 - 2 * rate) ** 2
     wary = size * (least / size) ** (doubt / (doubt + effective_count(squares / variance)))
-    return (size, wary, totals.df) if rate < 0.5 else (wary, size, totals.df)
+    # The side toward the bound is already too long, since Wilson's interval shrinks its variance too slowly.
+    sure = size * (critical(df) / critical(math.inf)) ** min(3 * abs(1 - 2 * rate), 2)
+    return (sure, wary, df) if rate < 0.5 else (wary, sure, df)
 
 
 def _wilson(rate: float, size: float, df: float) -> tuple[float, float]:
@@ -161,36 +188,98 @@ def _wilson(rate: float, size: float, df: float) -> tuple[float, float]:
 
 
 def mean_difference(group: Sample, control: Sample) -> Interval:
-    """The paired t interval when all clusters are shared, Welch's when none is, and between them else."""
+    """The difference within the clusters that both sides have, or Welch's if they have few in common."""
+    group, control = matched(group, control)
     if problem := too_few(group, control):
         return Interval(_gap(group, control), note=problem)
-    return _difference(group.totals, control.totals)
+    gap, (variance, df) = _gap(group, control), variance_between(group, control)
+    if math.sqrt(variance) <= max(group.totals.noise, control.totals.noise):
+        return Interval(gap, note=NO_SPREAD)
+    leans, tailed = [0.0], _tailed(group) or _tailed(control)
+    for ours, theirs in zip(group.ways[:2], control.ways, strict=False):
+        if min(ours.clusters, theirs.clusters) >= _FEWEST_FOR_SKEW:
+            leans.append(math.copysign(1, gap) * _lean(joint_influence(ours.totals, theirs.totals), tailed))
+            # Where both sides have a long tail, an effect is largest in it, even if the sample hides that.
+            leans.append(min(abs(_lean(side.totals.influence, tailed)) for side in (ours, theirs)))
+    # Only the side away from 0 leans, and not at all without a difference.
+    lean = math.copysign(max(leans) * min(gap**2 / variance, 1), gap)
+    return t_interval(gap, math.sqrt(variance), df, lean=lean)
 
 
 def rate_difference(group: Sample, control: Sample) -> Interval:
-    """The same for values in [0, 1]. It stays inside [-1, 1] and has a width at 0 % and 100 %."""
-    found = mean_difference(group, control)
-    if too_few(group, control):
-        return found
-    if found.note or (group.binary and control.binary):
-        # As Agresti and Min advise, each side gets a made-up yes and a made-up no. Each weighs half an
-        # answer, or a whole cluster where the data show no spread at all.
-        paired = bool(np.isin(group.totals.ids, control.totals.ids).any())
-        whole = bool(found.note)
-        padded = _difference(
-            _padded(group.totals, [-2, -1], whole),
-            _padded(control.totals, [-1, -2] if paired else [-4, -3], whole),
+    """The same for values in [0, 1]. It stays inside [-1, 1] and allows for kinds of item not yet seen."""
+    group, control = matched(group, control)
+    if problem := too_few(group, control):
+        return Interval(_gap(group, control), note=problem)
+    gap, (variance, df) = _gap(group, control), variance_between(group, control)
+    if group.binary and control.binary:
+        # As Agresti and Min advise, each side gets half a yes and half a no.
+        variance += (0.5 / group.weight.sum() + 0.5 / control.weight.sum()) ** 2 * 2
+    ours, theirs = group.totals, control.totals
+    # With many clusters, a few may carry the difference. With few, the allowance below covers that.
+    lean = _lean(joint_influence(ours, theirs), True) * min(len(ours.ids) / 100, 1) if variance > 1e-24 else 0
+    found = t_interval(gap, max(math.sqrt(variance), 1e-12), df, lean=lean if lean * gap > 0 else 0)
+    here, there = shared_clusters(ours, theirs)
+    count = 2 / (1 / group.effective_clusters + 1 / control.effective_clusters)
+    # An unseen kind of item matters where a side is near 0 or 1, and where most items show one difference.
+    down, up = min(1 - ours.mean, theirs.mean), min(ours.mean, 1 - theirs.mean)
+    usual = 0.8 * min(ours.mean, theirs.mean, 1 - ours.mean, 1 - theirs.mean)
+    room = [(1.0, down + usual), (1.0, up + usual)]
+    if len(here) > 1:
+        gaps = np.round(ours.means[here] - theirs.means[there], 9)
+        away = gaps - np.median(gaps)
+        tied = float(np.mean(away == 0))
+        room += [(tied, float(np.maximum(sign * away, 0).mean())) for sign in (-1, 1)]
+    else:
+        room += [(float(variance_between(group, control)[0] < 1e-24), 0.0)] * 2
+    signs = count if len(here) or group.second is not None else count * 4 / 3
+
+    def reach(alpha: float) -> tuple[float, float]:
+        share = unseen_share(count, alpha)
+        return (
+            max(part * share - seen for part, seen in room[0::2]),
+            max(part * share - seen for part, seen in room[1::2]),
         )
-        found = replace(padded, estimate=found.estimate)
-    low, high = min(found.low, found.estimate), max(found.high, found.estimate)
-    return replace(found, low=max(low, -1.0), high=min(high, 1.0))
+
+    return allowing_for_unseen(found, signs, reach, 1)
 
 
-def _padded(totals: Totals, ids: list[int], whole: bool) -> Totals:
-    size = float(totals.sizes.mean()) if whole else 0.5
-    return Totals(
-        np.append(totals.ids, ids), np.append(totals.sums, [size, 0]), np.append(totals.sizes, [size, size])
-    )
+def near_a_bound(found: Interval, clusters: int, rate: float, bound: float = 1) -> Interval:
+    """Widen a t interval for a difference of rates that lie around `rate`, as `rate_difference` does."""
+
+    def reach(alpha: float) -> tuple[float, float]:
+        return (unseen_share(clusters, alpha) - max(min(rate, 1 - rate), 0),) * 2
+
+    return allowing_for_unseen(found, clusters, reach, bound)
+
+
+def unseen_share(clusters: float, alpha: float) -> float:
+    """The share of all items that can be of a kind that none of the sampled ones is (the mid-p limit)."""
+    return float(1 - alpha ** (1 / clusters))
+
+
+def allowing_for_unseen(found: Interval, clusters: float, reach: Limits, bound: float) -> Interval:
+    """Widen a t interval for a difference of rates, whose sample may show little or no spread.
+
+    `reach` gives how far down and up an unseen kind of item could move the difference. Toward 0 that
+    allowance fades as the evidence grows. What remains there is the sign test: p is at least 2 ** -clusters.
+    """
+    gap, plain = found.estimate, found.limits
+    assert plain is not None
+    sign = math.copysign(1, gap)
+
+    def limits(alpha: float) -> tuple[float, float]:
+        near, far = sorted(sign * end for end in plain(alpha))
+        toward, away = reach(alpha)[:: int(sign)]
+        if near < 0:
+            near = min(near, -max(toward, 0) * (1 - (abs(gap) / (abs(gap) - near)) ** 2))
+        share = unseen_share(clusters, alpha)
+        near = min(near, abs(gap) * (1 - share / max(1 - share, 1e-12)))
+        low, high = sorted(sign * end for end in (near, max(far, abs(gap) + away)))
+        return max(low, -bound), min(high, bound)
+
+    low, high = limits(ALPHA)
+    return replace(found, low=low, high=high, p=max(found.p, 2.0**-clusters), limits=limits)
 
 
 def too_few(group: Sample, control: Sample) -> str:
@@ -203,39 +292,15 @@ def too_few(group: Sample, control: Sample) -> str:
 
 
 def _gap(group: Sample, control: Sample) -> float:
-    return group.totals.mean - control.totals.mean if group.clusters and control.clusters else math.nan
-
-
-def _difference(group: Totals, control: Totals) -> Interval:
-    gap = group.mean - control.mean
-    variance, df = joint_variance(group, control)
-    if math.sqrt(variance) <= max(group.noise, control.noise):
-        return Interval(gap, note=NO_SPREAD)
-    reach = critical(df) * math.sqrt(variance)
-    return Interval(gap, gap - reach, gap + reach, two_sided(gap / math.sqrt(variance), df))
-
-
-def joint_variance(group: Totals, control: Totals) -> tuple[float, float]:
-    """The variance of the difference in means, and Satterthwaite's df over its three independent parts:
-    the shared clusters, the group's own and the control's own."""
-    _, here, there = np.intersect1d(group.ids, control.ids, assume_unique=True, return_indices=True)
-    ours, theirs = group.influence, control.influence
-    shares = group.sizes[here] / group.sizes.sum() + control.sizes[there] / control.sizes.sum()
-    parts = [
-        (ours[here] - theirs[there], shares),
-        (np.delete(ours, here), np.delete(group.sizes, here)),
-        (np.delete(theirs, there), np.delete(control.sizes, there)),
-    ]
-    variances = np.array([(moves**2).sum() for moves, sizes in parts if len(sizes)])
-    dfs = np.array([max(effective_count(sizes) - 1, 1) for _, sizes in parts if len(sizes)])
-    variance = float(variances.sum())
-    if variance == 0:
-        return 0.0, float(dfs.min())
-    return variance, float(1 / ((variances / variance) ** 2 / dfs).sum())
+    if not group.clusters or not control.clusters:
+        return math.nan
+    gap = group.totals.mean - control.totals.mean
+    return gap if abs(gap) > max(group.totals.noise, control.totals.noise) / 10 else 0.0
 
 
 def cohens_h(group: Sample, control: Sample) -> float:
-    return 2 * (math.asin(math.sqrt(group.totals.mean)) - math.asin(math.sqrt(control.totals.mean)))
+    first, second = (min(max(side.totals.mean, 0.0), 1.0) for side in (group, control))
+    return 2 * (math.asin(math.sqrt(first)) - math.asin(math.sqrt(second)))
 
 
 def hedges_g(group: Sample, control: Sample) -> float:

@@ -2,114 +2,118 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
+from scipy.special import ndtr, stdtrit
 
-from aschlab.evaluation.statistics.intervals import (
-    NO_VALUES,
-    Floats,
-    Interval,
-    Sample,
-    Totals,
-    critical,
-    joint_variance,
-    too_few,
-    two_sided,
-)
+from aschlab.evaluation.statistics.intervals import ALPHA, NO_VALUES, Interval, critical, too_few
+from aschlab.evaluation.statistics.samples import Floats, Sample, matched, variance_between, variance_of
 
 # The whole range of four clusters misses the median one time in eight.
-_FEWEST = 5
-_TOO_FEW = "An interval for a median needs at least five clusters."
+FEWEST = 5
+TOO_FEW = "An interval for a median needs at least five clusters."
 
 
 @dataclass(frozen=True)
-class _Ranks:
-    """What Woodruff's method needs: the sorted values, and how uncertain the share below the median is."""
+class Ranks:
+    """A distribution, and how uncertain the share below its median is."""
 
     ordered: Floats
-    median: float
-    sides: Totals
+    shares: Floats
+    """The share of the distribution at or below each of `ordered`."""
+    sides: Sample
+    """Each row's part in the share above the median."""
     error: float
-    tied: bool
 
-    def bounds(self, errors: float) -> tuple[float, float]:
-        count = len(self.ordered)
-        depth = min(max((0.5 - errors * self.error) * count - 0.5, 0), (count - 1) / 2)
-        whole, part = int(depth), depth % 1
-        ends = [side[whole : whole + 2] for side in (self.ordered, self.ordered[::-1])]
-        low, high = (float(pair[0] + part * (pair[-1] - pair[0])) for pair in ends)
-        return low, high
+    def at(self, shares: Floats) -> Floats:
+        return self.ordered[np.searchsorted(self.shares, shares).clip(max=len(self.ordered) - 1)]
+
+    @property
+    def median(self) -> float:
+        return float(self.at(np.array([0.5 - 1e-10, 0.5 + 1e-10])).mean())
 
 
-def _ranks(sample: Sample) -> _Ranks:
-    ordered = np.sort(sample.values)
-    median = float(np.median(ordered))
-    signs = np.sign(sample.values - median) / 2
-    sides = Sample(signs, sample.cluster).totals
-    # Ties shrink the signs' variance but not the doubt about which value is the median. So the signs
-    # give only the design effect, which scales the variance of a fair coin.
-    spread = float(signs.var())
-    effect = float((sides.influence**2).sum()) * len(signs) / spread if spread else len(signs)
-    variance = min(max(effect, 1) / len(signs), 1 / sides.df) / 4
-    tied = len(np.unique(sample.cluster[signs == 0])) > 1
-    return _Ranks(ordered, median, sides, math.sqrt(variance), tied)
+def _ranks(sample: Sample) -> Ranks:
+    order = np.argsort(sample.values)
+    ordered, shares = sample.values[order], np.cumsum(sample.weight[order]) / sample.weight.sum()
+    median = Ranks(ordered, shares, sample, 0).median
+    # With ties, the doubt is about the step that lies nearest to one half.
+    splits = [(sample.values > median).astype(float), (sample.values >= median).astype(float)]
+    above = min(splits, key=lambda split: abs(float(np.average(split, weights=sample.weight)) - 0.5))
+    sides = sample.holding(above)
+    if sample.clusters < 2:
+        return Ranks(ordered, shares, sides, math.nan)
+    # The split gives the design effect, which scales the variance of a fair coin.
+    spread, (variance, df) = float(above.var()), variance_of(sides)
+    effect = variance * len(above) / spread if spread else len(above)
+    return Ranks(ordered, shares, sides, math.sqrt(min(max(effect, 1) / len(above), 1 / df) / 4))
 
 
 def median_interval(sample: Sample) -> Interval:
     """A median with Woodruff's interval: that of the share below it, mapped back to the values."""
     if not sample.clusters:
         return Interval(note=NO_VALUES)
-    if sample.clusters < _FEWEST:
-        return Interval(float(np.median(sample.values)), note=_TOO_FEW)
     ranks = _ranks(sample)
+    if sample.clusters < FEWEST:
+        return Interval(ranks.median, note=TOO_FEW)
     # Independent values need no estimate of the design effect.
-    df = math.inf if sample.clusters == len(sample.values) else ranks.sides.df
-    return Interval(ranks.median, *ranks.bounds(critical(df)))
+    df = math.inf if sample.clusters == len(sample.values) else variance_of(ranks.sides)[1]
+    middles = ranks.shares - np.diff(ranks.shares, prepend=0) / 2
+    low, high = np.interp(0.5 + critical(df) * ranks.error * np.array([-1, 1]), middles, ranks.ordered)
+    return Interval(ranks.median, float(low), float(high))
 
 
 def median_difference(group: Sample, control: Sample) -> Interval:
-    """The two medians' intervals, combined by Zou and Donner's method. p is the level at which the
-    combined interval reaches 0."""
+    """The difference of two medians, within the clusters that both sides have."""
     if not group.clusters or not control.clusters:
         return Interval(note=too_few(group, control))
-    gap = float(np.median(group.values) - np.median(control.values))
-    if min(group.clusters, control.clusters) < _FEWEST:
-        return Interval(gap, note=_TOO_FEW)
-    ours, theirs = _ranks(group), _ranks(control)
-    variance, df = joint_variance(ours.sides, theirs.sides)
-    first, second = (float(np.linalg.norm(ranks.sides.influence)) for ranks in (ours, theirs))
-    # A median that several clusters share moves in jumps, which do not cancel as smooth errors do.
-    smooth = first * second > 0 and not (ours.tied or theirs.tied)
-    correlation = (first**2 + second**2 - variance) / (2 * first * second) if smooth else 0.0
-    # Signs can agree in every cluster by luck; one more cluster that is unrelated keeps the width above 0.
-    shared = len(np.intersect1d(ours.sides.ids, theirs.sides.ids))
-    correlation *= shared / (shared + 1)
+    group, control = matched(group, control)
+    return rank_difference(_ranks(group), _ranks(control))
 
-    def combined(one: float, other: float) -> float:
-        return math.sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0))
 
-    def bounds(errors: float) -> tuple[float, float]:
-        (low, high), (their_low, their_high) = ours.bounds(errors), theirs.bounds(errors)
-        down = combined(ours.median - low, their_high - theirs.median)
-        return gap - down, gap + combined(high - ours.median, theirs.median - their_low)
+def rank_difference(ours: Ranks, theirs: Ranks) -> Interval:
+    """The percentile interval that a cluster bootstrap of both medians tends to, without random draws.
 
-    def excludes_zero(errors: float) -> bool:
-        low, high = bounds(errors)
-        return low > 0 or high < 0
+    The shares below the two medians are jointly normal. Each pair of shares on a grid is mapped back to a
+    pair of values, so a difference of whole numbers gets whole numbers for its ends.
+    """
+    gap = ours.median - theirs.median
+    clusters = min(ours.sides.clusters, theirs.sides.clusters)
+    if clusters < FEWEST:
+        return Interval(gap, note=TOO_FEW)
+    variance, df = variance_between(ours.sides, theirs.sides)
+    first, second = variance_of(ours.sides)[0], variance_of(theirs.sides)[0]
+    correlation = (first + second - variance) / (2 * math.sqrt(first * second)) if first * second else 0.0
+    # The sides can agree in every cluster by luck. One more cluster that is unrelated keeps a width.
+    correlation = min(max(correlation, -1), 1) * clusters / (clusters + 1)
+    common, apart, mass = _grid(round(df))
+    common, apart = common * math.sqrt((1 + correlation) / 2), apart * math.sqrt((1 - correlation) / 2)
+    gaps = ours.at(0.5 + ours.error * (common + apart)) - theirs.at(0.5 + theirs.error * (common - apart))
+    order = np.argsort(gaps)
+    gaps, below = gaps[order], np.cumsum(mass[order])
 
-    # Beyond `farthest` the intervals have reached the ends of the data, which then show nothing more.
-    usual = critical(df)
-    farthest = max(usual * 1.001, 0.5 / min(ours.error, theirs.error))
-    near, far = (usual, farthest) if excludes_zero(usual) else (0.0, usual)
-    for _ in range(30):
-        middle = (near + far) / 2
-        near, far = (middle, far) if excludes_zero(middle) else (near, middle)
-    return Interval(gap, *bounds(usual), two_sided(near, df))
+    def limits(alpha: float) -> tuple[float, float]:
+        low, high = gaps[np.searchsorted(below, [alpha / 2, 1 - alpha / 2]).clip(max=len(gaps) - 1)]
+        return min(float(low), gap), max(float(high), gap)
+
+    beyond = float(mass[order][gaps * gap <= 0].sum())
+    return Interval(gap, *limits(ALPHA), min(max(2 * beyond, 2.0**-clusters, 1e-6), 1.0), limits=limits)
+
+
+@cache
+def _grid(df: int) -> tuple[Floats, Floats, Floats]:
+    """Pairs of a normal and a t deviate, and the probability that each pair stands for."""
+    common, apart = (axis.ravel() for axis in np.meshgrid(np.linspace(-5, 5, 41), np.linspace(-5, 5, 101)))
+    mass = np.exp(-(common**2 + apart**2) / 2)
+    return common, np.asarray(stdtrit(max(df, 1), ndtr(apart)), float), mass / mass.sum()
 
 
 def cliffs_delta(group: Sample, control: Sample) -> float:
     """How much more often a value of the group lies above one of the control than below it."""
-    ordered = np.sort(control.values)
-    above = np.searchsorted(ordered, group.values, "left")
-    below = len(ordered) - np.searchsorted(ordered, group.values, "right")
-    return float((above - below).mean() / len(ordered))
+    order = np.argsort(control.values)
+    ordered = control.values[order]
+    shares = np.append(0, np.cumsum(control.weight[order])) / control.weight.sum()
+    above = shares[np.searchsorted(ordered, group.values, "left")]
+    below = 1 - shares[np.searchsorted(ordered, group.values, "right")]
+    return float(np.average(above - below, weights=group.weight))

@@ -7,7 +7,8 @@ import pandas as pd
 
 from aschlab.evaluation.statistics.answer_checks import Conduct, per_model
 from aschlab.evaluation.statistics.findings import Check
-from aschlab.evaluation.statistics.intervals import Floats, Integers, Sample, mean_interval
+from aschlab.evaluation.statistics.intervals import mean_interval
+from aschlab.evaluation.statistics.samples import Floats, Integers, Sample
 from aschlab.evaluation.statistics.selection import Column, combine, marked
 
 

@@ -14,10 +14,12 @@ from aschlab.core.errors import InputError
 from aschlab.evaluation.results import Results
 from aschlab.evaluation.spec import Analysis
 from aschlab.evaluation.statistics.analysis import plan
-from aschlab.evaluation.statistics.estimates import chance_levels, controls
+from aschlab.evaluation.statistics.contrasts import controls
+from aschlab.evaluation.statistics.estimates import chance_levels
+from aschlab.evaluation.statistics.given import selected
 from aschlab.evaluation.statistics.groups import Group, Grouping
-from aschlab.evaluation.statistics.intervals import Floats, Integers, Sample, joint_variance
-from aschlab.evaluation.statistics.selection import Rows, Unanswerable, describe
+from aschlab.evaluation.statistics.samples import Floats, Integers, Sample, matched, variance_between
+from aschlab.evaluation.statistics.selection import Unanswerable, describe
 
 _REPETITIONS = (1, 2, 4, 10, 20)
 _MOST = 1_000_000
@@ -34,11 +36,17 @@ class Effect:
     """The variance that one repetition of one item adds."""
     title: str = ""
     items: int | None = None
-    """Set when the intervals are not clustered by item, so that only the repetitions are to be chosen."""
+    """The fixed number of items, if the intervals are not clustered by item and only repetitions count."""
     repetitions: int | None = None
-    """Set when the pilot cannot tell noise from item variance, so that only the items are to be chosen."""
+    """The fixed number of repetitions, if the pilot cannot tell what more of them are worth."""
     clusters: float = 1
     """With `items` set, the clusters that one repetition adds to a group."""
+    rate: bool = False
+    """A contrast of rates, whose p is never below the sign test's."""
+    binary: bool = False
+    """A contrast of true and false, to which half a yes and half a no are added."""
+    least_variance: float = 0
+    """With `crossed`, the variance that the other column's levels leave however many items there are."""
     pilot_clusters: int | None = None
     note: str = ""
     """Why nothing can be planned, if so."""
@@ -46,10 +54,12 @@ class Effect:
     def power(self, items: int, repetitions: int, alpha: float = 0.05) -> float:
         """The chance that the contrast comes out significant, in the right direction."""
         df = (items if self.items is None else self.clusters * repetitions) - 1
-        if df < 1:
+        if df < 1 or (self.rate and self.items is None and 2.0**-items >= alpha):
             return 0.0
-        shift = abs(self.difference) / math.sqrt((self.item_variance + self.noise / repetitions) / items)
-        missed = float(nctdtr(df, shift, stdtrit(df, 1 - alpha / 2)))
+        variance = (self.item_variance + self.noise / repetitions) / items + self.least_variance
+        padding = 2 / (items * repetitions) ** 2 if self.binary else 0
+        bar = stdtrit(df, 1 - alpha / 2) * math.sqrt(1 + padding / variance)
+        missed = float(nctdtr(df, abs(self.difference) / math.sqrt(variance), bar))
         return 1.0 if math.isnan(missed) else 1 - missed  # it underflows far out in the tail
 
 
@@ -83,6 +93,7 @@ def stated(
         first, second = (max(rate * (1 - rate), 0) for rate in (baseline, baseline + difference))
     shared = 2 * item_correlation * math.sqrt(first * second)
     effect = Effect(difference, item_share * (first + second - shared), (1 - item_share) * (first + second))
+    effect = replace(effect, rate=baseline is not None, binary=baseline is not None)
     return effect if first + second else replace(effect, note="Rates of exactly 0 and 1 have no variance.")
 
 
@@ -90,7 +101,7 @@ def from_pilot(results: Results) -> list[Effect]:
     """One effect for each contrast of the pilot's analysis, and for each comparison with chance."""
     effects: list[Effect] = []
     for analysis in plan(results):
-        if analysis.control or analysis.chance is not None:
+        if analysis.control or analysis.regress or analysis.chance is not None:
             try:
                 effects += _effects(results, analysis)
             except Unanswerable as problem:
@@ -135,9 +146,9 @@ def needed(effect: Effect, power: float = 0.8, alpha: float = 0.05) -> pd.DataFr
 
 
 def _effects(results: Results, analysis: Analysis) -> Iterator[Effect]:
-    rows, _ = Rows.of(results, analysis.measure, analysis.share).where(analysis.where)
-    if rows.kind == "text" or analysis.statistic == "median":
-        raise Unanswerable("Power is worked out for rates and means only.")
+    rows, _ = selected(results, analysis)
+    if rows.kind == "text" or analysis.statistic == "median" or analysis.regress or analysis.censored:
+        raise Unanswerable("Power is worked out for rates and means only, without `regress` or `censored`.")
     grouping = Grouping.of(rows, analysis)
 
     def title(group: Group, against: str) -> str:
@@ -156,8 +167,8 @@ def _effect(grouping: Grouping, group: Group, other: Group | None, compared: Flo
     ours, theirs = grouping.sample(group, rows.values), grouping.sample(other, compared)
     if other is None or min(ours.clusters, theirs.clusters) < 2 or np.isnan(theirs.values).any():
         return Effect(math.nan, 0, 0, note="The pilot needs values from two clusters or more on each side.")
-    difference = ours.totals.mean - theirs.totals.mean
-    variance = joint_variance(ours.totals, theirs.totals)[0]
+    first, second = matched(ours, theirs)
+    difference, variance = first.totals.mean - second.totals.mean, variance_between(first, second)[0]
     if math.sqrt(variance) <= max(ours.totals.noise, theirs.totals.noise):
         return Effect(difference, 0, 0, note="The pilot shows no variation to plan from. Run a larger one.")
     item, repetition = rows.column("item").codes, rows.column("repetition").codes
@@ -171,6 +182,10 @@ def _effect(grouping: Grouping, group: Group, other: Group | None, compared: Flo
         len(np.unique(item[group.members] * (repetition.max() + 1) + repetition[group.members])) / items
     )
     effect = Effect(difference, 0, variance * items * repetitions, pilot_clusters=ours.clusters)
+    rate = rows.bounded and other is not group
+    effect = replace(effect, rate=rate, binary=rate and ours.binary and theirs.binary)
+    if ours.second is not None:
+        return _crossed(effect, first, second, item[group.valued], ours, repetitions)
     if group.unit != "item":
         return replace(effect, items=items, clusters=ours.clusters / repetitions)
     paired = (sides[0] - sides[1]).dropna()
@@ -178,6 +193,22 @@ def _effect(grouping: Grouping, group: Group, other: Group | None, compared: Flo
     if math.isnan(noise):
         return replace(effect, repetitions=round(repetitions))
     return replace(effect, item_variance=max(variance * items - noise / repetitions, 0), noise=noise)
+
+
+def _crossed(
+    effect: Effect, group: Sample, control: Sample, item: Integers, whole: Sample, repetitions: float
+) -> Effect:
+    """Plan more items beside the same levels of the other crossed column, if one of the two is the item."""
+    items = len(np.unique(item))
+    for place in (0, 1):
+        key = whole.ways[place].cluster
+        if len(np.unique(key)) == items == len(np.unique(key * (item.max() + 1) + item)):
+            variance = variance_between(group, control)[0]
+            own = variance_between(group.ways[place], control.ways[place])[0]
+            effect = replace(effect, noise=own * items * repetitions, repetitions=round(repetitions))
+            return replace(effect, least_variance=variance - own)
+    note = "With `crossed`, power is worked out only if one of the two columns has a level for each item."
+    return replace(effect, note=note)
 
 
 def _by_repetition(sample: Sample, item: Integers, repetition: Integers) -> "pd.Series[float]":

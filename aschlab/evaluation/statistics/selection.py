@@ -15,9 +15,7 @@ from aschlab.core.errors import suggest
 from aschlab.evaluation.results import Results
 from aschlab.evaluation.spec import Label, same_label
 from aschlab.evaluation.statistics.findings import Kind
-from aschlab.evaluation.statistics.intervals import Floats, Integers
-
-Mask = NDArray[np.bool_]
+from aschlab.evaluation.statistics.samples import Floats, Integers, Mask
 
 _TRIAL_COLUMNS = ("trial", "status", "item", "repetition", "read", "expected", "error")
 
@@ -44,7 +42,7 @@ class Column:
         return cls(codes, labels)._ranked(sorted(range(len(labels)), key=places.__getitem__))
 
     def led_by(self, first: Iterable[Label]) -> Self:
-        """With these labels first, in this order."""
+        """The same column with these labels first, in this order."""
         return self._ranked(list(dict.fromkeys([*self.matching(first), *range(len(self.labels))])))
 
     def _ranked(self, ranked: list[int]) -> Self:
@@ -100,14 +98,14 @@ class Rows:
     results: Results
     kind: Kind
     bounded: bool
-    """Its values cannot leave [0, 1]."""
+    """Whether its values cannot leave [0, 1]."""
     categories: list[str]
     """For text, the texts; `values` then holds positions in this list."""
     values: Floats
     trial: Integers
     """Each row's position in `results.trials`."""
     own: pd.DataFrame
-    """The row columns, such as seat and loop names."""
+    """The row columns, such as seat and loop names. Its index counts all of the measure's rows."""
 
     @classmethod
     def of(cls, results: Results, measure: str, share: bool | None = None) -> Self:
@@ -191,14 +189,39 @@ class Rows:
         other = Rows.of(self.results, measure)
         if other.kind == "text":
             raise Unanswerable(f"'{measure}' holds text, not numbers.")
+        ours, theirs = self._keys_with(other)
+        if np.array_equal(ours, theirs):
+            return other.values
+        return np.asarray(pd.Series(other.values).groupby(theirs).mean().reindex(ours), dtype=float)
+
+    def _keys_with(self, other: "Rows") -> tuple[Integers, Integers]:
+        """Number both measures' rows by their trial and the row columns that both have."""
         shared = [name for name in other.own if name in self.own]
         keys = [name for name in shared if other.own[name].notna().any() and self.own[name].notna().any()]
         trial = np.append(self.trial, other.trial)
         columns = [Column.of(pd.concat([self.own[name], other.own[name]])).codes for name in keys]
         ours, theirs = np.split(combine([trial, *columns], len(trial)), [len(self)])
-        if np.array_equal(ours, theirs):
-            return other.values
-        return np.asarray(pd.Series(other.values).groupby(theirs).mean().reindex(ours), dtype=float)
+        return ours, theirs
+
+    def flags(self, measure: str) -> Mask:
+        """For each row, whether a true-or-false measure holds beside it. A missing value does not."""
+        values = self.beside(measure)
+        if not _within_unit(values[~np.isnan(values)]):
+            raise Unanswerable(f"'{measure}' must be true or false, and holds other numbers.")
+        return values > 0.5
+
+    def column_or_measure(self, name: str) -> Column:
+        """A column, or else another measure's value in the same row or trial."""
+        if name in self.results.trials or name in self.own or name not in measure_names(self.results):
+            return self.column(name)
+        other = Rows.of(self.results, name)
+        if other.kind != "text":
+            return Column.of(pd.Series(self.beside(name)))
+        ours, theirs = self._keys_with(other)
+        codes = pd.Series(other.values).groupby(theirs).agg(["min", "max"]).reindex(ours)
+        if (codes["min"] < codes["max"]).any():
+            raise Unanswerable(f"'{name}' holds several texts for one row.")
+        return Column(codes["min"].fillna(-1).to_numpy(np.intp), other.categories)
 
     def apart(self, names: Sequence[str]) -> list[str]:
         """The columns to add to `names` so that no group pools two models or two ways of reading."""

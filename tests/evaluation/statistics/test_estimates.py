@@ -278,9 +278,10 @@ def test_a_signed_measure_gets_the_t_test_when_no_negative_value_occurs(read, en
     values = [1] + [0] * 19
     found = findings([{"y": y, **read} for y in values], {"measure": "y", "chance": 0, **entry}).estimates
     expected = stats.ttest_1samp(values, 0)
-    assert found.loc[0, ["low", "high", "chance_p"]].tolist() == pytest.approx(
-        [*expected.confidence_interval(), expected.pvalue]
+    assert found.loc[0, ["low", "chance_p"]].tolist() == pytest.approx(
+        [expected.confidence_interval().low, expected.pvalue]
     )
+    assert found.loc[0, "high"] > expected.confidence_interval().high  # the side of the long tail
 
 
 @pytest.mark.parametrize("chance", [0, 1])

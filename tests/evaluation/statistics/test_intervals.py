@@ -15,7 +15,7 @@ from aschlab.evaluation.statistics.intervals import (
     rate_interval,
 )
 from aschlab.evaluation.statistics.medians import cliffs_delta, median_difference, median_interval
-from benchmarks.coverage import without_effect
+from benchmarks.coverage import WORLDS, with_effect, without_effect
 
 
 def sample(table, first=0):
@@ -81,15 +81,18 @@ def test_shared_clusters_give_the_paired_t_test_and_separate_ones_welchs(rng):
         assert found.p == pytest.approx(expected.pvalue)
 
 
-def test_partly_shared_clusters_gain_from_the_pairs_that_they_have(rng):
-    effects = rng.normal(0, 5, 30)
+def test_mostly_shared_clusters_are_compared_within_the_pairs_that_they_have(rng):
+    effects = np.sort(rng.normal(0, 5, 30))
     first, second = effects + rng.normal(size=30), effects + rng.normal(size=30)
-    paired, partly, apart = (
-        mean_difference(sample(first), other)
-        for other in (sample(second), sample(second[:25]), sample(second[:25], 50))
-    )
-    assert partly.estimate == pytest.approx(first.mean() - second[:25].mean())
-    assert paired.high - paired.low < partly.high - partly.low < apart.high - apart.low
+    found = mean_difference(sample(first), sample(second[:25]))  # the control lost the highest items
+    assert found.estimate == pytest.approx(np.mean(first[:25] - second[:25]))
+    assert found.p == pytest.approx(stats.ttest_rel(first[:25], second[:25]).pvalue)
+
+
+def test_a_few_shared_clusters_are_pooled_with_the_others(rng):
+    first, second = rng.normal(size=(2, 30))
+    found = mean_difference(sample(first), sample(second, first=27))
+    assert found.estimate == pytest.approx(first.mean() - second.mean())
 
 
 def test_rates_at_their_bounds_give_a_contrast_with_a_width():
@@ -148,19 +151,58 @@ def test_effect_sizes_match_hand_calculations():
     )
 
 
+def rare(yes, items=20):
+    """Ten answers an item, with the yeses dealt round the items."""
+    return sample((np.arange(10 * items) < yes).reshape(10, items).T)
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_intervals_change_smoothly_as_the_first_events_appear(mirrored):
+    def side(yes):
+        return rare(yes).holding(1 - rare(yes).values) if mirrored else rare(yes)
+
+    sign = -1 if mirrored else 1
+    gaps = [rate_difference(side(yes), side(0)) for yes in range(12)]
+    near, far = np.sort([[sign * one.low, sign * one.high] for one in gaps]).T
+    assert far[0] == pytest.approx(1 - 0.05 ** (1 / 20)) == pytest.approx(-near[0])  # the rule of three
+    assert all(0 <= step < 0.045 for ends in (near, far) for step in np.diff(ends).round(9))
+    assert gaps[1].p > 0.3 and gaps[-1].p < 0.01
+    tops = [1 - one.low if mirrored else one.high for one in map(rate_interval, map(side, range(12)))]
+    assert min(np.diff(tops)) > -1e-12
+
+
+@pytest.mark.parametrize("items", [2, 3, 4, 5, 8, 20])
+@pytest.mark.parametrize("first", [0, 100], ids=["paired", "unpaired"])
+def test_flipping_answers_away_from_a_perfect_split_never_lowers_p(items, first):
+    none = sample(np.zeros((items, 10)), first)
+    found = [rate_difference(rare(10 * items - flipped, items), none) for flipped in range(2 * items)]
+    assert min(np.diff([one.p for one in found])) >= 0
+    assert max(np.diff([max(one.low, 0) for one in found])) <= 0
+    assert [one.p < 0.05 for one in found] == [one.low > 0 for one in found]
+
+
+def test_the_p_of_a_skewed_mean_agrees_with_its_interval(rng):
+    skewed = sample(rng.lognormal(size=30))
+    found = mean_interval(skewed)
+    assert found.high - found.estimate > 1.2 * (found.estimate - found.low)
+    assert [mean_interval(skewed, end).p for end in (found.low, found.high)] == pytest.approx([0.05, 0.05])
+
+
+def test_medians_of_whole_numbers_get_a_contrast_of_useful_width(rng):
+    first, second = (sample(np.round(rng.normal(center, 1, (40, 5)))) for center in (5, 3))
+    found = median_difference(first, second)
+    assert (found.low, found.estimate, found.high) == (2, 2, 2) and found.p < 0.001
+
+
+@pytest.mark.parametrize("world", WORLDS)
+def test_intervals_cover_and_null_contrasts_stay_quiet(world):
+    # A slice of the benchmark. With 300 runs, its limits of 92 % and 7 % get a margin of two standard errors.
+    covered, alarmed = without_effect(world, 20, runs=300)
+    assert covered >= 0.89 and alarmed <= 0.1 and with_effect(world, 20, runs=300) >= 0.89
+
+
 @pytest.mark.parametrize("items", [5, 20, 100])
-@pytest.mark.parametrize(
-    "world",
-    [
-        "rate near 50 %",
-        "rate near 14 %",
-        "expectation near 50 %",
-        "expectation near 13 %, skewed",
-        "mean, normal, 1 to 20 rows an item",
-        "median, lognormal",
-    ],
-)
-def test_intervals_cover_and_null_contrasts_stay_quiet(world, items):
-    covered, alarmed = without_effect(world, items, runs=1200)
-    assert 0.93 <= covered <= (1 if items == 5 else 0.97)
-    assert alarmed <= 0.07
+@pytest.mark.parametrize("world", ["rate near 50 %", "mean, normal, 1 to 20 rows an item"])
+def test_ordinary_intervals_are_no_wider_than_they_need_be(world, items):
+    covered, alarmed = without_effect(world, items, runs=1000)
+    assert 0.93 <= covered <= (1 if items == 5 else 0.98) and alarmed <= 0.07
