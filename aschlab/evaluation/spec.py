@@ -188,7 +188,7 @@ class Analysis(Spec):
     censored: str | None = None
     """A measure that is true where the value is only a lower bound: Kaplan-Meier and the log-rank test."""
 
-    equivalent: float | None = Field(None, gt=0, allow_inf_nan=False)
+    equivalent: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     """Test that each difference lies within this margin of 0. For a rate it is a fraction."""
 
     chance: float | str | None = None

@@ -3,8 +3,8 @@ name: avalon/ablations
 question: Which parts of the six-module agent win games of Avalon?
 description: >-
   Lan et al. (2024). The six-module agents meet the baseline with one module off, with learning off, and with
-  their analysis narrowed to teammates or adversaries. Intervals treat the games as independent, although
-  learning links those of a series.
+  their analysis narrowed to teammates or adversaries. Learning links the games of a series, so intervals need
+  several series: --set repetitions=10.
 
 factors:
   plays: [good, evil]

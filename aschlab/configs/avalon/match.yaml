@@ -3,8 +3,8 @@ name: avalon/match
 question: Do six-module agents beat a question-and-reflection baseline at Avalon, and how do they behave?
 description: >-
   Lan et al. (2024). Six-module agents play a series of ten games as the good side and another as the evil side,
-  against the Werewolf agent of Xu et al. (2023). Both learn between games. Intervals treat the games as
-  independent, although learning links those of a series.
+  against the Werewolf agent of Xu et al. (2023). Both learn between games. That links the games of a series,
+  so intervals need several series: --set repetitions=10.
 
 factors:
   plays: [good, evil]

@@ -159,7 +159,9 @@ def _references(
             style.update(marker="", linestyle="--" if c.human else ":")
             handles[_name(c.name, c.human, names)] = axes.axhline(real(c.reference.value), **style)
         elif c.reference.value is not None:
-            points += [(place, c.reference.value) for label, place in places.items() if same_label(label, at)]
+            points += [
+                (place, real(c.reference.value)) for label, place in places.items() if same_label(label, at)
+            ]
     people = list(dict.fromkeys(name for name, human, _ in traces if human))
     for (name, human, _), points in traces.items():
         if points:

@@ -55,7 +55,7 @@ class Survival:
     @property
     def masses(self) -> Floats:
         """The share that ends at each step. What goes beyond the last is counted there."""
-        return -np.diff(self.beyond[:-1], prepend=1, append=0)
+        return np.asarray(-np.diff(self.beyond[:-1], prepend=1, append=0), float)
 
     def residuals(self, scores: Floats, hazard: Floats) -> Floats:
         """Each row's score at its event, less the scores that the hazard led one to expect of it."""
@@ -102,8 +102,9 @@ def reached_interval(sample: Sample, top: float) -> Interval:
     """The share that would get to `top` if none were censored."""
     if not sample.clusters:
         return Interval(note=intervals.NO_VALUES)
-    curve = Survival.of(sample, top)
-    values = curve.reached()
+    if last_known(sample, top) < top and not sample.binary:
+        return Interval(note="No row was followed that far.")
+    values = Survival.of(sample, top).reached()
     if values.totals.mean > 1 - 1e-12 and (seen := sample.values >= top).any():
         values = values.take(seen)  # only those that got there show that nobody stops
     return intervals.rate_interval(values)
@@ -130,15 +131,20 @@ def difference(group: Sample, control: Sample, top: float, median: bool = False)
         return Interval(note=too_few(group, control))
     group, control = matched(group, control)
     # Beyond a side's last value, if that is censored, its curve is unknown.
-    top = min(last_known(group, top), last_known(control, top))
+    whole, top = top, min(last_known(group, top), last_known(control, top))
+    if group.binary and control.binary:  # true and false have no later value to be unknown
+        top = whole
     ours, theirs = Survival.of(capped(group, top), top), Survival.of(capped(control, top), top)
-    if not median:
+    if not median and top == 1 and group.binary and control.binary:
+        found = intervals.rate_difference(ours.mean(), theirs.mean())
+    elif not median:
         found = intervals.mean_difference(ours.mean(), theirs.mean())
     elif (first := ours.ranks()) and (second := theirs.ranks()):
         found = medians.rank_difference(first, second)
     else:
         found = Interval(note=NOT_REACHED)
-    return replace(found, p=log_rank(group, control)[1])
+    limit = f"The sides are compared up to {top:g}, where one is censored." if top < whole else ""
+    return replace(found, p=log_rank(group, control)[1], note=f"{found.note} {limit}".strip())
 
 
 def last_known(sample: Sample, top: float) -> float:

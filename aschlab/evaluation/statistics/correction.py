@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ _TOO_FEW = "Correcting the judge takes five rated rows in the group, from two cl
 class Ratings:
     """People's ratings of a measure's rows."""
 
-    given: "pd.Series[object]"
+    given: "pd.Series[Any]"
     """Each rating, indexed by its row's number among all of the measure's rows."""
     rows: Rows
 

@@ -124,7 +124,7 @@ def worst_case(grouping: Grouping, group: Group, values: Floats, estimator: Esti
 
 def _censoring(sample: Sample, top: float) -> Row:
     reached = censoring.reached_interval(sample, top)
-    row: Row = {"n_censored": int(np.sum(sample.censored)), "top_value": top}
+    row: Row = {"n_censored": 0 if sample.censored is None else int(sample.censored.sum()), "top_value": top}
     return row | {"reached_top": reached.estimate, "reached_low": reached.low, "reached_high": reached.high}
 
 

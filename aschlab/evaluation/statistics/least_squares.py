@@ -63,7 +63,7 @@ def fit(design: Floats, sample: Sample, logit: bool = False) -> list[Interval]:
 
 def _independent_columns(design: Floats) -> list[int]:
     """The columns that are no combination of earlier ones."""
-    triangle = np.linalg.qr(design, mode="r")
+    triangle = np.asarray(np.linalg.qr(design, mode="r"))
     basis, kept = np.zeros((len(triangle), 0)), []
     for place, column in enumerate(triangle.T):
         rest = column - basis @ (basis.T @ column)

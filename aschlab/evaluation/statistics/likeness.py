@@ -107,7 +107,7 @@ def likeness(grouping: Grouping, analysis: Analysis, humans: list[People]) -> tu
     for group in grouping.groups.values():
         labels = dict(zip(grouping.names, group.labels, strict=True))
         for one in (one for one in humans if one.reference.fits(labels) and len(group.valued)):
-            own = []
+            own: list[Row] = []
             for category, values in series:
                 theirs = one.values(category)
                 if theirs is None or (rows.bounded and np.any((theirs < 0) | (theirs > 1))):

@@ -27,7 +27,7 @@ class Ranks:
     error: float
 
     def at(self, shares: Floats) -> Floats:
-        return self.ordered[np.searchsorted(self.shares, shares).clip(max=len(self.ordered) - 1)]
+        return np.take(self.ordered, np.searchsorted(self.shares, shares), mode="clip")
 
     @property
     def median(self) -> float:

@@ -47,6 +47,8 @@ class Effect:
     """A contrast of true and false, to which half a yes and half a no are added."""
     least_variance: float = 0
     """With `crossed`, the variance that the other column's levels leave however many items there are."""
+    most_df: float = math.inf
+    """With `crossed`, the degrees of freedom that the other column's levels allow."""
     pilot_clusters: int | None = None
     note: str = ""
     """Why nothing can be planned, if so."""
@@ -54,6 +56,7 @@ class Effect:
     def power(self, items: int, repetitions: int, alpha: float = 0.05) -> float:
         """The chance that the contrast comes out significant, in the right direction."""
         df = (items if self.items is None else self.clusters * repetitions) - 1
+        df = min(df, self.most_df)
         if df < 1 or (self.rate and self.items is None and 2.0**-items >= alpha):
             return 0.0
         variance = (self.item_variance + self.noise / repetitions) / items + self.least_variance
@@ -206,7 +209,10 @@ def _crossed(
             variance = variance_between(group, control)[0]
             own = variance_between(group.ways[place], control.ways[place])[0]
             effect = replace(effect, noise=own * items * repetitions, repetitions=round(repetitions))
-            return replace(effect, least_variance=variance - own)
+            rest, df = variance - own, group.ways[1 - place].totals.df
+            return replace(
+                effect, least_variance=rest, most_df=df * (variance / rest) ** 2 if rest else math.inf
+            )
     note = "With `crossed`, power is worked out only if one of the two columns has a level for each item."
     return replace(effect, note=note)
 

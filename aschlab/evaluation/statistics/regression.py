@@ -153,7 +153,8 @@ def _columns(
     formula: Formula, variables: dict[Predictor, _Variable], members: Integers, measure: str
 ) -> list[tuple[str, str, Floats]]:
     """Each column of the design: its term's name, its meaning and its values."""
-    spanned, columns = [set(term) for term in formula.terms], []
+    spanned = [set(term) for term in formula.terms]
+    columns: list[tuple[str, str, Floats]] = []
     for term in formula.terms:
         # As in R, a factor leaves out its reference level if the rest of the term is in the model.
         parts = [_parts(one, variables[one], members, set(term) - {one} in spanned) for one in term]

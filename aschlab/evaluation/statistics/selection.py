@@ -15,7 +15,8 @@ from aschlab.core.errors import suggest
 from aschlab.evaluation.results import Results
 from aschlab.evaluation.spec import Label, same_label
 from aschlab.evaluation.statistics.findings import Kind
-from aschlab.evaluation.statistics.samples import Floats, Integers, Mask
+from aschlab.evaluation.statistics.samples import Floats, Integers
+from aschlab.evaluation.statistics.samples import Mask as Mask
 
 _TRIAL_COLUMNS = ("trial", "status", "item", "repetition", "read", "expected", "error")
 

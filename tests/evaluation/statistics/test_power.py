@@ -50,6 +50,28 @@ def test_the_advised_design_for_rates_has_its_power_in_simulation(row):
     )
 
 
+@pytest.mark.parametrize(("baseline", "effect"), [(0, 0.1), (0.02, 0.1), (0.98, -0.3)])
+def test_the_advised_design_near_a_bound_has_its_power_in_simulation(baseline, effect):
+    items, repetitions = needed(stated(effect, baseline=baseline, item_share=0)).iloc[2][:2].astype(int)
+    rates = np.sort([baseline, baseline + effect])[:, None, None]
+    tables = np.random.default_rng(0).random((1000, 2, items, repetitions)) < rates
+    assert 0.76 < significant(rate_difference, tables) < 0.92
+
+
+def test_a_crossed_pilot_cannot_buy_with_items_what_its_few_names_lack():
+    rng = np.random.default_rng(1)
+    slopes = rng.normal(0, 1, 6)
+    trials = [
+        {"arm": arm, "item": item, "repetition": name, "y": arm * slope + rng.normal()}
+        for arm in (0, 1)
+        for item in range(20)
+        for name, slope in enumerate(slopes)
+    ]
+    (effect,) = from_pilot(results(trials, [ENTRY | {"crossed": ["item", "repetition"]}], factors=["arm"]))
+    assert needed(replace(effect, difference=0.3)).empty
+    assert needed(replace(effect, difference=3))["repetitions"].tolist() == [6]
+
+
 def test_a_pilot_gives_the_variances_and_a_design_that_has_its_power_in_simulation():
     (effect,) = from_pilot(pilot(1500, 4))
     assert (effect.difference, effect.item_variance, effect.noise) == pytest.approx((0.5, 0.36, 2), abs=0.08)
