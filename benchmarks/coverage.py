@@ -157,6 +157,7 @@ WORLDS = {
     "median, normal": World(noisy, MEDIAN),
     "median, lognormal": World(lognormal, MEDIAN),
     "median, lognormal, 1 row an item": World(lognormal, MEDIAN, (1, 1)),
+    "median, series of 10 games": World(noisy, MEDIAN, series=True),
     "median, whole numbers": World(whole, MEDIAN),
     "interaction, linear": World(noisy, LINEAR, (1, 20), half=True),
     "interaction, logit": World(coin(0, 1.5), LOGIT, half=True),

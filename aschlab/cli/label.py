@@ -88,5 +88,5 @@ def _ask(sheet: "Sheet") -> tuple[str | None, Any]:
 
 
 def _printable(text: str) -> str:
-    """Without the control characters that a model may have written."""
+    """Replace the control characters that a model may have written with spaces."""
     return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)

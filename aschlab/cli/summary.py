@@ -1,4 +1,4 @@
-"""The result of a run, as the terminal shows it."""
+"""Prints a run's results in the terminal."""
 
 from collections.abc import Callable
 from typing import Any

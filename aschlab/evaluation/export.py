@@ -1,4 +1,4 @@
-"""Tables as files: CSV that is safe to open in a spreadsheet, and exact JSON Lines and Parquet."""
+"""Writes tables as CSV that is safe to open in a spreadsheet, or as exact JSON Lines or Parquet."""
 
 import json
 import math
@@ -42,7 +42,7 @@ def write_table(frame: pd.DataFrame, format: Format, output: Path | None) -> Non
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` only once it is complete."""
+    """Open a file that takes the place of `path` only once it is complete."""
     try:
         if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
             with path.open("wb") as file:
@@ -64,7 +64,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 
 def plain(value: Any) -> Any:
-    """A value in JSON's types. Whatever is missing becomes None, and infinities become text."""
+    """Convert a value to JSON's types. Whatever is missing becomes None, and infinities become text."""
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, float):
@@ -144,7 +144,7 @@ def _write_parquet(frame: pd.DataFrame, file: IO[bytes]) -> None:
 
 
 def _typed(values: list[Any]) -> "pd.Series[Any] | None":
-    """The values as a column of one Parquet type, or None if no type holds them all unchanged."""
+    """Convert values to a column of one Parquet type. None if no type holds them all unchanged."""
     if dtype := _dtype(values):
         return pd.Series(values, dtype=dtype)
     lists = [value for value in values if value is not None]

@@ -1,4 +1,4 @@
-"""A run folder as pandas tables."""
+"""Reads a run folder as pandas tables."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -303,5 +303,5 @@ def report_on(runs: Sequence[Run], output: Path | None = None) -> Path:
 
 
 def open_run(folder: str | Path) -> Run:
-    """The results in a run folder, finished or not. Nothing in it is changed."""
+    """Open the results in a run folder, finished or not. Nothing in it is changed."""
     return Run(folder)

@@ -104,7 +104,10 @@ def test_a_planted_garden_path_effect_is_found_for_both_verbs_and_every_sentence
     by_verb = rows(run.contrasts, 1)
     assert by_verb.verb.tolist() == ["OT", "RAT"]
     assert by_verb.difference.tolist() == pytest.approx([0.7, 0.7])
-    assert by_verb.clusters.tolist() == [12, 12]
+    assert by_verb.clusters.tolist() == [2, 2]  # two names, and no evidence about names in general
+    assert set(by_verb.method) == {
+        "paired t, clustered by sentence crossed with participant, of expectations"
+    }
     assert rows(run.estimates, 2).estimate.tolist() == pytest.approx([0.9, 0.2] * 24)
     asked = run.events[run.events.kind == "ask"].text
     assert asked.value_counts().to_dict() == {"Mr. Begay marks it as": 48, "Ms. Nguyen marks it as": 48}

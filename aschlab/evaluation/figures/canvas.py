@@ -93,7 +93,7 @@ def new_figure(height: float) -> Figure:
 
 
 def panels(figure: Figure, count: int, across: int, **sharing: Any) -> list[Axes]:
-    """`count` axes in rows of `across`. The lowest of each column keeps its tick labels."""
+    """Make `count` axes in rows of `across`. The lowest of each column keeps its tick labels."""
     grid: list[Axes] = list(figure.subplots(-(-count // across), across, squeeze=False, **sharing).flat)
     for spare in grid[count:]:
         spare.remove()
@@ -103,7 +103,7 @@ def panels(figure: Figure, count: int, across: int, **sharing: Any) -> list[Axes
 
 
 def look(series: int) -> dict[str, Any]:
-    """The color and shape of a series. Their pairing shifts each time the colors run out."""
+    """Pick the color and shape of a series. Their pairing shifts each time the colors run out."""
     lap, place = divmod(series, len(COLORS))
     return {"color": COLORS[place], "marker": MARKERS[(place + lap) % len(MARKERS)]}
 
@@ -119,7 +119,7 @@ def axis_title(text: str, width: int = 60) -> str:
 
 
 def legend(figure: Figure, handles: dict[str, Any], columns: Sequence[str] = ()) -> None:
-    """A legend below the axes, titled by the columns that make the series. The figure grows to hold it."""
+    """Add a legend below the axes, titled by the columns that make the series, and enlarge the figure."""
     if not handles:
         return
     names = [" " + fold(name, 60) for name in handles]  # matplotlib hides a label that begins with "_"
@@ -138,7 +138,7 @@ def legend(figure: Figure, handles: dict[str, Any], columns: Sequence[str] = ())
 
 
 def name_ticks(axes: Axes, places: Sequence[float], labels: Sequence[str], room: int = 70) -> None:
-    """Labels along the x axis, which has room for about `room` characters: thinned and slanted to fit."""
+    """Label the x axis, thinning and slanting the labels to fit about `room` characters."""
     step = -(-len(labels) * 3 // room)
     places, labels = places[::step], labels[::step]
     width = max(room // len(labels) - 1, 1)

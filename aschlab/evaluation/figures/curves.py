@@ -1,4 +1,4 @@
-"""An estimate along an ordered column, such as an offer, a round or a hop."""
+"""Draws an estimate along an ordered column, such as an offer, a round or a hop."""
 
 import math
 from itertools import pairwise
@@ -37,7 +37,7 @@ DASHES = ("--", ":", "-.", (0, (6, 2, 1, 2, 1, 2)))
 
 
 def x_column(entry: Entry) -> str | None:
-    """The column to draw along: of those that hold numbers, the one with most levels; else the first."""
+    """Pick the column to draw along: of those that hold numbers, the one with most levels; else the first."""
     rows = rows_of(entry)
     own = [name for name in entry.by if name not in APART]
     ordered = [name for name in own if positions(levels(rows, name))]

@@ -1,4 +1,4 @@
-"""How the values themselves are spread: histograms, boxes, survival and the shares of text answers."""
+"""Draws how the values are spread: histograms, boxes, survival and the shares of text answers."""
 
 import math
 from dataclasses import dataclass
@@ -92,7 +92,7 @@ def _theirs(entry: Entry, rows: list[Row]) -> list[_Sample]:
 
 
 def _bins(samples: list[_Sample], most: int) -> tuple[Array, Array]:
-    """The centers and edges of bins: one for each value where values lie on a coarse enough grid."""
+    """Choose the centers and edges of bins: one for each value where values lie on a coarse enough grid."""
     distinct = np.unique(np.concatenate([sample.values for sample in samples]))
     low, high = distinct[0], distinct[-1]
     if high - low <= 1e-9 * max(abs(low), abs(high)):

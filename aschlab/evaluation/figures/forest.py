@@ -1,4 +1,4 @@
-"""Estimates with their intervals, one group to a line."""
+"""Draws estimates with their intervals, one group to a line."""
 
 import math
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Estimates over two columns, as a heat map or as bubbles."""
+"""Draws estimates over two columns, as a heat map or as bubbles."""
 
 import math
 

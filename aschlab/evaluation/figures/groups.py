@@ -1,4 +1,4 @@
-"""An entry's estimates and references, arranged for drawing and for tables."""
+"""Arranges an entry's estimates and references for drawing and for tables."""
 
 import math
 import re
@@ -71,7 +71,7 @@ def is_rate(entry: Entry) -> bool:
 
 
 def quantity(entry: Entry) -> str:
-    """What is estimated, such as "rate of conformed"."""
+    """Name what is estimated, such as "rate of conformed"."""
     usual = {"rate": "rate of", "text": "share of", "number": entry.analysis.statistic}[entry.kind]
     return (
         f"{'median' if entry.analysis.statistic == 'median' else usual} {column_name(entry.analysis.measure)}"
@@ -88,7 +88,7 @@ def within(row: Row, group: Mapping[str, Any]) -> bool:
 
 
 def restriction(entry: Entry) -> str:
-    """The entry's `where` in words, less the columns whose levels its groups already show."""
+    """Put the entry's `where` in words, less the columns whose levels its groups already show."""
     kept = {name: labels for name, labels in entry.analysis.where.items() if name not in entry.analysis.by}
     return describe({name: " or ".join(map(level, labels)) for name, labels in kept.items()})
 
@@ -98,7 +98,7 @@ def key_of(row: Row, columns: Sequence[str]) -> Key:
 
 
 def split(rows: Iterable[Row], columns: Sequence[str]) -> dict[Key, list[Row]]:
-    """Rows by their labels in these columns, in order of appearance."""
+    """Group rows by their labels in these columns, in order of appearance."""
     parts: dict[Key, list[Row]] = {}
     for row in rows:
         parts.setdefault(key_of(row, columns), []).append(row)
@@ -106,7 +106,7 @@ def split(rows: Iterable[Row], columns: Sequence[str]) -> dict[Key, list[Row]]:
 
 
 def name_of(key: Key, columns: Sequence[str], bare: bool = False) -> str:
-    """A group's name. Numbers and booleans say little alone, so unless `bare` they get their column's."""
+    """Name a group. Unless `bare`, a number or a boolean gets its column's name before it."""
     words = []
     for name, label in zip(columns, key, strict=True):
         mute = label in ("true", "false", "yes", "no", "(none)") or as_number(label) is not None
@@ -123,14 +123,14 @@ def as_number(label: str) -> float | None:
 
 
 def levels(rows: Iterable[Row], column: str) -> list[str]:
-    """A column's labels: numbers in their order, anything else in the study's."""
+    """List a column's labels: numbers in their order, anything else in the study's."""
     labels = list(dict.fromkeys(level(row.get(column)) for row in rows))
     places = positions(labels)
     return sorted(labels, key=places.__getitem__) if places else labels
 
 
 def positions(labels: Sequence[str]) -> dict[str, float] | None:
-    """Where labels lie on a number line, if they are numbers or seats of one group (relay_1, relay_2)."""
+    """Place labels on a number line, if they are numbers or seats of one group (relay_1, relay_2)."""
     seats = [re.fullmatch(r"(.+)_([0-9]+)", label) for label in labels]
     numbered = [seat for seat in seats if seat]
     if len(numbered) == len(labels) and len({seat[1] for seat in numbered}) == 1:
@@ -140,11 +140,11 @@ def positions(labels: Sequence[str]) -> dict[str, float] | None:
 
 
 def real(value: Any) -> float:
-    """A value to plot: NaN when missing, and small enough for the axes' arithmetic."""
+    """Make a value fit to plot: NaN when missing, and small enough for the axes' arithmetic."""
     return min(max(float(value), -1e100), 1e100) if known(value) else math.nan
 
 
 def short_names(specs: Iterable[str]) -> dict[str, str]:
-    """Models by their short names, unless two would share one."""
+    """Give models their short names, unless two would share one."""
     names = {spec: model_name(spec) for spec in specs}
     return names if len(set(names.values())) == len(names) else {spec: spec for spec in names}

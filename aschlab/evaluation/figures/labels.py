@@ -1,4 +1,4 @@
-"""Numbers and labels as a reader sees them, in figures, tables and sentences alike."""
+"""Formats numbers and labels for figures, tables and sentences."""
 
 import json
 import math
@@ -25,7 +25,7 @@ def known(value: Any) -> bool:
 
 
 def level(value: Any) -> str:
-    """A label or a value as one line of text."""
+    """Write a label or a value as one line of text."""
     value = plain(value)
     if value is None:
         return "(none)"
@@ -36,7 +36,7 @@ def level(value: Any) -> str:
 
 
 def model_name(spec: str) -> str:
-    """`local:HuggingFaceTB/SmolLM2-360M-Instruct` is SmolLM2-360M-Instruct."""
+    """Shorten a model's spec: `local:HuggingFaceTB/SmolLM2-360M-Instruct` becomes SmolLM2-360M-Instruct."""
     return re.sub(r"^(local|hf|openrouter):(.*/)?(?=.)|^(openai|anthropic|gemini|mistral|ollama):", "", spec)
 
 
@@ -49,7 +49,7 @@ def describe(group: Mapping[Any, Any]) -> str:
 
 
 def fold(text: str, width: int, lines: int = 1) -> str:
-    """Text that fits a figure. What is cut comes from the middle, since labels often differ at the end."""
+    """Wrap text to fit a figure. Cuts are made in the middle, since labels often differ at the end."""
     text = level(text)
     if len(text) <= width:
         return text
@@ -71,7 +71,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def number(value: Any, scale: float | None = None, signed: bool = False) -> str:
-    """About three significant digits of `scale`, which is the value itself by default."""
+    """Format a number to about three significant digits of `scale`, which is the value itself by default."""
     if not known(value):
         return MISSING
     value = float(value)
@@ -84,7 +84,7 @@ def number(value: Any, scale: float | None = None, signed: bool = False) -> str:
 
 
 def percent(value: Any) -> str:
-    """A fraction as a percentage that shows 0 and 100 only when it is so."""
+    """Format a fraction as a percentage, without rounding it to 0 or 100."""
     if not known(value):
         return MISSING
     if 1e-12 < value < 0.0005:
@@ -99,7 +99,7 @@ def amount(value: Any, rate: bool) -> str:
 
 
 def span(value: Any, low: Any, high: Any, rate: bool, difference: bool = False) -> tuple[str, str]:
-    """An estimate and its interval ("" without one), in digits that tell their ends apart.
+    """Format an estimate and its interval ("" without one), in digits that tell their ends apart.
 
     A difference of rates is in percentage points."""
     bounded = known(low) and known(high)

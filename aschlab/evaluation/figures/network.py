@@ -1,4 +1,4 @@
-"""Who hears whom."""
+"""Draws the network of which seats hear each other."""
 
 import math
 from collections import Counter
@@ -66,7 +66,7 @@ def topology(networks: Sequence[Network]) -> Sketch:
 
 
 def _places(seats: list[str], edges: set[tuple[str, str]]) -> dict[str, Any]:
-    """Seats on a circle in their order, clockwise from the top; a star's hub goes in the middle."""
+    """Place seats on a circle in their order, clockwise from the top; a star's hub goes in the middle."""
     links = {frozenset(edge) for edge in edges}
     degrees = Counter(seat for link in links for seat in link)
     hubs = [seat for seat, degree in degrees.items() if degree == len(links) > 2]

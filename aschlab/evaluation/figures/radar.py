@@ -1,4 +1,4 @@
-"""Rates from several studies on one radar, one outline per model."""
+"""Draws rates from several studies on one radar, one outline per model."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ def radar(
     people: Sequence[float],
     published: Sequence[Sequence[float]],
 ) -> Sketch | None:
-    """Each model's rate and people's on each spoke (NaN where unknown), and each spoke's published rates.
+    """Draw each model's rate, people's (NaN where unknown) and the published rates on each spoke.
 
     None unless there are 3 to 24 spokes."""
     if not 3 <= len(spokes) <= MOST_SPOKES:

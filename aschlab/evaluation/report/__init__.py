@@ -1,4 +1,4 @@
-"""One self-contained HTML file for one run or several, with its figures and tables beside it."""
+"""Writes one self-contained HTML file for one run or several, with its figures and tables beside it."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Several runs as one: runs of a study side by side, and studies in an overview."""
+"""Combines several runs: runs of a study side by side, and studies in an overview."""
 
 import math
 from collections import Counter
@@ -78,7 +78,7 @@ def spec_of(models: dict[str, Any], name: str) -> str:
 
 
 def _subjects(results: Results) -> list[str]:
-    """The models that a run is about."""
+    """List the models that a run tests, without its judges and encoders."""
     if "model" in results.factors:
         return [level(label) for label in results.factors["model"]]
     used = list(results.provenance.get("models") or {})
@@ -216,7 +216,7 @@ def _beside(entry: Entry, headline: Row) -> list[Cited]:
 
 
 def overview_tables(lines: list[Headline]) -> list[Table]:
-    """Each model's estimates and lifts; then the same estimates beside human and published values."""
+    """Build a table of each model's estimates and lifts, and one beside human and published values."""
     ours = [(line, model, row) for line in lines for model, row in line.models.items()]
     leading = [model == next(iter(line.models)) for line, model, _ in ours]
     words = [

@@ -88,7 +88,7 @@ def _page(**context: Any) -> str:
 
 
 def _with_code(text: str) -> Markup:
-    """Text in which `words` between backticks are set as code."""
+    """Escape text for HTML, and set `words` between backticks as code."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(printable(text)))))
 
 

@@ -1,4 +1,4 @@
-"""The tables of one analysis entry."""
+"""Builds the tables of one analysis entry."""
 
 from collections.abc import Callable
 from typing import Any

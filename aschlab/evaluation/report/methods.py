@@ -1,4 +1,4 @@
-"""A methods paragraph made from the run, and the table of what its models were used for."""
+"""Writes a run's methods paragraph and its table of model calls."""
 
 import json
 from typing import Any

@@ -30,7 +30,7 @@ def side_by_side(entry: Entry, whose: str) -> Table | None:
                 interval = "; ".join(filter(None, [interval, f"IQR {amount(row['q3'] - row['q1'], rate)}"]))
             shown.setdefault(name, {})[key] = value, interval
             ours = {end: row[end] for end in ("n", "estimate", "low", "high")}
-            data.append({"whose": name, **{column: row[column] for column in own}, **ours})
+            data.append({"whose": name} | {column: row[column] for column in own} | ours)
     for c in references:
         name = c.name
         for key, (row, *_) in groups.items():
@@ -40,7 +40,7 @@ def side_by_side(entry: Entry, whose: str) -> Table | None:
                 earlier = f"{cells[key][0]} / " if key in cells else ""
                 cells[key] = earlier + amount(c.reference.value, rate), spread
                 theirs = {"n": c.reference.n, "estimate": c.reference.value, "source": c.reference.source}
-                data.append({"whose": name, **{column: row[column] for column in own}, **theirs})
+                data.append({"whose": name} | {column: row[column] for column in own} | theirs)
     blank = (MISSING, "")
     if len(groups) <= max(len(shown), 3):
         words = [("", list(shown))]

@@ -1,4 +1,4 @@
-"""The main result in plain words."""
+"""Puts the main result in plain words."""
 
 import math
 from typing import Any
@@ -34,7 +34,7 @@ MOST_MODELS = 3
 
 
 def headline(results: Results, findings: Findings) -> str | None:
-    """The main effect with its interval, and what people did. None if nothing could be estimated."""
+    """Word the main effect and its interval, and what people did. None if nothing could be estimated."""
     if (entry := main_entry(findings.entries)) is None:
         return None
     lines = sentences(entry)
@@ -45,7 +45,7 @@ def headline(results: Results, findings: Findings) -> str | None:
 
 
 def progress(results: Results) -> tuple[int, int]:
-    """The trials that came to an end, and those in the whole design."""
+    """Count the trials that came to an end, and those in the whole design."""
     finished = int((results.trials["status"] != "unfinished").sum())
     return finished, max(int(results.provenance.get("planned") or 0), len(results.trials))
 
@@ -60,7 +60,7 @@ def main_entry(entries: list[Entry]) -> Entry | None:
 
 
 def sentences(entry: Entry) -> list[str]:
-    """One sentence for each model, then one for the human result."""
+    """Write one sentence for each model, then one for the human result."""
     if entry.analysis.regress:
         return _last_terms(entry)
     apart = [name for name in entry.by if name in APART and name not in entry.analysis.control]

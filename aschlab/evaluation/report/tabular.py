@@ -1,4 +1,4 @@
-"""A table as the report shows it, and the same table in LaTeX."""
+"""Builds the report's tables, and writes them in LaTeX."""
 
 import re
 from dataclasses import dataclass, field
@@ -36,7 +36,7 @@ def tabulate(
     remarks: list[str] | None = None,
     folded: bool = False,
 ) -> Table:
-    """A table from (heading, cells) columns. Empty columns go, and each row's remark becomes a footnote."""
+    """Build a table from (heading, cells) columns. Empty columns are dropped, and remarks become notes."""
     left = [(title, [(cell, "") for cell in cells]) for title, cells in words if any(cells)]
     right = [(title, cells) for title, cells in numbers if any(cell[0] != MISSING for cell in cells)]
     columns = left + right
@@ -65,7 +65,7 @@ def label_columns(rows: list[dict[Any, Any]], columns: list[str]) -> list[tuple[
 
 
 def with_interval(title: str, cells: list[Cell]) -> list[tuple[str, list[Cell]]]:
-    """Estimates and their intervals as two columns."""
+    """Split estimates and their intervals into two columns."""
     return [
         (title, [(value, "") for value, _ in cells]),
         ("95% CI", [(span or MISSING, "") for _, span in cells]),
@@ -92,7 +92,7 @@ def from_frame(name: str, caption: str, frame: pd.DataFrame) -> Table:
 
 
 def _holds_labels(frame: pd.DataFrame, column: Any) -> bool:
-    """Whether words follow this column, as they do a factor with numbers for levels."""
+    """Whether a column of numbers holds labels. It does if a column of text follows it."""
     later = frame.iloc[:, list(frame.columns).index(column) + 1 :].drop(columns="note", errors="ignore")
     return any(isinstance(value, str) for value in later.head(1).to_numpy().flat)
 
@@ -133,7 +133,7 @@ def _tex(text: str) -> str:
 
 
 def latex(table: Table) -> str:
-    """A `table` environment, for \\input. It needs the booktabs package."""
+    """Write a `table` environment, for \\input. It needs the booktabs package."""
 
     def line(cells: list[Cell]) -> str:
         return " & ".join(_tex(f"{value} ({span})" if span else value) for value, span in cells) + r" \\"

@@ -1,4 +1,4 @@
-"""A cell-balanced sample of transcripts, packed small enough to travel inside the page."""
+"""Samples transcripts evenly over the cells, and compresses them for the page."""
 
 import base64
 import json
@@ -31,7 +31,7 @@ class Sample:
 
 
 def sample(results: Results, budget: int, share: float = 1.0) -> Sample:
-    """As many trials as fit in `budget` bytes. `share` is this run's part of the limits on counts."""
+    """Sample as many trials as fit in `budget` bytes. `share` is this run's part of the limits on counts."""
     trials, factors = results.trials, list(results.factors)
     measures = [name for name in trials.columns if name not in _NOT_MEASURES and name not in factors]
     # Ids are hashes, so their order is a random one that every report of this run shares.
@@ -106,7 +106,7 @@ def _record(
 
 
 def _packed(transcript: dict[str, Any], limit: int) -> str:
-    """The transcript deflated into `limit` bytes, with as much of its beginning as fits."""
+    """Compress a transcript into `limit` bytes, with as much of its beginning as fits."""
     room = 4 * limit  # prose deflates to about a third
     while True:
         text = json.dumps(_beginning(transcript, room), separators=(",", ":"))
@@ -117,7 +117,7 @@ def _packed(transcript: dict[str, Any], limit: int) -> str:
 
 
 def _beginning(transcript: dict[str, Any], room: int) -> dict[str, Any]:
-    """What the browser shows, in about `room` characters. Events come first, and calls get what is left."""
+    """Cut a transcript to about `room` characters. Events come first, and calls get what is left."""
     pieces: dict[str, int] = {}
     games = [{key: game.get(key) for key in _GAME_KEYS} for game in transcript.get("games", [])]
     kept: dict[str, Any] = {
@@ -150,13 +150,13 @@ def _beginning(transcript: dict[str, Any], room: int) -> dict[str, Any]:
 
 
 def _pieces(request: Any) -> list[str]:
-    """A request's JSON, cut after each line and message: it repeats what was said, which is stored once."""
+    """Split a request's JSON after each line and message, so that repeated text is stored once."""
     text = json.dumps(request, ensure_ascii=False, default=str)  # never holds a raw NUL
     return text.replace("\\n", "\\n\0").replace("}, ", "}, \0").split("\0")
 
 
 def _distinct(by_cell: dict[tuple[str, ...], Network], results: Results) -> list[Network]:
-    """The networks worth drawing, each titled by the levels that its cells have in common."""
+    """List the distinct networks, each titled by the levels that its cells have in common."""
     alike: dict[str, tuple[Network, list[tuple[str, ...]]]] = {}
     order = [list(map(level, labels)) for labels in results.factors.values()]
     for cell in sorted(

@@ -1,4 +1,4 @@
-"""From a run's tables to estimates, contrasts, tests and validity checks."""
+"""Turns a run's tables into estimates, contrasts, tests and validity checks."""
 
 from aschlab.evaluation.statistics.analysis import analyze
 from aschlab.evaluation.statistics.findings import Check, Entry, Findings

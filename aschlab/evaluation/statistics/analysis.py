@@ -26,8 +26,10 @@ from aschlab.evaluation.statistics.selection import Rows, describe, measure_name
 
 
 def analyze(results: Results) -> Findings:
-    """Work out the study's `analysis` and the validity checks. It draws no random
-    numbers, and what the data cannot answer becomes a note, not an error."""
+    """Work out the study's `analysis` and the validity checks.
+
+    No random numbers are drawn. What the data cannot answer becomes a note, not an error.
+    """
     entries = [work_out(results, analysis, position) for position, analysis in enumerate(plan(results))]
     return Findings(
         entries=entries,

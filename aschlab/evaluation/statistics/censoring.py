@@ -50,7 +50,7 @@ class Survival:
     @property
     def beyond(self) -> Floats:
         """The share that goes beyond each step."""
-        return np.cumprod(1 - self.hazard)
+        return np.asarray(np.cumprod(1 - self.hazard), float)
 
     @property
     def masses(self) -> Floats:

@@ -1,4 +1,4 @@
-"""The classical tests that papers report. Unlike the intervals, they take their units as independent."""
+"""Runs the classical tests that papers report. Unlike the intervals, they take their units as independent."""
 
 import math
 import warnings
@@ -45,7 +45,7 @@ class _Layout:
 
 
 def run_test(rows: Rows, test: Test, by: list[str]) -> list[Row]:
-    """The test's rows for each level of `within`. One that cannot be run gives a row with a note."""
+    """Run a test for each level of `within`. One that cannot be run gives a row with a note."""
     unit = test.unit or ("row" if test.test == "chi_square" else "trial")
     if test.test == "pearson" and test.against is None:
         unit = "item"

@@ -1,4 +1,4 @@
-"""The validity checks, in the order in which they are shown, and those that look at the design."""
+"""Lists the validity checks in the order shown, and runs those that look at the design."""
 
 import pandas as pd
 

@@ -1,4 +1,4 @@
-"""The groups of one analysis entry: their rows, their clusters and what is missing from them."""
+"""Splits an entry's rows into groups, and finds their clusters and what is missing from them."""
 
 from dataclasses import dataclass
 from typing import Any, Self

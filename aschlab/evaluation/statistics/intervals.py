@@ -212,14 +212,14 @@ def rate_difference(group: Sample, control: Sample) -> Interval:
     if problem := too_few(group, control):
         return Interval(_gap(group, control), note=problem)
     gap, (variance, df) = _gap(group, control), variance_between(group, control)
-    if group.binary and control.binary:
-        # As Agresti and Min advise, each side gets half a yes and half a no.
-        variance += (0.5 / group.weight.sum() + 0.5 / control.weight.sum()) ** 2 * 2
     ours, theirs = group.totals, control.totals
+    here, there = shared_clusters(ours, theirs)
+    if group.binary and control.binary:
+        # A made-up answer, after Agresti and Min, keeps a few events from looking certain.
+        variance += (0.5 / ours.sizes.sum() + 0.5 / theirs.sizes.sum()) ** 2 * (0.5 if len(here) else 2)
     # With many clusters, a few may carry the difference. With few, the allowance below covers that.
     lean = _lean(joint_influence(ours, theirs), True) * min(len(ours.ids) / 100, 1) if variance > 1e-24 else 0
     found = t_interval(gap, max(math.sqrt(variance), 1e-12), df, lean=lean if lean * gap > 0 else 0)
-    here, there = shared_clusters(ours, theirs)
     count = 2 / (1 / group.effective_clusters + 1 / control.effective_clusters)
     # An unseen kind of item matters where a side is near 0 or 1, and where most items show one difference.
     down, up = min(1 - ours.mean, theirs.mean), min(ours.mean, 1 - theirs.mean)

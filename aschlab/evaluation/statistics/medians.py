@@ -85,9 +85,10 @@ def rank_difference(ours: Ranks, theirs: Ranks) -> Interval:
     variance, df = variance_between(ours.sides, theirs.sides)
     first, second = variance_of(ours.sides)[0], variance_of(theirs.sides)[0]
     correlation = (first + second - variance) / (2 * math.sqrt(first * second)) if first * second else 0.0
-    # The sides can agree in every cluster by luck. One more cluster that is unrelated keeps a width.
-    correlation = min(max(correlation, -1), 1) * clusters / (clusters + 1)
-    common, apart, mass = _grid(round(df))
+    # The sides can agree in every cluster by luck. Part of a further, unrelated cluster keeps a width.
+    correlation = min(max(correlation, -1), 1) * clusters / (clusters + 0.3)
+    # The steps between the values already widen the interval, which then needs less of t's allowance.
+    common, apart, mass = _grid(min(round(2 * df), 1000))
     common, apart = common * math.sqrt((1 + correlation) / 2), apart * math.sqrt((1 - correlation) / 2)
     gaps = ours.at(0.5 + ours.error * (common + apart)) - theirs.at(0.5 + theirs.error * (common - apart))
     order = np.argsort(gaps)

@@ -1,4 +1,4 @@
-"""The validity check for option order: is an option chosen more often when it is shown first?"""
+"""Checks whether an option is chosen more often when it is shown first."""
 
 import math
 
@@ -59,7 +59,7 @@ def _one_row_per_option(answers: pd.DataFrame) -> tuple[Integers, Integers, Floa
 
 
 def _first_place_effect(answers: pd.DataFrame, item: Integers) -> dict[str, float] | None:
-    """The slope of being chosen on being first, with each option's own appeal taken out."""
+    """Regress being chosen on being shown first, within each option."""
     answer, option, chosen = _one_row_per_option(answers)
     first = np.diff(answer, prepend=-1).astype(float)
     # Best is an item that was shown in several orders. Failing that, items with the same options differ.

@@ -1,4 +1,4 @@
-"""How many items and repetitions a study needs to show an effect."""
+"""Works out how many items and repetitions a study needs to show an effect."""
 
 import math
 from bisect import bisect_left
@@ -44,7 +44,7 @@ class Effect:
     rate: bool = False
     """A contrast of rates, whose p is never below the sign test's."""
     binary: bool = False
-    """A contrast of true and false, to which half a yes and half a no are added."""
+    """A contrast of true and false, whose variance is padded as in `rate_difference`."""
     least_variance: float = 0
     """With `crossed`, the variance that the other column's levels leave however many items there are."""
     most_df: float = math.inf
@@ -60,7 +60,7 @@ class Effect:
         if df < 1 or (self.rate and self.items is None and 2.0**-items >= alpha):
             return 0.0
         variance = (self.item_variance + self.noise / repetitions) / items + self.least_variance
-        padding = 2 / (items * repetitions) ** 2 if self.binary else 0
+        padding = 0.5 / (items * repetitions) ** 2 if self.binary else 0
         bar = stdtrit(df, 1 - alpha / 2) * math.sqrt(1 + padding / variance)
         missed = float(nctdtr(df, abs(self.difference) / math.sqrt(variance), bar))
         return 1.0 if math.isnan(missed) else 1 - missed  # it underflows far out in the tail
@@ -74,7 +74,7 @@ def stated(
     item_share: float = 0.5,
     item_correlation: float = 0.5,
 ) -> Effect:
-    """A difference in rates from `baseline`, or else in means of values with standard deviation `sd`.
+    """Describe a difference in rates from `baseline`, or else in means with standard deviation `sd`.
 
     `item_share` is the share of a group's variance that lies between items, and `item_correlation` how
     alike an item's levels are in the two groups.
@@ -101,7 +101,7 @@ def stated(
 
 
 def from_pilot(results: Results) -> list[Effect]:
-    """One effect for each contrast of the pilot's analysis, and for each comparison with chance."""
+    """Measure one effect for each contrast of the pilot's analysis, and for each comparison with chance."""
     effects: list[Effect] = []
     for analysis in plan(results):
         if analysis.control or analysis.regress or analysis.chance is not None:
@@ -118,7 +118,7 @@ def from_pilot(results: Results) -> list[Effect]:
 
 
 def needed(effect: Effect, power: float = 0.8, alpha: float = 0.05) -> pd.DataFrame:
-    """The smallest designs that reach the power: items, repetitions, trials in each cell, and power.
+    """Find the smallest designs that reach the power: items, repetitions, trials in each cell, and power.
 
     It is empty when the effect has a note, or is too small for a million items or repetitions.
     """

@@ -1,6 +1,6 @@
 """Validity checks on an entry's rows: unbalanced cells, dependence between clusters, and attrition."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,11 @@ def _grouped(entries: list[Entry]) -> Iterator[tuple[Entry, Grouping]]:
     return (
         (entry, entry.grouping) for entry in entries if entry.grouping and entry.grouping.rows.present.any()
     )
+
+
+def _detail(entries: list[Entry], rows_of: Callable[[Entry, Grouping], Iterator[Row]]) -> pd.DataFrame:
+    rows = [row for entry, grouping in _grouped(entries) for row in rows_of(entry, grouping)]
+    return pd.DataFrame(rows).drop_duplicates()
 
 
 def imbalance(entries: list[Entry]) -> Check:
@@ -75,12 +80,10 @@ def _sides(entry: Entry, grouping: Grouping) -> Iterator[tuple[str, Integers, In
 def dependence(entries: list[Entry]) -> Check:
     """Check whether clusters that the intervals take as independent resemble each other."""
     name, title = "dependence", "Independence of clusters"
-    rows = [row for entry, grouping in _grouped(entries) for row in _dependence(entry, grouping)]
-    if not rows:
+    if (detail := _detail(entries, _dependence)).empty:
         return Check(
             name, title, False, "No clusters share a trial, an item or another sampled unit.", pd.DataFrame()
         )
-    detail = pd.DataFrame(rows).drop_duplicates()
     clear = detail[(detail["p"] < 0.01 / len(detail)) & (detail["variance_ratio"] >= 2)]
     unsure = detail[(detail["shared"] == "trial") & (detail["levels"] < 10)]
     if clear.empty and unsure.empty:
@@ -155,12 +158,10 @@ def _between_units(values: Floats, cell: Integers, unit: Integers, cluster: Inte
 def attrition(entries: list[Entry]) -> Check:
     """Check whether the late points of a curve rest on fewer trials than the first."""
     name, title = "attrition", "Trials that end early"
-    rows = [row for entry, grouping in _grouped(entries) for row in _attrition(entry, grouping)]
-    if not rows:
+    if (detail := _detail(entries, _attrition)).empty:
         return Check(
             name, title, False, "Not tested: no analysis follows trials along a loop.", pd.DataFrame()
         )
-    detail = pd.DataFrame(rows).drop_duplicates()
     worst = detail.iloc[int((detail["last_trials"] / detail["first_trials"]).argmin())]
     if worst["last_trials"] >= 0.9 * worst["first_trials"]:
         return Check(name, title, False, "Nearly every trial lasts to the end of each curve.", detail)

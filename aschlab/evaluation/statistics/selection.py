@@ -1,4 +1,4 @@
-"""A measure's rows, joined to their trials and items, filtered, and split into groups."""
+"""Joins a measure's rows to their trials and items, filters them, and splits them into groups."""
 
 import math
 import re
@@ -88,7 +88,7 @@ def measure_names(results: Results) -> list[str]:
 
 
 def marked(cells: "pd.Series[Any]", wanted: object) -> Mask:
-    """Where a column holds a value. A missing cell does not."""
+    """Mark the cells that equal a value. A missing cell equals nothing."""
     return cells.isin([wanted]).to_numpy(dtype=bool)
 
 
@@ -146,7 +146,7 @@ class Rows:
         return ~np.isnan(self.values)
 
     def whose(self, column: str, value: object) -> Mask:
-        """The rows whose trial holds a value in a column."""
+        """Mark the rows whose trial has this value in this column."""
         trials = self.results.trials
         return marked(trials[column], value)[self.trial] if column in trials else np.zeros(len(self), bool)
 
@@ -172,7 +172,7 @@ class Rows:
         raise Unanswerable(f"There is no column '{name}'. {suggest(name, known)}")
 
     def where(self, wanted: dict[str, list[Label]]) -> tuple[Self, list[str]]:
-        """The rows that match, and a note for each label that matches none."""
+        """Keep the rows that match, and give a note for each label that matches none."""
         keep, notes, lost = np.ones(len(self), bool), [], ~self.whose("status", "done")
         for name, labels in wanted.items():
             column = self.column(name)
@@ -186,7 +186,7 @@ class Rows:
         return self.take(keep), notes
 
     def beside(self, measure: str) -> Floats:
-        """For each row, another measure's value in the same row, or else in the same trial."""
+        """Look up, for each row, another measure's value in the same row, or else in the same trial."""
         other = Rows.of(self.results, measure)
         if other.kind == "text":
             raise Unanswerable(f"'{measure}' holds text, not numbers.")
@@ -225,7 +225,7 @@ class Rows:
         return Column(codes["min"].fillna(-1).to_numpy(np.intp), other.categories)
 
     def apart(self, names: Sequence[str]) -> list[str]:
-        """The columns to add to `names` so that no group pools two models or two ways of reading."""
+        """List the columns to add to `names` so that no group pools two models or two ways of reading."""
         added = ["model"] if len(self.results.factors.get("model", ())) > 1 and "model" not in names else []
         if "read" in self.results.trials and "read" not in names:
             read = self.column("read").codes
@@ -269,12 +269,12 @@ def combine(columns: Sequence[Integers], count: int) -> Integers:
 
 
 def split(columns: Sequence[Column], rows: Integers) -> dict[tuple[int, ...], Integers]:
-    """Each combination of codes among the given rows, in order, with the rows that hold it."""
+    """Group the given rows by their combination of codes, in the columns' order."""
     key = combine([column.codes[rows] for column in columns], len(rows))
     parts = np.split(rows[np.argsort(key, kind="stable")], np.cumsum(np.bincount(key))[:-1])
     return {tuple(int(column.codes[part[0]]) for column in columns): part for part in parts if len(part)}
 
 
 def describe(names: Iterable[str], labels: Iterable[Any]) -> str:
-    """A group in words, such as "offer = 2, model = small"."""
+    """Put a group in words, such as "offer = 2, model = small"."""
     return ", ".join(f"{name} = {label}" for name, label in zip(names, labels, strict=True))
