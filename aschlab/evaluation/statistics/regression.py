@@ -13,8 +13,8 @@ from aschlab.evaluation.statistics import intervals, least_squares
 from aschlab.evaluation.statistics.estimates import Estimator, method_of
 from aschlab.evaluation.statistics.findings import Row
 from aschlab.evaluation.statistics.groups import Grouping
-from aschlab.evaluation.statistics.samples import Floats, Integers
-from aschlab.evaluation.statistics.selection import Column, Rows, Unanswerable
+from aschlab.evaluation.statistics.samples import Floats, Integers, Sample
+from aschlab.evaluation.statistics.selection import Column, Rows, Unanswerable, combine
 
 INTERCEPT = "Intercept"
 
@@ -79,11 +79,12 @@ def coefficients(grouping: Grouping, analysis: Analysis) -> tuple[list[Row], lis
             if variable.levels and len(np.unique(variable.values[members])) < 2
         ]
         design = np.column_stack([values for _, _, values in columns])
+        mixed = _minority_share(design, sample) if rows.bounded else 0
         for (name, meaning, values), one in zip(
             columns, least_squares.fit(design, sample, logit), strict=True
         ):
             if rows.bounded and not logit and name != INTERCEPT and np.isin(values, (0, 1)).all():
-                one = _for_a_rate(one, sample.clusters, sample.totals.mean)
+                one = _for_a_rate(one, sample.clusters, mixed)
             elif logit and one.limits:
                 one = replace(one, p=max(one.p, 2.0**-sample.clusters))
             row = head | {"term": name, "meaning": meaning, "estimate": one.estimate, "note": one.note}
@@ -92,6 +93,14 @@ def coefficients(grouping: Grouping, analysis: Analysis) -> tuple[list[Row], lis
                 row["p_equivalent"] = intervals.equivalence_p(one, analysis.equivalent)
             found.append(row)
     return found, list(dict.fromkeys(notes))
+
+
+def _minority_share(design: Floats, sample: Sample) -> float:
+    """The share of answers that differ from most in their cluster and cell. Near 0, events are rare."""
+    indicators = [column.astype(np.intp) for column in design.T if np.isin(column, (0, 1)).all()]
+    cell = combine([sample.cluster, *indicators], len(design))
+    rates = (np.bincount(cell, sample.values) / np.bincount(cell))[cell]
+    return float(np.minimum(rates, 1 - rates).mean())
 
 
 def _for_a_rate(found: intervals.Interval, clusters: int, rate: float) -> intervals.Interval:

@@ -137,6 +137,7 @@ def test_censoring_recovers_the_share_that_would_have_gone_on():
     assert [row["worst_low"], row["worst_high"]] == pytest.approx([363, 412.5])
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning:statsmodels")
 def test_kaplan_meier_and_the_log_rank_test_match_statsmodels(rng):
     arm = np.arange(160) % 2
     true, cut = np.ceil(rng.exponential(8 + 5 * arm)).clip(max=20), rng.integers(3, 40, 160)

@@ -138,9 +138,12 @@ def test_what_the_data_cannot_estimate_is_missing_and_explained():
     assert lone["p"].isna().tolist() == [False, False, True] and "single cluster" in lone["note"].iloc[2]
 
 
+@pytest.mark.parametrize("always", [0, 10])
 @pytest.mark.parametrize("yes", [0, 1])
-def test_a_rare_outcome_gets_no_narrower_an_interval_than_its_contrast(yes):
-    trials = [{"arm": n // 200, "item": f"q{n % 20}", "y": n >= 400 - yes} for n in range(400)]
+def test_a_rare_change_gets_no_narrower_an_interval_than_its_contrast(yes, always):
+    trials = [
+        {"arm": n // 200, "item": f"q{n % 20}", "y": n >= 400 - yes or n % 20 < always} for n in range(400)
+    ]
     row = fitted("y ~ arm", trials, ["arm"]).loc["arm"]
     assert row["low"] < -0.09 and row["high"] > 0.13
 
