@@ -1,4 +1,4 @@
-"""A run folder as pandas tables."""
+"""Reads a run folder as pandas tables."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,7 +20,20 @@ from aschlab.results.manifest import read_manifest
 if TYPE_CHECKING:
     from aschlab.evaluation.statistics import Findings
 
-TABLES = ("trials", "measures", "answers", "events", "calls", "estimates", "contrasts", "tests", "labels")
+TABLES = (
+    "trials",
+    "measures",
+    "answers",
+    "events",
+    "calls",
+    "estimates",
+    "contrasts",
+    "tests",
+    "coefficients",
+    "likeness",
+    "wordings",
+    "labels",
+)
 
 _ANSWERS = (
     "trial", "step", "loop", "seat", "player", "name", "attempt", "status", "value", "reply", "read",
@@ -154,6 +167,21 @@ class Run:
         return self._marked(self.findings.tests)
 
     @property
+    def coefficients(self) -> pd.DataFrame:
+        """One row per term of each `regress` entry."""
+        return self._marked(self.findings.coefficients)
+
+    @property
+    def likeness(self) -> pd.DataFrame:
+        """One row per group against people's own rows or distribution."""
+        return self._marked(self.findings.likeness)
+
+    @property
+    def wordings(self) -> pd.DataFrame:
+        """One row per contrast under each level of the factor `wording`, and one pooled over them."""
+        return self._marked(self.findings.wordings)
+
+    @property
     def labels(self) -> pd.DataFrame:
         """One row per rating that a person gave with `aschlab label`."""
         return read_labels(self.folder, self.transcript)
@@ -275,5 +303,5 @@ def report_on(runs: Sequence[Run], output: Path | None = None) -> Path:
 
 
 def open_run(folder: str | Path) -> Run:
-    """The results in a run folder, finished or not. Nothing in it is changed."""
+    """Open the results in a run folder, finished or not. Nothing in it is changed."""
     return Run(folder)

@@ -1,4 +1,4 @@
-"""A table as the report shows it, and the same table in LaTeX."""
+"""Builds the report's tables, and writes them in LaTeX."""
 
 import re
 from dataclasses import dataclass, field
@@ -36,7 +36,7 @@ def tabulate(
     remarks: list[str] | None = None,
     folded: bool = False,
 ) -> Table:
-    """A table from (heading, cells) columns. Empty columns go, and each row's remark becomes a footnote."""
+    """Build a table from (heading, cells) columns. Empty columns are dropped, and remarks become notes."""
     left = [(title, [(cell, "") for cell in cells]) for title, cells in words if any(cells)]
     right = [(title, cells) for title, cells in numbers if any(cell[0] != MISSING for cell in cells)]
     columns = left + right
@@ -59,8 +59,13 @@ def tabulate(
     return Table(name, caption, header, rows, set(range(len(left))), data, notes, folded)
 
 
+def label_columns(rows: list[dict[Any, Any]], columns: list[str]) -> list[tuple[str, list[str]]]:
+    """The rows' labels as (heading, cells) columns."""
+    return [(column_name(name), [level(row[name]) for row in rows]) for name in columns]
+
+
 def with_interval(title: str, cells: list[Cell]) -> list[tuple[str, list[Cell]]]:
-    """Estimates and their intervals as two columns."""
+    """Split estimates and their intervals into two columns."""
     return [
         (title, [(value, "") for value, _ in cells]),
         ("95% CI", [(span or MISSING, "") for _, span in cells]),
@@ -68,7 +73,7 @@ def with_interval(title: str, cells: list[Cell]) -> list[tuple[str, list[Cell]]]
 
 
 def from_frame(name: str, caption: str, frame: pd.DataFrame) -> Table:
-    """Any DataFrame, with its numbers rounded."""
+    """Build a table from any DataFrame, with its numbers rounded."""
     words, numbers = [], []
     for column, series in frame.items():
         values, title = [plain(value) for value in series], column_name(str(column))
@@ -87,7 +92,7 @@ def from_frame(name: str, caption: str, frame: pd.DataFrame) -> Table:
 
 
 def _holds_labels(frame: pd.DataFrame, column: Any) -> bool:
-    """Whether words follow this column, as they do a factor with numbers for levels."""
+    """Whether a column of numbers holds labels. It does if a column of text follows it."""
     later = frame.iloc[:, list(frame.columns).index(column) + 1 :].drop(columns="note", errors="ignore")
     return any(isinstance(value, str) for value in later.head(1).to_numpy().flat)
 
@@ -98,9 +103,10 @@ def _rounded(value: Any, title: str, whole: bool) -> str:
     return number(value, 100 if whole else max(abs(value or 0), 0.1))
 
 
-_LATEX = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    **{character: f"{{{character}}}" for character in "[]*"},  # after \\ they would be its argument
+_LATEX = {character: f"\\{character}" for character in "&%$#_{}"}
+_LATEX |= {character: f"{{{character}}}" for character in "[]*"}  # after \\ they would be its argument
+_LATEX |= {
+    "±": r"$\pm$",
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
@@ -127,7 +133,7 @@ def _tex(text: str) -> str:
 
 
 def latex(table: Table) -> str:
-    """A `table` environment, for \\input. It needs the booktabs package."""
+    """Write a `table` environment, for \\input. It needs the booktabs package."""
 
     def line(cells: list[Cell]) -> str:
         return " & ".join(_tex(f"{value} ({span})" if span else value) for value, span in cells) + r" \\"
