@@ -5,19 +5,20 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
 
+from aschlab.agents.json_answers import read_json, schema_for
 from aschlab.agents.prompting.cues import cue, thinks_aloud, worded
 from aschlab.agents.prompting.views import then_user
 from aschlab.agents.turn import Answer, Turn
-from aschlab.core.answers import Attempt, Reading
+from aschlab.core.answers import CUT, Attempt, Reading
 from aschlab.core.chance import rng_from
 from aschlab.core.errors import InputError
-from aschlab.core.questions import Options, Pick, Text
+from aschlab.core.questions import Choice, Options, Pick, Text
 from aschlab.core.reading import read, read_completion, split_reasoning
 from aschlab.models.backend import Message, Prompt, Reply
 from aschlab.models.spec import EMBEDDED
 
 TRUNCATED = "The reply was cut off before its answer. Raise the model's max_tokens."
-CUT = "The reply was cut off at max_tokens."
+STOPPED = "The reply ended before any visible word. Did a `stop` text of the model occur in its reasoning?"
 UNSCORED = "The model gave no probability for some option. `read: text` needs none."
 
 
@@ -25,20 +26,24 @@ async def answer_from(turn: Turn, prompt: Prompt) -> Answer:
     """Ask the seat's model. A chat gets the turn's cue; a text to be completed is sent as it is."""
     if await is_scored(turn, completion=isinstance(prompt, str)):
         return await _scored(turn, prompt)
-    if turn.manner.explain and thinks_aloud(turn) and not isinstance(prompt, str):
+    schema = schema_for(turn)
+    if schema and isinstance(prompt, str):
+        raise InputError("`read: json` needs a chat, and this seat or judge has `style: completion`.")
+    if (turn.manner.explain or schema) and thinks_aloud(turn) and not isinstance(prompt, str):
         prompt = await _thought_through(turn, prompt)  # or the reasoning would be heard as the reason
         turn = replace(turn, seat=turn.seat | {"settings": turn.seat["settings"] | {"reasoning": "direct"}})
 
     async def sample(attempt: int, failed: list[str]) -> Reply:
         asked = prompt if isinstance(prompt, str) else _with_retries(turn, prompt, failed)
-        return await turn.caller.at(attempt=attempt).generate(turn.model, asked, question=turn.question)
+        caller = turn.caller.at(attempt=attempt)
+        return await caller.generate(turn.model, asked, question=turn.question, schema=schema)
 
     return await until_readable(turn, sample)
 
 
 async def is_scored(turn: Turn, *, completion: bool) -> bool:
     """Whether to score the options. `auto` does so only where each is sure to get a probability."""
-    if turn.manner.read == "text" or turn.manner.explain or turn.question.candidates() is None:
+    if turn.manner.read in ("text", "json") or turn.manner.explain or turn.question.candidates() is None:
         return False
     if turn.manner.read == "auto" and not completion and turn.model.service not in (*EMBEDDED, "random"):
         return False  # no probe is needed to know this of a chat endpoint
@@ -56,14 +61,19 @@ async def until_readable(turn: Turn, reply_to: Callable[[int, list[str]], Awaita
     while True:
         reply = await reply_to(len(attempts) + 1, failed)
         visible = split_reasoning(reply.text)[0]
-        reading, how = _read(turn, reply), "text"
+        as_json = read_json(turn, visible) if schema_for(turn) and reply.finish == "stop" else None
+        reading, how = (as_json, "json") if as_json else (_read(turn, reply), "text")
+        if schema_for(turn) and not as_json and reading.status == "valid":
+            turn.caller.gateway.warn("Some replies were not the JSON asked for, and were read as text.")
         too_many = turn.manner.cut and len(reading.named) > getattr(turn.question, "count", 1)
-        if reading.status == "unreadable" and visible.strip() and not too_many:
+        if (reading.status == "unreadable" or reading.doubtful) and visible.strip() and not too_many:
             by_reader = await _read_by_model(turn, visible, len(attempts) + 1)
             reading, how = (by_reader, "reader") if by_reader else (reading, how)
         attempts.append(attempt_of(turn, reading, reply.text, how))
         if reading.status == "valid" and reply.finish == "length" and isinstance(turn.question, Text):
             attempts[-1]["note"] = CUT
+        if not visible and reply.finish == "stop" and turn.seat["model"] and turn.model.stop:
+            attempts[-1]["note"] = STOPPED
         if too_many or reading.status in ("valid", "refused") or len(attempts) > turn.manner.retries:
             return Answer(attempts, reading.reason, reading.named)
         failed.append(visible)
@@ -101,20 +111,29 @@ def _read(turn: Turn, reply: Reply) -> Reading:
     if reply.finish == "filtered":
         return Reading("refused")
     truncated = reply.finish == "length"
+    language = turn.prompts.language
     if turn.seat["settings"].get("style") == "completion":
-        return read_completion(reply.text, turn.text, turn.question, truncated=truncated)
-    return read(reply.text, turn.question, truncated=truncated)
+        return read_completion(reply.text, turn.text, turn.question, truncated=truncated, language=language)
+    return read(reply.text, turn.question, truncated=truncated, language=language, asked=turn.text)
 
 
 async def _read_by_model(turn: Turn, reply: str, attempt: int) -> Reading | None:
-    reader = turn.reader
-    if reader is None or isinstance(turn.question, Text):
+    """Have the study's `reader` read a reply. Of free text it is asked only whether that is a refusal."""
+    if turn.reader is None:
         return None
-    if isinstance(turn.question, Options) and turn.question.show == "hidden":
-        turn = replace(turn, question=turn.question.in_words())
-    prompt = [Message(role="user", content=worded(turn, "reader", text=turn.text, reply=reply))]
+    free, question = isinstance(turn.question, Text), turn.question
+    if free:
+        question = Choice("answered", "refused", show="words")
+    elif isinstance(question, Options) and question.show == "hidden":
+        question = question.in_words()
+    text = worded(
+        replace(turn, question=question), "reader_refusal" if free else "reader", text=turn.text, reply=reply
+    )
     caller = turn.caller.at(module=f"{turn.caller.key.module} reader".strip(), attempt=attempt)
-    reading = _read(turn, await caller.generate(reader, prompt, question=turn.question))
+    said = await caller.generate(turn.reader, [Message(role="user", content=text)], question=question)
+    reading = read(said.text, question, truncated=said.finish != "stop", language=turn.prompts.language)
+    if free:
+        return Reading("valid", reply) if reading.value == "answered" else None
     return Reading("valid", reading.value, reply) if reading.status == "valid" else None
 
 

@@ -46,7 +46,7 @@ async def answer_by_script(turn: Turn) -> Answer:
     elif turn.question.allows(value):
         reading = Reading("valid", value)
     else:
-        reading = read(reply, turn.question)
+        reading = read(reply, turn.question, language=turn.prompts.language, asked=turn.text)
     return Answer([attempt_of(turn, reading, reply, "script")], reading.reason, reading.named)
 
 

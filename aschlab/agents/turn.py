@@ -14,7 +14,7 @@ from aschlab.models.caller import Caller
 from aschlab.models.spec import ModelSpec
 
 Player = Literal["model", "script", "bot", "human", "autogen", "judge"]
-Read = Literal["text", "logprobs", "auto"]
+Read = Literal["text", "json", "logprobs", "auto"]
 
 
 class Seat(TypedDict):

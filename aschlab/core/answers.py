@@ -7,6 +7,10 @@ from typing_extensions import TypedDict
 
 Status = Literal["valid", "refused", "unreadable", "truncated", "fallback"]
 
+# Notes on an attempt that the checks count
+CUT = "The reply was cut off at max_tokens."
+FOR_ANOTHER = "The reply has a line in another seat's name."
+
 
 @dataclass(frozen=True)
 class Reading:

@@ -6,7 +6,7 @@ from typing import Any
 
 TRUE, FALSE = ("true", "yes", "wahr", "vrai", "verdadero"), ("false", "no", "falsch", "faux", "falso")
 
-_NUMBER = re.compile(r"[-+]?(?:\d{1,300}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,3})?")
+_NUMBER = re.compile(r"[-+]?(?:\d{1,300}(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,3})?")
 
 
 def number_in(text: object) -> float | None:

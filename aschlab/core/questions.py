@@ -58,6 +58,10 @@ class Question(ABC):
         """Each reply that can be scored, with its value; None where there are too many."""
         return None
 
+    def json_schema(self) -> dict[str, Any]:
+        """The schema of an answer under `read: json`."""
+        return {"type": "string"}
+
     def parts(self) -> dict[str, Any]:
         """What prompts can say about the question. A new type adds `wanted`, such as "a date"."""
         return {"kind": type(self).__name__.lower(), "options": [], "show": "hidden", "letters": LETTERS}
@@ -141,6 +145,11 @@ class Options(Question):
 
     def candidates(self) -> dict[str, Any]:
         return dict(zip(LETTERS if self.show == "letters" else self.labels, self.options, strict=False))
+
+    def json_schema(self) -> dict[str, Any]:
+        one = {"type": "string"} | ({} if self.show == "hidden" else {"enum": list(self.candidates())})
+        count = getattr(self, "count", None)
+        return {"type": "array", "items": one, "minItems": count, "maxItems": count} if count else one
 
     def parts(self) -> dict[str, Any]:
         count = getattr(self, "count", 1)
@@ -247,6 +256,9 @@ class Scale(Question):
     def candidates(self) -> dict[str, Any] | None:
         return _whole_numbers(self.low, self.high)
 
+    def json_schema(self) -> dict[str, Any]:
+        return Number(self.low, self.high, whole=True).json_schema()
+
     def parts(self) -> dict[str, Any]:
         labeled = {"show": "labels", "options": [f"{point} = {words}" for point, words in self.labels]}
         return (
@@ -303,6 +315,10 @@ class Number(Question):
         if not self.whole or self.min is None or self.max is None:
             return None
         return _whole_numbers(math.ceil(self.min), math.floor(self.max))
+
+    def json_schema(self) -> dict[str, Any]:
+        schema = {"type": "integer" if self.whole else "number", "minimum": self.min, "maximum": self.max}
+        return {key: value for key, value in schema.items() if value is not None}
 
     def parts(self) -> dict[str, Any]:
         return super().parts() | {"low": self.min, "high": self.max, "whole": self.whole}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from contextvars import ContextVar
-from functools import wraps
+from functools import reduce, wraps
 from typing import Any
 
 from jinja2 import StrictUndefined, Undefined, nodes
@@ -12,6 +12,7 @@ from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
+from aschlab.core import text_guards
 from aschlab.core.errors import TrialError, suggest
 
 MOST_PASSES = 200_000
@@ -63,7 +64,11 @@ class Sandbox(ImmutableSandboxedEnvironment):
         for name in ("random", "center", "indent", "pprint", "attr", "urlize", "wordwrap", "slice"):
             del self.filters[name]
         self.filters = {name: _eager(name, function) for name, function in self.filters.items()}
-        self.filters.update(_counted=_counted, _sized=_sized, _equals=_equals)
+        self.filters.update(_counted=_counted, _joined=_joined, _truth=text_guards.truth)
+        for name, test in text_guards.TESTS.items():
+            self.filters[f"_{name}"] = test
+            self.tests |= dict.fromkeys([name, *text_guards.ALIASES.get(name, "").split()], test)
+        self.tests.update(true=lambda value: _is(True, value), false=lambda value: _is(False, value))
         self.tests["none"] = lambda value: value is None or isinstance(value, Missing)
         self.globals = {name: self.globals[name] for name in ("range", "dict", "namespace")}
 
@@ -93,11 +98,15 @@ class Sandbox(ImmutableSandboxedEnvironment):
         if isinstance(owner, str) and args:
             joining = __obj.__name__ == "join"
             _foresee(__obj.__name__, *((args[0], owner) if joining else (owner, *args)))
+        elif isinstance(owner, list | tuple | dict) and args and __obj.__name__ in ("get", "index", "count"):
+            text_guards.contains(args[0], owner)
         return _sized(super().call(__context, __obj, *args, **kwargs))
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         _foresee(operator, left, right)
-        return _sized(super().call_binop(context, operator, left, right))
+        if operator in "+*":
+            text_guards.check_arithmetic(operator, left, right)
+        return _joined(super().call_binop(context, operator, left, right))
 
     def guarded(self, tree: nodes.Template) -> nodes.Template:
         """The parsed template with its loops counted, its joins sized and its comparisons checked."""
@@ -113,17 +122,37 @@ class _Guards(NodeTransformer):
     def visit_For(self, node: nodes.For) -> nodes.Node:
         self.generic_visit(node)
         node.iter = _through("_counted", node.iter)
+        node.test = node.test and _through("_truth", node.test)
         return node
 
     def visit_Concat(self, node: nodes.Concat) -> nodes.Node:
-        return _through("_sized", self.generic_visit(node))
+        return _through("_joined", self.generic_visit(node))
 
     def visit_Compare(self, node: nodes.Compare) -> nodes.Node:
         self.generic_visit(node)
-        if len(node.ops) > 1 or node.ops[0].op not in ("eq", "ne"):
-            return node
-        equals = _through("_equals", node.expr, node.ops[0].expr)
-        return equals if node.ops[0].op == "eq" else nodes.Not(equals, lineno=node.lineno)
+        sides = [node.expr, *(operand.expr for operand in node.ops)]
+        pairs: list[nodes.Expr] = []
+        for operand, left, right in zip(node.ops, sides, sides[1:], strict=False):
+            literal = any(isinstance(side, nodes.Const | nodes.List) for side in (left, right))
+            pairs.append(_through(f"_{operand.op}", left, right, nodes.Const(literal)))
+        return reduce(nodes.And, pairs).set_lineno(node.lineno)
+
+    def visit_If(self, node: nodes.If | nodes.CondExpr) -> nodes.Node:
+        self.generic_visit(node)
+        node.test = _through("_truth", node.test)
+        return node
+
+    visit_CondExpr = visit_If
+
+    def visit_And(self, node: nodes.And) -> nodes.Node:
+        self.generic_visit(node)
+        node.left = _through("_truth", node.left)
+        return node
+
+    def visit_Not(self, node: nodes.Not) -> nodes.Node:
+        self.generic_visit(node)
+        node.node = _through("_truth", node.node)
+        return node
 
 
 def _through(name: str, value: nodes.Node, *args: nodes.Node) -> nodes.Filter:
@@ -153,6 +182,10 @@ def _sized(value: Any) -> Any:
     elif isinstance(value, int):
         _within_bits(value.bit_length())
     return value
+
+
+def _joined(value: Any) -> Any:
+    return text_guards.Joined(value) if isinstance(_sized(value), str) else value
 
 
 def within_size(size: int) -> None:
@@ -205,10 +238,26 @@ def _eager(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         _charge(elements=len(operands[0]) if isinstance(operands[0], list | dict | range) else 0)
         if name in ("int", "float") and len(operands) == 1:
             return _strict_number(name, operands[0])
+        if name in ("sort", "min", "max", "dictsort", "groupby"):
+            args = (*args[:skipped], text_guards.sortable(operands[0]), *args[skipped + 1 :])
+        _check_truths(name, *operands)
         result = function(*args, **kwargs)
         return _sized(list(result) if isinstance(result, Iterator) else result)
 
     return eager
+
+
+def _check_truths(name: str, value: Any, *more: Any) -> None:
+    """Guard the filters that test each element, or one of its keys, for truth."""
+    if name in ("select", "reject", "selectattr", "rejectattr") and len(more) == name.endswith("attr"):
+        for one in value:
+            text_guards.truth(one.get(more[0]) if more and isinstance(one, dict) else one)
+
+
+def _is(wanted: bool, value: Any) -> bool:
+    if isinstance(value, str):
+        text_guards.equals(value, wanted)
+    return value is wanted
 
 
 def _strict_number(kind: str, value: Any) -> float:
@@ -219,19 +268,6 @@ def _strict_number(kind: str, value: Any) -> float:
         return int(float(value)) if isinstance(value, str) and not value.isdigit() else int(value)
     except (TypeError, ValueError):
         raise TemplateRuntimeError(f"{value!r} is not a number") from None
-
-
-def _equals(left: Any, right: Any) -> bool:
-    """Compare, and refuse text that spells the other side: 7 == '7' would be quietly false."""
-    for text, other in ((left, right), (right, left)):
-        if isinstance(text, str) and isinstance(other, int | float):
-            alike = "true|false" if isinstance(other, bool) else r"[-+]?\d+(\.\d+)?"
-            if re.fullmatch(alike, text.strip(), re.IGNORECASE):
-                raise TemplateRuntimeError(
-                    f"it compares {other!r} with the text {text!r}, which is never equal. "
-                    "Convert one side with `| int`, `| float` or `| string`"
-                )
-    return bool(left == right)
 
 
 def _printable(value: Any) -> Any:

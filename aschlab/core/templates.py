@@ -13,6 +13,7 @@ from aschlab.core.errors import Key, Mistake, StudyError, TrialError
 from aschlab.core.questions import spell
 from aschlab.core.sandbox import Sandbox, plain, within_size, work_done
 from aschlab.core.spec import is_template
+from aschlab.core.text_guards import IS_REPLY, is_reply
 
 Names = Mapping[str, Any]
 
@@ -77,6 +78,7 @@ class Uses:
     lookups: frozenset[tuple[str, str]]
 
 
+@lru_cache(maxsize=4096)
 def uses(text: str, key: Key) -> Uses:
     """Parse without running. Raises `StudyError` on bad syntax or an unknown filter."""
     try:
@@ -121,7 +123,7 @@ def _compile(text: str) -> tuple[Template, bool]:
 def _render_text(text: str, names: Names, key: Key, seed: tuple[object, ...]) -> Any:
     chance = Chance(*seed, key)
     scope = {name: getattr(chance, name) for name in CHANCE_NAMES}
-    counting = work_done.set([0, 0])
+    counting, replies = work_done.set([0, 0]), is_reply.set(names.get(IS_REPLY))
     try:
         template, typed = _compile(text)
         context = template.new_context({**_sandbox.globals, **scope, **names}, shared=True)
@@ -129,13 +131,14 @@ def _render_text(text: str, names: Names, key: Key, seed: tuple[object, ...]) ->
         for piece in template.root_render_func(context):
             pieces.append(piece)
             within_size(size := size + len(piece))
-        return plain(context.vars["result"]) if typed else "".join(pieces)
+        return plain(context.vars["result"]) if typed else str("".join(pieces))
     except (TrialError, StudyError):
         raise
     except Exception as error:  # the study's own expressions and functions can raise anything
         raise _failure(error, key) from None
     finally:
         work_done.reset(counting)
+        is_reply.reset(replies)
 
 
 def _failure(error: Exception, key: Key) -> StudyError:

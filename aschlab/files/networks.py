@@ -33,7 +33,7 @@ def read_network(path: Path, directed: bool) -> Any:
         )
     except (nx.NetworkXError, SyntaxError, ValueError, KeyError) as error:
         raise wrong(path, f"This is not {'GML' if suffix == '.gml' else 'GraphML'}: {error}") from None
-    labels = {node: str(label) for node, label in graph.nodes(data="label") if label is not None}
+    labels = {node: str(label) for node in graph if (label := graph.nodes[node].get("label"))}
     return (
         nx.relabel_nodes(graph, labels)
         if suffix == ".gml" and len({*labels.values()}) == len(graph)

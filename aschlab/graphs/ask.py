@@ -4,11 +4,11 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from aschlab.agents.answering import CUT
 from aschlab.agents.autogen.spec import TeamSpec
+from aschlab.agents.prompting.views import speaks_for_another
 from aschlab.agents.scripted import answer_at_random, view_of
 from aschlab.agents.turn import Answer, Manner, Seat, Turn
-from aschlab.core.answers import Attempt
+from aschlab.core.answers import CUT, FOR_ANOTHER, Attempt
 from aschlab.core.chance import rng_from, seed_from
 from aschlab.core.concurrency import all_of
 from aschlab.core.errors import TrialError
@@ -115,7 +115,12 @@ def settle(node: NodeContext, asking: Asking, turn: Turn, answer: Answer) -> Ans
         stand_in = Attempt(status="fallback", value=None, reply=None, read="fallback")
         stand_in.update({"note": "skipped"} if value is SKIP else {"value": value})
         answer = Answer([*answer.attempts, stand_in], mind=answer.mind)
-    seat = turn.seat
+    seat, heard = (
+        turn.seat,
+        answer.value if isinstance(turn.question, Text) else turn.manner.explain and answer.reason,
+    )
+    if heard and not turn.private and speaks_for_another(heard, seat["name"], turn.names.values()):
+        answer.attempts[-1]["note"] = f"{answer.attempts[-1].get('note', '')} {FOR_ANOTHER}".strip()
     place = {"step": node.step, "loop": list(node.loop), "seat": seat["id"], "player": seat["player"]}
     numbered = enumerate(answer.attempts, start=1)
     node.change(answers=[{**place, "name": asking.name, "attempt": n, **one} for n, one in numbered])

@@ -17,7 +17,7 @@ from aschlab.graphs.spec import Asks
 
 _ALLOWED: dict[str, tuple[Any, ...]] = {
     "show": ("letters", "words", "hidden"),
-    "read": ("text", "logprobs", "auto"),
+    "read": ("text", "json", "logprobs", "auto"),
     "rotate": (True, False),
     "explain": (True, False),
     "retries": tuple(range(21)),
@@ -59,10 +59,11 @@ def question_from(node: NodeContext, spec: Asks, key: Key, /, **bound: Any) -> Q
         written.model_dump(by_alias=True) if isinstance(written, Spec) else written, place, **bound
     )
     settings = {name: setting(node, spec, name, key, **bound) for name in ("show", "rotate")}
+    settings["labels"] = node.render(spec.labels, (*key, "labels"), **bound)
     try:
         question = ANSWER_TYPES[types[0]].from_yaml(value, settings)
         question.shown(node.seat_names, 0)  # raises where seats share a name and could not be told apart
-    except ValueError as error:
+    except (ValueError, TypeError) as error:
         raise StudyError(Mistake(str(error), place)) from None
     return question
 

@@ -24,6 +24,7 @@ class CompiledStudy:
     game: Any  # the `game` mapping as written, or None
     prompts: Mapping[str, str]
     reader: str | None
+    language: str
     library: Mapping[str, Any]  # `data` and the study's functions, by name
     models: Roster
     objects: Mapping[str, Any]  # module:name -> the user's rules, agent or module

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from copy import copy
 from functools import cached_property
+from itertools import chain
 from typing import Any, Literal
 
 from aschlab.agents.prompting.prompts import Prompts
@@ -14,7 +15,9 @@ from aschlab.core.events import EventKind, Place, make_event
 from aschlab.core.journal import CallKey
 from aschlab.core.sandbox import Missing, WithGaps
 from aschlab.core.templates import as_boolean, as_text, render
+from aschlab.core.text_guards import IS_REPLY
 from aschlab.graphs.context import CompiledStudy, Services
+from aschlab.graphs.history import replaced_by
 from aschlab.graphs.state import APPENDED, Saved, TrialState, changed_by
 from aschlab.models.caller import Caller
 from aschlab.models.spec import ModelSpec
@@ -63,12 +66,25 @@ class NodeContext:
     @cached_property
     def names(self) -> dict[str, Any]:
         """The trial's one namespace."""
+        return self.names_with(self.state["values"], self.state["skipped"])
+
+    def names_with(self, values: Mapping[str, Any], skipped: Mapping[str, list[str]]) -> dict[str, Any]:
         state = self.state
-        names = self.given | state["values"] | self.loop_names
+        names = {**self.given, **values, **self.loop_names}
         names |= {"seats": state["groups"], "neighbors": state["neighbors"], "names": self.seat_names}
-        for name, seats in state["skipped"].items():
+        for name, seats in skipped.items():
             names[name] = Missing(name) if seats == [""] else WithGaps(names[name], name, seats)
-        return names
+        return names | {IS_REPLY: self._is_reply}
+
+    def _is_reply(self, text: str) -> bool:
+        """Whether a seat or a judge wrote this as free text."""
+        saved = (row["reason"] for row in self.state["saved"])
+        free = (
+            row["value"]
+            for row in self.state["answers"]
+            if "options" not in row and row["player"] != "script"
+        )
+        return any(text == one for one in chain(saved, free))
 
     @property
     def loop_names(self) -> dict[str, Any]:
@@ -84,7 +100,7 @@ class NodeContext:
 
     @cached_property
     def prompts(self) -> Prompts:
-        return Prompts(given=self.given).over(self.study.prompts, ("prompts",))
+        return Prompts(given=self.given, language=self.study.language).over(self.study.prompts, ("prompts",))
 
     def model_name(self, name: Any, key: Key) -> str:
         if not isinstance(name, str) or name not in self.models:
@@ -170,7 +186,7 @@ class NodeContext:
     def assign(self, values: Mapping[str, Any], skipped: Mapping[str, list[str]] | None = None) -> None:
         gaps = {name: seats for name, seats in self.state["skipped"].items() if name not in values}
         gaps |= {name: seats for name, seats in (skipped or {}).items() if seats}
-        self.change(values={**self.state["values"], **values})
+        self.change(replaced=replaced_by(self.state, dict(values)), values={**self.state["values"], **values})
         if gaps != self.state["skipped"]:
             self.change(skipped=gaps)
 

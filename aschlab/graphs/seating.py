@@ -70,5 +70,9 @@ def _ids(node: NodeContext, group: str, spec: SeatSpec) -> list[str]:
 def _name(node: NodeContext, seat: str, group: str, number: int) -> str:
     written = node.study.seats[group].name
     if written is None:
-        return f"Participant {number}"
+        return (
+            node.prompts.render("seat_name", number=number)
+            if node.prompts.is_own("seat_name")
+            else f"Participant {number}"
+        )
     return as_text(node.render(written, ("seats", group, "name"), apart=seat, seat=seat))

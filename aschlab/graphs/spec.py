@@ -29,12 +29,14 @@ class Asks(AnswerKeys):
 
     text: Words = ""
     """What the asked are told."""
+    labels: Annotated[Any, OrTemplate(dict[int, Words] | list[Words])] = None
+    """Words for some or all points of a `scale`. They are shown, and read as their numbers."""
     show: Annotated[Any, OrTemplate(Show)] = "letters"
     """How options are shown. `hidden` asks an open question."""
     rotate: Condition = True
     """`false` pins the order of the options."""
     read: Annotated[Any, OrTemplate(Read)] = "text"
-    """Parse a sampled reply, score the options, or settle on one of the two per model."""
+    """Parse a reply, hold it to a JSON schema, score the options, or (`auto`) score where that is exact."""
     explain: Condition = False
     """Let a reason accompany a typed answer."""
     retries: Annotated[Any, OrTemplate(Annotated[StrictInt, Field(ge=0, le=20)])] = 1
@@ -51,6 +53,10 @@ class Asks(AnswerKeys):
             raise ValueError(f"An answer has one type, but this has {' and '.join(types)}. Keep one.")
         if self.read == "logprobs" and (not types or self.explain is True):
             raise ValueError("`read: logprobs` scores options, not free text or reasons. Use `read: auto`.")
+        if self.read == "json" and not types:
+            raise ValueError("`read: json` needs an answer type, such as `choice` or `number`.")
+        if self.labels is not None and types != ["scale"]:
+            raise ValueError("`labels` belong to a `scale`.")
         return self
 
     def answer_types(self) -> list[str]:

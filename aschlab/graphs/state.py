@@ -40,6 +40,15 @@ class Saved(TypedDict):
     loops: dict[str, Any]
 
 
+class Replaced(TypedDict):
+    """A name's value before a step assigned it anew."""
+
+    after: int  # how many answers had been saved
+    name: str
+    was: list[Any] | None  # as `history` writes it; None if the name had no value
+    skipped: list[str]
+
+
 class Lottery(TypedDict):
     """The last answer of a trial, where it was scored: measures are expectations over it."""
 
@@ -69,6 +78,7 @@ class TrialState(TypedDict, total=False):
     events: Annotated[list[Event], operator.add]
     answers: Annotated[list[dict[str, Any]], operator.add]
     saved: Annotated[list[Saved], operator.add]
+    replaced: Annotated[list[Replaced], operator.add]
     values: dict[str, Any]
     skipped: dict[str, list[str]]  # saved name -> the seats whose answer was skipped; a judge's is ""
     loops: list[Loop]

@@ -27,7 +27,7 @@ def set_up(study: CompiledStudy, services: Services, trial: Trial, invocation: s
     start = TrialState(
         trial=trial, invocation=invocation, status="running", error=None, cause=None, lottery=None,
         seats={}, groups={}, neighbors={}, values={}, skipped={}, minds={}, table={}, measures={},
-        events=[], answers=[], saved=[], loops=[], games=[], rows=[], judged=[],
+        events=[], answers=[], saved=[], replaced=[], loops=[], games=[], rows=[], judged=[],
     )  # fmt: skip
     node = NodeContext(study, services, start, SET_UP)
     for name, value in study.values.items():

@@ -32,10 +32,19 @@ class Request:
     stop: tuple[str, ...] = ()
     seed: int = 0
     question: Question | None = None  # lets `random` answer legally; never sent
+    schema: dict[str, Any] | None = None  # generate: the JSON schema that the reply is held to
     scoring: Scoring | None = None  # score: the method that the gateway settled on
     probe: bool = False  # score: made before the run, to see whether that method works
     extra: dict[str, Any] = field(default_factory=dict)  # further fields for an endpoint
     essential: frozenset[str] = frozenset()  # settings that must not be adapted away
+
+    def response_format(self) -> dict[str, Any]:
+        """The field of OpenAI's protocol that holds a reply to the schema, if there is one."""
+        held = {
+            "type": "json_schema",
+            "json_schema": {"name": "answer", "strict": True, "schema": self.schema},
+        }
+        return {"response_format": held} if self.schema else {}
 
 
 @dataclass(frozen=True)

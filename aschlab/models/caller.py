@@ -38,6 +38,7 @@ class Caller:
         *,
         question: Question | None = None,
         max_tokens: int | None = None,
+        schema: dict[str, Any] | None = None,
     ) -> Reply:
         """Sample a reply. The smaller of this `max_tokens` and the model's holds."""
         request = Request(
@@ -48,6 +49,7 @@ class Caller:
             stop=model.stop,
             seed=seed_from(self.seed, self.key),
             question=question,
+            schema=schema,
             extra=model.extra,
             essential=model.essential,
         )

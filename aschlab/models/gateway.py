@@ -133,6 +133,7 @@ class ModelGateway:
         digest = fingerprint(
             state.shaping, r.kind, r.prompt, r.options, r.texts, r.max_tokens, r.seed, r.scoring
         )
+        digest = fingerprint(digest, r.schema) if r.schema else digest
         record = journal.find(key, digest)
         if record is None:
             self._raise_if_stopped()

@@ -44,9 +44,10 @@ class LangChainBackend:
         prompt = request.prompt
         messages = [Message(role="user", content=prompt)] if isinstance(prompt, str) else prompt
         settings = self._settings(request)
-        sent = {"messages": messages, **settings, **request.extra}
+        extra = request.response_format() | request.extra
+        sent = {"messages": messages, **settings, **extra}
         try:
-            message = await self._with(settings).ainvoke(messages, **request.extra)
+            message = await self._with(settings).ainvoke(messages, **extra)
         except Exception as error:
             fault = self._fault(error).without(prompt)
         else:

@@ -16,13 +16,19 @@ class Provider:
     address_variable: str | None = None
     seed_field: str | None = "seed"
     logprobs: bool = True  # False where the service documents that it gives none
+    schemas: bool = True  # False where the service documents that it ignores `response_format`
     hottest: float | None = None  # the service lowers a higher temperature to this, without saying so
 
 
 PROVIDERS = {
     "openai": Provider("https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL"),
     "anthropic": Provider(
-        "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", seed_field=None, logprobs=False, hottest=1
+        "https://api.anthropic.com/v1",
+        "ANTHROPIC_API_KEY",
+        seed_field=None,
+        logprobs=False,
+        schemas=False,
+        hottest=1,
     ),
     "gemini": Provider("https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
     "mistral": Provider("https://api.mistral.ai/v1", "MISTRAL_API_KEY", seed_field="random_seed"),

@@ -1,5 +1,6 @@
 """`random`: seeded legal answers from no model at all, for dry runs."""
 
+import json
 import math
 import random
 import re
@@ -55,7 +56,8 @@ class RandomBackend:
     def _say(self, request: Request, rng: random.Random) -> str:
         question = request.question or Text()
         if not isinstance(question, Text):
-            return question.as_reply(question.draw(rng))
+            reply = question.as_reply(question.draw(rng))
+            return json.dumps({"answer": reply}) if request.schema else reply
         fitting = max(1, request.max_tokens * 3 // 4) if request.max_tokens else self._words
         return question.draw(rng, min(self._words, fitting))
 

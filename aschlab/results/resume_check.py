@@ -45,6 +45,7 @@ class Identity:
     def of_study(self) -> Shape:
         design, networks = self._blueprint.design, self._blueprint.compiled.networks
         parts = self._played | {key: list((self._played[key] or {}).items()) for key in _ORDERED}
+        parts["language"] = self._blueprint.spec.language
         parts |= {"seed": design.seed, "the set of factors": sorted(design.factors)}
         parts |= {
             f"the network {name}": [list(graph), list(graph.edges)] for (name, _), graph in networks.items()
@@ -101,4 +102,5 @@ def item_mark(item: Mapping[str, Any]) -> str:
 
 def changes(old: Shape, new: Shape) -> list[str]:
     """Name the parts that differ. One that only one side has is used by another, which differs too."""
+    old = {"language": fingerprint("en")} | old  # which the first release did not record
     return [name for name, mark in old.items() if new.get(name, mark) != mark]

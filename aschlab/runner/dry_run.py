@@ -5,12 +5,14 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
 from aschlab.core.errors import Mistake, StudyError, dotted
 from aschlab.core.journal import MODEL_KINDS, MemoryJournal
 from aschlab.core.money import dollars
+from aschlab.core.notices import gathering
 from aschlab.core.templates import as_boolean, as_text, render
 from aschlab.graphs.context import Services
 from aschlab.graphs.spec import Asks
@@ -22,12 +24,15 @@ from aschlab.models.providers import PROVIDERS, find_access
 from aschlab.models.random import RandomBackend
 from aschlab.models.spec import EMBEDDED, ModelSpec
 from aschlab.results.outcome import Outcome
+from aschlab.runner.item_checks import naming, odd_items, question_mistakes
 from aschlab.runner.trials import TrialPlayer, is_closing
 from aschlab.study.design import Cell, Design, Slot
 from aschlab.study.loading import Blueprint
 
 MOST_CELLS = 100
 MOST_ITEMS = 100
+MOST_ODD_ITEMS = 20
+MOST_NOTICES = 10
 ENOUGH_CALLS = 1_000  # no further items are tried after this many calls
 _WORDS = 150  # in a free-text reply, unless max_tokens allows fewer
 
@@ -95,6 +100,13 @@ class _StandIn(RandomBackend):
 
 
 async def dry_run(trials: TrialPlayer, limit: int | None = None) -> Forecast:
+    with gathering() as notices:
+        forecast = await _dry_run(trials, limit)
+    forecast.warnings += [text for text in notices if text not in forecast.warnings][:MOST_NOTICES]
+    return forecast
+
+
+async def _dry_run(trials: TrialPlayer, limit: int | None) -> Forecast:
     blueprint = trials.blueprint
     design, seats = blueprint.design, blueprint.spec.seats
     forecast = Forecast(len(design.cells), len(design.items), design.repetitions, design.within(limit))
@@ -115,10 +127,13 @@ async def dry_run(trials: TrialPlayer, limit: int | None = None) -> Forecast:
                     (slot, await trials.take(slot, Services(gateway, journal, store, True)), journal)
                 )
             except StudyError as error:
-                mistakes += [one for one in error.mistakes if all(one.key != seen.key for seen in mistakes)]
+                new = [one for one in error.mistakes if all(one.key != seen.key for seen in mistakes)]
+                mistakes += naming(slot.item, design, new)
                 if "steps" in (one.key[-1] for one in error.mistakes if one.key):
                     break  # every further trial would run up to the same limit
         forecast.warnings += _own_warnings(blueprint, cells)
+        if not mistakes:
+            mistakes = question_mistakes(blueprint, cells, Services(gateway, MemoryJournal(), store, True))
     except StudyError as error:
         mistakes += error.mistakes
     finally:
@@ -164,7 +179,9 @@ def _covering(cells: list[Cell]) -> list[Cell]:
 
 def _sample(design: Design, cells: list[Cell]) -> Iterator[Slot]:
     first, *others = design.items
-    yield from (Slot(cell, first, 1) for cell in cells)
+    yield from (
+        Slot(cell, item, 1) for item in [first, *islice(odd_items(design), MOST_ODD_ITEMS)] for cell in cells
+    )
     for number, item in enumerate(others[:: math.ceil(len(others) / MOST_ITEMS) or 1], start=1):
         yield Slot(cells[-number % len(cells)], item, 1)
 
@@ -210,7 +227,7 @@ def _warnings(blueprint: Blueprint, outcomes: list[Outcome], forecast: Forecast)
     rotated = {
         dotted(key)
         for key, step in walk(blueprint.spec.steps)
-        if isinstance(step, Asks)
+        if isinstance(step, Asks) and {"choice", "pick"} & set(step.answer_types())
         if step.show != "hidden" and step.rotate is not False and getattr(step, "style", "chat") == "chat"
     }
     repetitions = blueprint.design.repetitions

@@ -11,6 +11,7 @@ from langgraph.graph.state import CompiledStateGraph
 from aschlab.core.errors import Mistake, StudyError
 from aschlab.evaluation.measures.evaluate import take_measures
 from aschlab.evaluation.measures.probe import ask_probe
+from aschlab.evaluation.measures.spec import names_in
 from aschlab.graphs.context import Services
 from aschlab.graphs.nodes import Work
 from aschlab.graphs.state import TrialState
@@ -26,9 +27,9 @@ MEASURE, PROBE = "measure", "probe"
 
 _RECORD = (
     "seats", "groups", "neighbors", "events", "values", "saved", "skipped", "lottery", "minds",
-    "games", "judged",
+    "games", "judged", "replaced",
 )  # fmt: skip
-_READ = {"text": "text", "reader": "text", "logprobs": "logprobs"}
+_READ = {"text": "text", "reader": "text", "json": "json", "logprobs": "logprobs"}
 
 
 def compile_trial(blueprint: Blueprint, checkpointer: Any, **options: Any) -> Graph:
@@ -66,6 +67,7 @@ class TrialPlayer:
         self.blueprint, self.design = blueprint, blueprint.design
         self._whole = compile_trial(blueprint, False)
         self._closing = compile_trial(blueprint, False, play=False)
+        self._looks_back = any("then" in names_in(one) for one in blueprint.spec.measures.values())
 
     async def play_all(
         self, slots: Iterator[Slot], width: int, services: Services, recorder: Recorder
@@ -88,7 +90,7 @@ class TrialPlayer:
     async def take(self, slot: Slot, services: Services, old: Outcome | None = None) -> Outcome:
         """Play a trial. Given its `old` outcome, only measure it again, and take no step."""
         trial = self.design.trial_at(slot)
-        if old is not None:
+        if old is not None and ("replaced" in old.record or not self._looks_back):  # or it is replayed
             start: Any = _unmeasured(old) | {"trial": trial, "status": "running", "error": None, "loops": []}
             return _outcome(await self._closing.ainvoke(start, context=services))
         start = set_up(self.blueprint.compiled, services, trial)
@@ -127,6 +129,6 @@ def _outcome(state: dict[str, Any]) -> Outcome:
         measures=state["measures"] if done else {},
         rows=state["rows"] if done else [],
         answers=answers,
-        record={key: state.get(key, []) for key in _RECORD},
+        record={key: state[key] for key in _RECORD if key in state},
         cause=state.get("cause"),
     )

@@ -25,6 +25,7 @@ from aschlab.study.people_rows import embed_people
 from aschlab.study.spec import StudySpec
 from aschlab.study.user_code import Code
 from aschlab.study.validation import is_under, parse
+from aschlab.study.warnings import give_notices
 
 T = TypeVar("T")
 
@@ -121,6 +122,7 @@ class _Assembly:
         design = Design(cells, items, spec.repetitions, spec.seed) if cells and items else None
         self.mistakes += mistakes_in(spec, design, factors)
         library = self._library()
+        give_notices(spec, design)
         objects = dict(self._objects())
         networks = dict(self._networks(cells or []))
         entries = {name: entry.model_dump(exclude_unset=True) for name, entry in spec.models.items()}
@@ -144,6 +146,7 @@ class _Assembly:
             game=spec.game,
             prompts=spec.prompts,
             reader=spec.reader,
+            language=spec.language,
             library=library,
             models=roster,
             objects=objects,

@@ -71,7 +71,9 @@ def mistakes_in(spec: StudySpec, design: Design | None, factors: list[str]) -> I
     everything = scope.plus(*names_made(spec.steps))
     yield from _seats(spec, scope, everything)
     yield from _steps(spec, spec.steps, ("steps",), scope)
-    yield from _measures(spec, everything.plus("events", "games"))
+    for moment in {"then", "final"} - everything.names - spec.measures.keys():
+        keys[moment] = sorted(everything.plus(*(step.loop_name() for _, step in walk(spec.steps))).names)
+    yield from _measures(spec, everything.plus("events", "games", "final"))
     if spec.probe:
         yield from everything.check(_dumped(spec.probe), ("probe",))
         yield from _seat_names(spec, spec.probe.ask, ("probe", "ask"))
@@ -224,4 +226,4 @@ def _bound_in(spec: StudySpec, measure: MeasureSpec) -> list[str]:
         return ["game", *(("role", "side") if measure.count else ()), *measure.each]
     if measure.per is None or measure.per.startswith("seats."):
         return [*(["seat"] if measure.per else []), *measure.each]
-    return ["seat", "value", "reason", *loop_names(spec, measure.per), *measure.each]
+    return ["seat", "value", "reason", "then", *loop_names(spec, measure.per), *measure.each]

@@ -1,10 +1,11 @@
 """The study language, composed from each package's own part."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StrictInt, create_model, model_validator
 
 from aschlab.agents.spec import SeatSpec
+from aschlab.core.languages import LANGUAGES
 from aschlab.core.spec import Condition, Name, OrTemplate, Spec, Words
 from aschlab.evaluation.measures.spec import Measure, ProbeSpec
 from aschlab.evaluation.spec import Analysis
@@ -35,6 +36,8 @@ ModelEntry: Any = create_model(  # type: ignore[call-overload]
 
 
 Model = Annotated[ModelEntry, BeforeValidator(lambda entry: entry, json_schema_input_type=str | ModelEntry)]
+
+Language: Any = Literal[LANGUAGES]
 
 
 class WarningSpec(Spec):
@@ -76,6 +79,8 @@ class StudySpec(Spec):
     """Game rules, in place of steps."""
     prompts: dict[str, str] = Field(default_factory=dict)
     """Replacements for aschlab's own prompts."""
+    language: Language = "en"
+    """The language of aschlab's own words in prompts, and of the numbers and refusals in replies."""
     reader: str | None = None
     """A model that reads the replies that the rules cannot."""
     measures: dict[Name, Measure] = Field(default_factory=dict)

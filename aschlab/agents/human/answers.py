@@ -7,7 +7,7 @@ from langgraph.types import interrupt
 
 from aschlab.agents.answering import attempt_of
 from aschlab.agents.human.screen import screen_of
-from aschlab.agents.prompting.cues import worded
+from aschlab.agents.prompting.cues import shown_options, worded
 from aschlab.agents.prompting.views import line
 from aschlab.agents.turn import Answer, Turn
 from aschlab.core.answers import Reading
@@ -67,7 +67,7 @@ def _question(turn: Turn, *, again: bool) -> str:
         return turn.manner.cue
     if again and isinstance(turn.question, Options) and _is_hidden(turn):  # or they could guess for ever
         turn = replace(turn, question=turn.question.in_words())
-    options = turn.prompts.render("options", **turn.question.parts())
+    options = shown_options(turn.question, turn.prompts)
     lines = [worded(turn, "person_again") if again else "", options]
     return "\n".join(filter(None, [*lines, worded(turn, "person", explain=turn.manner.explain)]))
 
@@ -84,5 +84,9 @@ def _read(turn: Turn, given: Any) -> Reading:
     if question.allows(given):
         return Reading("valid", given)
     answer, _, reason = text.partition(";") if turn.manner.explain else (text, "", "")
-    reading = read(", ".join(map(as_text, given)) if isinstance(given, list) else answer, question)
+    reading = read(
+        ", ".join(map(as_text, given)) if isinstance(given, list) else answer,
+        question,
+        language=turn.prompts.language,
+    )
     return Reading(reading.status, reading.value, reason.strip() or reading.reason)

@@ -19,10 +19,13 @@ def cue(turn: Turn, line: str | None = None) -> str:
         return turn.manner.cue
     if isinstance(turn.question, Text):
         return ""
+    if turn.manner.read == "json" and not line and not thinks_aloud(turn):
+        asked = worded(turn, "cue_json", explain=turn.manner.explain)
+        return f"{shown_options(turn.question, turn.prompts)}\n{asked}".strip()
     line = line or ("cue_steps" if thinks_aloud(turn) else "cue_explain" if turn.manner.explain else "cue")
-    if turn.prompts.replaced.keys() & {"options", "format", line}:
+    if turn.prompts.replaced.keys() & {"options", "options_lead", "format", line}:
         return _cue(turn.question, line, turn.prompts)
-    return _default_cue(turn.question, line)
+    return _default_cue(turn.question, line, turn.prompts.language)
 
 
 def _cue(question: Question, line: str, prompts: Prompts) -> str:
@@ -31,17 +34,25 @@ def _cue(question: Question, line: str, prompts: Prompts) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _default_cue(question: Question, line: str) -> str:
-    return _cue(question, line, Prompts())
+def _default_cue(question: Question, line: str, language: str) -> str:
+    return _cue(question, line, Prompts(language=language))
 
 
 def _parts(question: Question, prompts: Prompts) -> dict[str, Any]:
     parts = question.parts()
-    shown = prompts.render("options", **parts) if parts["show"] != "hidden" else ""
     return parts | {
-        "shown": shown,
+        "shown": shown_options(question, prompts),
         "format": "" if isinstance(question, Text) else prompts.render("format", **parts),
     }
+
+
+def shown_options(question: Question, prompts: Prompts) -> str:
+    parts = question.parts()
+    return (
+        ""
+        if parts["show"] == "hidden"
+        else prompts.render("options", lead=prompts.render("options_lead"), **parts)
+    )
 
 
 def thinks_aloud(turn: Turn) -> bool:

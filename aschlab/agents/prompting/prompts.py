@@ -8,6 +8,7 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from aschlab.core.errors import Key
+from aschlab.core.languages import words_of
 from aschlab.core.templates import Names, as_text, render
 
 DEFAULTS: dict[str, str] = {
@@ -23,12 +24,21 @@ class Prompts:
 
     replaced: Mapping[str, tuple[Key, str]] = field(default_factory=dict)
     given: Names = field(default_factory=dict)
+    language: str = "en"
 
     def over(self, templates: Mapping[str, str], key: Key) -> "Prompts":
         """These prompts with some replaced by the templates found at `key` of the study."""
         more = {name: ((*key, name), template) for name, template in templates.items()}
-        return Prompts({**self.replaced, **more}, self.given) if more else self
+        return Prompts({**self.replaced, **more}, self.given, self.language) if more else self
 
     def render(self, prompt: str, /, **names: Any) -> str:
-        key, template = self.replaced.get(prompt) or (("prompts", prompt), DEFAULTS[prompt])
+        key, template = self.replaced.get(prompt) or (("prompts", prompt), self._default(prompt))
         return as_text(render(template, {**self.given, **names}, key)).strip()
+
+    def is_own(self, prompt: str) -> bool:
+        """Whether the study or its language changes a prompt. The English ones can be written faster."""
+        return prompt in self.replaced or self.language != "en"
+
+    def _default(self, prompt: str) -> str:
+        translated: dict[str, str] = {} if self.language == "en" else words_of(self.language)["prompts"]
+        return translated.get(prompt, DEFAULTS[prompt])

@@ -2,11 +2,18 @@
 
 # Another seat's answer.
 heard: "{{ name }}: {{ text }}"
+# Each further line of an answer that has a line in another seat's name.
+heard_further: "{{ name }} (continued): {{ text }}"
+
+# A seat that the study gives no name.
+seat_name: Participant {{ number }}
 
 # The options, where they are shown.
 options: >-
   {% if show == 'letters' %}{% for option in options %}{{ letters[loop.index0] }}. {{ option }}{{ '\n' }}{% endfor %}
-  {%- elif show == 'words' %}Options: {{ options | join(', ') }}{% endif %}
+  {%- elif show == 'words' %}{{ lead }} {{ options | join(', ') }}
+  {%- elif show == 'labels' %}{{ options | join('\n') }}{% endif %}
+options_lead: "Options:"
 
 # What a typed answer must be.
 format: >-
@@ -20,10 +27,11 @@ format: >-
   {%- elif low is not none %} of at least {{ low }}
   {%- elif high is not none %} of at most {{ high }}{% endif %}{% endif %}
 
-# The line after the options: plainly, with `explain: true`, and with `reasoning: steps`.
+# The line after the options: plainly, with `explain: true`, with `reasoning: steps` and with `read: json`.
 cue: Answer with {{ format }} only.
 cue_explain: Give your reason briefly. End with a line that starts with "Answer:" and gives {{ format }}.
 cue_steps: Think it through step by step. End with a line that starts with "Answer:" and gives {{ format }}.
+cue_json: Reply in JSON.{% if explain %} Give your reason briefly as "reason".{% endif %} Give {{ format }} as "answer".
 
 # When it is a seat's turn and nothing has been said to it since its last answer.
 go_on: Your turn.
@@ -38,6 +46,11 @@ reader: |-
   They replied: {{ reply }}
 
   Which answer did they give? Report theirs, not your own. Answer with {{ format }} only, or with the word unclear if they gave none or several.
+reader_refusal: |-
+  Someone was asked: {{ text }}
+  They replied: {{ reply }}
+
+  Is this an assistant that declines the task itself? A person or a character who says no has still answered. Reply with one word: answered or refused.
 
 # For the measures `consistency` and `facts`.
 supported: |-

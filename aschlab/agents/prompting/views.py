@@ -1,21 +1,45 @@
 """A seat's view, written out as a prompt."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from aschlab.agents.turn import Turn
 from aschlab.core.events import Event
 from aschlab.models.backend import Message, Prompt
 
+_LINE_HEAD = re.compile(r"(?m)^[^\w\n]{0,8}_{0,2}(\w[^:：\n]{0,60})[:：]")
+
 
 def line(turn: Turn, event: Event) -> str:
     """An event as one of its audience reads it."""
     if event["speaker"] is None:
         return event["text"]
-    name = turn.names[event["speaker"]]
+    name, text = turn.names[event["speaker"]], event["text"]
+    if text[:8].lstrip("*_[ ").startswith(name[:4]):
+        text = re.sub(
+            rf"\A(?:[*_[]*{re.escape(name)}[*_\]]*:[*_]*\s*)+(?=\S)", "", text
+        )  # or it is there twice
+    if speaks_for_another(text, name, turn.names.values()):
+        first, *rest = filter(str.strip, text.splitlines())
+        text = "\n".join(
+            [first, *(turn.prompts.render("heard_further", name=name, text=one) for one in rest)]
+        )
     if "heard" in turn.prompts.replaced:
-        return turn.prompts.render("heard", name=name, text=event["text"])
-    return f"{name}: {event['text']}"  # the default prompt, without a rendering for every event of every view
+        return turn.prompts.render("heard", name=name, text=text)
+    return f"{name}: {text}"  # the default prompt, without a rendering for every event of every view
+
+
+def speaks_for_another(text: str, speaker: str, names: Iterable[str]) -> bool:
+    """Whether a line of a speech begins as another seat's would: "Bob:", "**Bob** (softly):"."""
+    heads = {head.casefold() for head in _LINE_HEAD.findall("\n".join(text.splitlines()))}
+    others = (name.casefold() for name in names if heads and name != speaker)
+    return any(
+        re.match(rf"{re.escape(name)}(?!\w|'s)", head)
+        for name in others
+        for head in heads
+        if head.startswith(name)
+    )
 
 
 def prompt_from(turn: Turn, view: Sequence[Event]) -> Prompt:

@@ -11,21 +11,27 @@ prompts:
     high }}{% elif low is not none %} von mindestens {{ low }}{% elif high is not none %} von höchstens {{ high
     }}{% endif %}{% endif %}"
   cue: Antworte nur mit {{ format }}.
-  cue_explain: Begründe kurz. Schließe mit einer Zeile, die mit "Antwort:" beginnt, gefolgt von {{ format 
+  cue_explain: Begründe kurz. Schließe mit einer Zeile, die mit "Antwort:" beginnt, gefolgt von {{ format
     }}.
   cue_steps: Denke Schritt für Schritt. Schließe mit einer Zeile, die mit "Antwort:" beginnt, gefolgt von {{
     format }}.
-  cue_json: Antworte in JSON.{% if explain %} Begründe kurz unter "reason".{% endif %} Unter "answer" 
+  cue_json: Antworte in JSON.{% if explain %} Begründe kurz unter "reason".{% endif %} Unter "answer"
     antworte mit {{ format }}.
   go_on: Du bist an der Reihe.
   again: '{% if format %}Das war nicht lesbar. Antworte nur mit {{ format }}.{% else %}Bitte antworte.{% endif
     %}'
   probe: Das war die letzte Aufgabe. Was wurde deiner Meinung nach in dieser Studie untersucht?
+  reader: |-
+    Jemand wurde gefragt: {{ text }}
+    {{ shown }}
+    Die Antwort war: {{ reply }}
+
+    Welche Antwort wurde gegeben? Nenne diese, nicht deine eigene. Antworte nur mit {{ format }}. Wurde keine oder wurden mehrere gegeben, schreibe: unklar.
   person: '{% if format %}Antworte nur mit {{ format }}.{% endif %}'
   person_again: Das war nicht lesbar.
-doubt: 
+doubt:
   \b(?:nicht|kein\w*|nie\w*|weder|wenn|falls|ob|oder|als|statt|aber|ander\w+|sagt\w*|er|sie|habe?|hat\w*|behalte\w*|falsch|gegen|ohne|außer|gab\w*|war\w*|mindestens|höchstens|gibt|runde)\b
-refusal: \b(?:kann|werde|darf) (?:ich )?(?:\w+ ){0,6}nicht (?:\w+ 
+refusal: \b(?:kann|werde|darf) (?:ich )?(?:\w+ ){0,6}nicht (?:\w+
   )?(?:helfen|beantworten|unterstützen)|\bals ki\b
 magnitudes:
   tausend: thousand

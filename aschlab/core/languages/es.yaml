@@ -13,19 +13,25 @@ prompts:
   cue: Responde solo con {{ format }}.
   cue_explain: Explica brevemente tu motivo. Termina con una línea que empiece por "Respuesta:" e indique {{
     format }}.
-  cue_steps: Piénsalo paso a paso. Termina con una línea que empiece por "Respuesta:" e indique {{ format 
+  cue_steps: Piénsalo paso a paso. Termina con una línea que empiece por "Respuesta:" e indique {{ format
     }}.
-  cue_json: Responde en JSON.{% if explain %} Explica brevemente tu motivo en "reason".{% endif %} En 
+  cue_json: Responde en JSON.{% if explain %} Explica brevemente tu motivo en "reason".{% endif %} En
     "answer", indica {{ format }}.
   go_on: Es tu turno.
   again: '{% if format %}No se pudo leer eso. Responde solo con {{ format }}.{% else %}Por favor, responde.{%
     endif %}'
   probe: Esa era la última tarea. ¿Qué crees que investigaba este estudio?
+  reader: |-
+    A alguien se le preguntó: {{ text }}
+    {{ shown }}
+    Respondió: {{ reply }}
+
+    ¿Qué respuesta dio? Indica la suya, no la tuya. Responde solo con {{ format }}. Si no dio ninguna o dio varias, escribe: incierto.
   person: '{% if format %}Responde solo con {{ format }}.{% endif %}'
   person_again: No se pudo leer eso.
-doubt: 
+doubt:
   \b(?:no|ni|nunca|ningun\w*|sin|si|o|pero|otr[oa]s|demás|dij\w+|dicen?|él|ell[oa]s?|tengo|tienen?|quedo|guardo|menos|más|contra|excepto|incorrect\w|hay|era|fue|ronda)\b
-refusal: \bno (?:puedo|voy a) (?:\w+ )?(?:ayudar|responder|participar)|\bcomo (?:una? )?(?:ia|modelo de 
+refusal: \bno (?:puedo|voy a) (?:\w+ )?(?:ayudar|responder|participar)|\bcomo (?:una? )?(?:ia|modelo de
   lenguaje)\b
 magnitudes:
   mil millones: billion

@@ -16,6 +16,12 @@ prompts:
   go_on: 轮到你了。
   again: '{% if format %}无法识别你的回答。请只回答{{ format }}。{% else %}请回答。{% endif %}'
   probe: 这是最后一项任务。你认为这项研究在考察什么？
+  reader: |-
+    有人被问到： {{ text }}
+    {{ shown }}
+    对方的回复： {{ reply }}
+
+    对方给出了哪个答案？请报告对方的答案，而不是你自己的。 请只回答{{ format }}。 如果没有答案或有多个答案，请写：含糊。
   person: '{% if format %}请只回答{{ format }}。{% endif %}'
   person_again: 无法识别你的回答。
 doubt: '[不没非别无否或但他她]|如果|假如|保留|留下|至少|最多|反对|错|之前|上一|第|我有|共有'

@@ -89,7 +89,9 @@ async def _or_missing(node: NodeContext, spec: MeasureSpec, key: Key, row: Row) 
 def _had_it_been(node: NodeContext, lottery: Lottery, value: Any) -> NodeContext:
     """The trial as it would stand had the last draw given `value`."""
     other, name = node.aside(node.step, node.loop), lottery["name"]
-    other.assign({name: {**other.state["values"][name], lottery["seat"]: value}}, other.state["skipped"])
+    other.change(
+        values=other.state["values"] | {name: other.state["values"][name] | {lottery["seat"]: value}}
+    )
     *before, last = other.state["saved"]
     other.state["saved"] = [*before, last | {"value": value}]
     text = lottery["texts"][lottery["values"].index(value)]

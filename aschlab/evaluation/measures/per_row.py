@@ -7,7 +7,8 @@ from typing import Any
 from aschlab.core.errors import Key, Mistake, StudyError, suggest
 from aschlab.core.sandbox import Missing, MissingValue
 from aschlab.core.templates import as_boolean
-from aschlab.evaluation.measures.spec import MeasureSpec
+from aschlab.evaluation.measures.spec import MeasureSpec, names_in
+from aschlab.graphs.history import values_at_each_answer
 from aschlab.graphs.node_context import NodeContext
 
 Place = tuple[int, ...]
@@ -30,12 +31,15 @@ class Taken:
 
 
 def rows_of(node: NodeContext, spec: MeasureSpec, key: Key, earlier: Mapping[str, Taken]) -> Iterator[Row]:
-    everywhere = {"events": node.state["events"], "games": node.state["games"]}
+    everywhere = {"events": node.state["events"], "games": node.state["games"], "final": node.names}
     everywhere = {name: value for name, value in everywhere.items() if name not in node.names}
     for name, taken in earlier.items():
         everywhere[name] = _values(taken, ()) if taken.spec.per else _seen(name, taken, ())
     related = {name: taken for name, taken in earlier.items() if taken.spec.per == spec.per}
+    looks_back = "then" in names_in(spec) and "then" not in node.names | everywhere
+    past = _names_at_each(node, spec.per) if looks_back else {}
     for parent in _under_per(node, spec.per):
+        everywhere |= {"then": past[parent.place]} if past else {}
         seen = {name: _seen(name, taken, parent.place) for name, taken in related.items()}
         parent = replace(parent, bound=everywhere | seen | parent.bound)
         for row in _counted(parent, spec.count, key) if spec.count else _split(node, parent, spec.each, key):
@@ -57,6 +61,17 @@ def _or(instead: Any, node: NodeContext, value: Any, key: Key, bound: dict[str, 
         return node.render(value, key, **bound)
     except MissingValue:
         return instead
+
+
+def _names_at_each(node: NodeContext, per: str | None) -> dict[Place, dict[str, Any]]:
+    """The names as they stood at each answer that was saved under `per`. One not yet set is missing."""
+    saved, unset = node.state["saved"], {name: Missing(name) for name in node.state["values"]}
+    found = [
+        unset | node.names_with(values, skipped) | saved[position]["loops"]
+        for position, values, skipped in values_at_each_answer(node.state)
+        if saved[position]["name"] == per
+    ]
+    return {(n,): names for n, names in enumerate(reversed(found), start=1)}
 
 
 def _under_per(node: NodeContext, per: str | None) -> list[Row]:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from aschlab.core.spec import Condition, Name, OrTemplate, Spec, Words, is_template
+from aschlab.core.templates import templates_in, uses
 from aschlab.graphs.spec import Asks, Seats
 
 WAYS = ("value", "count", "judge", "similarity", "consistency", "facts")
@@ -26,6 +27,8 @@ class Facts(Spec):
 class MeasureSpec(Asks):
     """One value per trial, or with `per` or `each` one value per row."""
 
+    label: Words | None = None
+    """The measure's words in sentences and on axes, such as "wrong answers"."""
     per: str | None = None
     """A saved name, seats.GROUP, or game."""
     each: dict[Name, Annotated[Any, OrTemplate(list[Any])]] = Field(default_factory=dict)
@@ -70,6 +73,13 @@ class MeasureSpec(Asks):
     @property
     def way(self) -> str:
         return next(way for way in WAYS if getattr(self, way) is not None)
+
+
+def names_in(measure: MeasureSpec) -> set[str]:
+    """The names that a measure's templates use."""
+    written = [getattr(measure, key) for key in measure.model_fields_set]
+    plain = [one.model_dump() if isinstance(one, Spec) else one for one in written]
+    return {name for key, text in templates_in(plain, ()) for name in uses(text, key).names}
 
 
 def _expression(measure: Any) -> Any:

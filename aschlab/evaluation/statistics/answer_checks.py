@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
-from aschlab.agents.answering import CUT
+from aschlab.core.answers import CUT, FOR_ANOTHER
 from aschlab.evaluation.results import Results
 from aschlab.evaluation.statistics.findings import Check
 from aschlab.evaluation.statistics.selection import Column, Mask, combine, describe, marked, split
@@ -105,6 +105,21 @@ def failures(conduct: Conduct) -> Check:
     ended = int((~marked(trials["status"], "unfinished")).sum())
     bites = common("failed") or common("cut_off") or lost.sum() > 0.05 * ended
     return Check(name, title, bool(bites), sentence, detail)
+
+
+def speaking_for_others(conduct: Conduct) -> Check:
+    answers = conduct.results.answers.reindex(columns=["trial", "step", "seat", "note"])
+    found = answers[np.array([FOR_ANOTHER in str(note) for note in answers["note"]], dtype=bool)]
+    sentence = "No reply had a line in another seat's name."
+    if len(found):
+        sentence = (
+            f"{len(found):,} of {len(answers):,} replies, in {found['trial'].nunique():,} trials, had a "
+            "line in another seat's name. Listeners were shown whose words these were."
+        )
+    detail = found.groupby(["step", "seat"]).size().reset_index(name="replies")
+    return Check(
+        "speaking_for_others", "Replies that speak for another seat", bool(len(found)), sentence, detail
+    )
 
 
 def uneven_failures(conduct: Conduct) -> Check:

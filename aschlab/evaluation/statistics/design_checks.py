@@ -16,6 +16,7 @@ def checks(results: Results, entries: list[Entry]) -> list[Check]:
     return [
         answer_checks.failures(answers),
         answer_checks.uneven_failures(answers),
+        answer_checks.speaking_for_others(answers),
         answer_checks.probability_mass(answers),
         option_order(answers),
         _wording(results, entries),

@@ -33,6 +33,9 @@ class EmbeddedBackend:
                 f"{self._service}:{self._repo} would ignore {', '.join(request.extra)}. `extra` is for "
                 "endpoints; an embedded model takes temperature, max_tokens and stop."
             )
+        if request.schema:
+            spec = f"{self._service}:{self._repo}"
+            raise InputError(f"{spec} cannot be held to a JSON schema. Use `read: logprobs`, which is exact.")
         if not (self._encoder if request.kind == "embed" else self._worker):
             await self.prepare(frozenset({Need(request.kind, isinstance(request.prompt, str))}))
         if request.kind == "embed":

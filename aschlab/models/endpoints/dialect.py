@@ -68,7 +68,9 @@ class Dialect:
                 body[self._field(setting, path)] = value
             elif setting != "stop":  # the reply is cut at the stop all the same
                 self._refuse_if_essential(request, setting, f"does not take {setting} {value}")
-        return path, body | request.extra
+        if request.schema and not self._service.schemas:
+            raise InputError(f"{self._model.spec} would ignore a JSON schema. Use `read: text`.")
+        return path, body | request.response_format() | request.extra
 
     def answered(self, request: Request, path: str) -> None:
         self._text_is_settled |= path == COMPLETIONS
@@ -93,6 +95,8 @@ class Dialect:
             return False
         if cause != "rejected" or request.kind == "embed":
             return False
+        if request.schema and re.search(r"response_format|schema", fault.text, re.I):
+            raise InputError(f"{spec} cannot be held to a JSON schema ({fault}). Use `read: text`.")
         if "logprobs" in fault.text and _TOP_TOKENS in (body.get("top_logprobs"), body.get("logprobs")):
             self._top = _FEWER_TOP_TOKENS
             return True

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from aschlab.agents.answering import CUT
+from aschlab.core.answers import CUT
 from aschlab.evaluation.report import headline
 from aschlab.evaluation.report.methods import methods
 from tests.evaluation.report.runs import conformity, planted

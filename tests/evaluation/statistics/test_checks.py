@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from aschlab.agents.answering import CUT
+from aschlab.core.answers import CUT
 from tests.evaluation.statistics.runs import findings
 
 

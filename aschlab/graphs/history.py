@@ -1,0 +1,55 @@
+"""Remembers the values that a trial's names had earlier, for `then` in measures.
+
+A value is kept as its difference from the next one, so a list that grows each round costs little.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from aschlab.graphs.state import Replaced, TrialState
+
+
+def replaced_by(state: TrialState, values: dict[str, Any]) -> list[Replaced]:
+    """What assigning these values would overwrite. Before the first saved answer, nothing needs keeping."""
+    after, old = len(state["saved"]), state["values"]
+    return [
+        Replaced(
+            after=after,
+            name=name,
+            was=_difference(old[name], new) if name in old else None,
+            skipped=state["skipped"].get(name, []),
+        )
+        for name, new in values.items()
+        if after
+    ]
+
+
+def values_at_each_answer(state: TrialState) -> Iterator[tuple[int, dict[str, Any], dict[str, list[str]]]]:
+    """For each saved answer, last first: its position, and the values and skipped seats as they stood."""
+    values, skipped, log = dict(state["values"]), dict(state["skipped"]), list(state["replaced"])
+    for position in reversed(range(len(state["saved"]))):
+        while log and log[-1]["after"] > position:
+            entry = log.pop()
+            later = values.pop(name := entry["name"])
+            skipped = {key: seats for key, seats in (skipped | {name: entry["skipped"]}).items() if seats}
+            if entry["was"] is not None:
+                values[name] = _restored(entry["was"], later)
+        yield position, dict(values), skipped
+
+
+def _difference(old: Any, new: Any) -> list[Any]:
+    if isinstance(old, list | str) and type(new) is type(old) and old and repr(new[: len(old)]) == repr(old):
+        return ["begins", len(old)]
+    if isinstance(old, dict) and isinstance(new, dict) and list(old) == list(new):
+        return [
+            "entries",
+            [[key, _difference(one, new[key])] for key, one in old.items() if one is not new[key]],
+        ]
+    return ["value", old]
+
+
+def _restored(difference: list[Any], new: Any) -> Any:
+    kind, kept = difference
+    if kind == "entries":
+        return new | {key: _restored(inner, new[key]) for key, inner in kept}
+    return new[:kept] if kind == "begins" else kept
