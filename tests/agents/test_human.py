@@ -92,7 +92,7 @@ def test_a_person_sees_what_is_new_to_their_seat_and_is_asked_until_the_answer_i
         run = person.run(ROOM, tmp_path)
     first, again, _, second, _, last = person.screens
     assert "You are Al." in first and "You are a guest." in first and "A. tea\nB. coffee" in first
-    assert "Pat: Hello\\x1b]0;owned\\x07\n    Al: I lie." in first
+    assert "Pat: Hello\\x1b]0;owned\\x07\n    Pat (continued): Al: I lie." in first
     assert "not a possible answer" in again
     assert "Your answer: coffee" in second and "How many cups?" in second and "Pat" not in second
     assert "Enjoy it." in last
