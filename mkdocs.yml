@@ -29,6 +29,7 @@ nav:
       - papers/debate.md
       - papers/turing.md
       - papers/avalon.md
+      - capable-model.md
   - The project:
       - speed.md
       - architecture.md

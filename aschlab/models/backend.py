@@ -34,6 +34,7 @@ class Request:
     question: Question | None = None  # lets `random` answer legally; never sent
     schema: dict[str, Any] | None = None  # generate: the JSON schema that the reply is held to
     scoring: Scoring | None = None  # score: the method that the gateway settled on
+    thinking: bool | None = None  # for the chat template of an embedded model
     probe: bool = False  # score: made before the run, to see whether that method works
     extra: dict[str, Any] = field(default_factory=dict)  # further fields for an endpoint
     essential: frozenset[str] = frozenset()  # settings that must not be adapted away

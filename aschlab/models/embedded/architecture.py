@@ -11,7 +11,7 @@ from aschlab.models.embedded.weights import Floats
 
 # Each key that changes the math and is not read below, with the values that we implement.
 IMPLEMENTED: dict[str, tuple[Any, ...]] = {
-    "model_type": ("llama", "mistral", "qwen2", "qwen3"),
+    "model_type": ("llama", "mistral", "qwen2", "qwen3", "smollm3"),
     "hidden_act": (None, "silu", "swish"),
     "rope_type": (None, "default", "linear", "llama3"),
     "partial_rotary_factor": (None, 1),
@@ -37,6 +37,7 @@ class Architecture:
     biased: frozenset[str]  # the projections that have a bias
     head_norms: bool
     frequencies: Floats
+    unrotated: frozenset[int]  # the layers that take no account of position
 
 
 def unsupported(files: ModelFiles, what: str) -> InputError:
@@ -48,7 +49,7 @@ def unsupported(files: ModelFiles, what: str) -> InputError:
 
 def read_architecture(files: ModelFiles) -> Architecture:
     config = files.config
-    rope = {"rope_theta": config.get("rope_theta", 10_000)}
+    rope = {"rope_theta": config.get("rope_theta", 2e6 if config.get("model_type") == "smollm3" else 10_000)}
     rope |= config.get("rope_scaling") or config.get("rope_parameters") or {}
     rope.setdefault("rope_type", rope.get("type"))
     for key, values in IMPLEMENTED.items():
@@ -63,9 +64,9 @@ def read_architecture(files: ModelFiles) -> Architecture:
     slides = family == "mistral" or config.get("use_sliding_window")
     context = config["max_position_embeddings"]
     biased = {"q", "k", "v"} if family == "qwen2" else set()
-    if family in ("llama", "qwen3") and config.get("attention_bias"):
+    if family in ("llama", "qwen3", "smollm3") and config.get("attention_bias"):
         biased |= {"q", "k", "v", "o"}
-    if family == "llama" and config.get("mlp_bias"):
+    if family in ("llama", "smollm3") and config.get("mlp_bias"):
         biased |= {"gate", "up", "down"}
     return Architecture(
         layers=config["num_hidden_layers"],
@@ -75,11 +76,19 @@ def read_architecture(files: ModelFiles) -> Architecture:
         head_size=head_size,
         context=min(context, config.get("sliding_window", 4096) or context) if slides else context,
         epsilon=config.get("rms_norm_eps", 1e-6),
-        tied=config.get("tie_word_embeddings", False),
+        tied=config.get("tie_word_embeddings", family == "smollm3"),
         biased=frozenset(f"{name}_proj" for name in biased),
         head_norms=family == "qwen3",
         frequencies=_frequencies(rope, head_size),
+        unrotated=_unrotated(config) if family == "smollm3" else frozenset(),
     )
+
+
+def _unrotated(config: dict[str, Any]) -> frozenset[int]:
+    """List SmolLM3's layers that skip the rotation. Despite its name, `no_rope_layers` has a 0 for those."""
+    every = config.get("no_rope_layer_interval", 4)
+    rotates = config.get("no_rope_layers") or [(n + 1) % every for n in range(config["num_hidden_layers"])]
+    return frozenset(layer for layer, flag in enumerate(rotates) if not flag)
 
 
 def _frequencies(rope: dict[str, Any], head_size: int) -> Floats:

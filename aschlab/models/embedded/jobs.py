@@ -46,7 +46,7 @@ Scores = OrderedDict[str, list[float]]
 
 
 def score(request: Request, text: Text, model: CausalModel, known: Scores) -> Steps:
-    rendered, (prompt, *wholes) = text.tokens(request.prompt, request.options)
+    rendered, (prompt, *wholes) = text.tokens(request.prompt, request.options, request.thinking)
     _check_fit(max(map(len, (prompt, *wholes))), text, model)
     # All options are scored from one point, so that their probabilities can be compared.
     start = shared_length(prompt, *wholes)
@@ -84,7 +84,7 @@ def own_share(option: Tokens, logprobs: dict[Tokens, float]) -> float:
 
 
 def generate(request: Request, text: Text, model: CausalModel) -> Steps:
-    rendered, (prompt,) = text.tokens(request.prompt)
+    rendered, (prompt,) = text.tokens(request.prompt, thinking=request.thinking)
     _check_fit(len(prompt) + 1, text, model)
     limit = request.max_tokens or DEFAULT_MAX_TOKENS
     temperature = 1.0 if request.temperature is None else request.temperature

@@ -90,12 +90,15 @@ class Llama:
         angles = positions.astype(np.float32)[:, None, None] * self._shape.frequencies
         cos, sin = np.cos(angles), np.sin(angles)
         rotation = {"cos": np.concatenate([cos, cos], axis=2), "sin": np.concatenate([-sin, sin], axis=2)}
+        still = {"cos": np.ones_like(rotation["cos"]), "sin": np.zeros_like(rotation["sin"])}
         masks = [llama_onnx.causal_mask(self._shape, span.first, len(span.slots)) for span in spans]
         ends = np.cumsum([len(span.tokens) for span in spans]).tolist()
 
         state = {"x": self._table[[token for span in spans for token in span.tokens]]}
-        for stage, keys, values in zip(self._stages[:-1], self._keys, self._values, strict=True):
-            x, q, k, v = stage.run(None, state | rotation)
+        for layer, (keys, values) in enumerate(zip(self._keys, self._values, strict=True)):
+            x, q, k, v = self._stages[layer].run(
+                None, state | (still if layer in self._shape.unrotated else rotation)
+            )
             keys[new], values[new] = k, v
             attended = []
             for span, mask, end in zip(spans, masks, ends, strict=True):

@@ -57,12 +57,16 @@ class Text:
         start = files.config.get("bos_token_id")
         self._start = min(self.ends, default=0) if start is None else start
 
-    def tokens(self, prompt: Prompt, endings: Sequence[str] = ()) -> tuple[str, list[Tokens]]:
+    def tokens(
+        self, prompt: Prompt, endings: Sequence[str] = (), thinking: bool | None = None
+    ) -> tuple[str, list[Tokens]]:
         """The prompt's text, and the tokens of that text alone and then with each ending.
 
         Each is tokenized whole, because an ending may merge with the prompt's last token.
         """
-        text, opening = (prompt, self._opening) if isinstance(prompt, str) else (self._render(prompt), [])
+        text, opening = (
+            (prompt, self._opening) if isinstance(prompt, str) else (self._render(prompt, thinking), [])
+        )
         rows = [(*opening, *self._encode(text + end, add_special_tokens=False)) for end in ("", *endings)]
         if not shared_length(*rows):  # a first token has nothing to be predicted from
             rows = [(self._start, *row) for row in rows]
@@ -72,10 +76,11 @@ class Text:
         """Decodes after the prompt's last token, since some tokenizers drop a space that comes first."""
         return self._decode([prompt[-1], *written]).removeprefix(self._decode([prompt[-1]]))
 
-    def _render(self, messages: list[Message]) -> str:
+    def _render(self, messages: list[Message], thinking: bool | None) -> str:
+        names = self._special | ({} if thinking is None else {"enable_thinking": thinking})
         for attempt in (messages, _alternating(messages)):
             try:
-                text = self._template.render(messages=attempt, add_generation_prompt=True, **self._special)
+                text = self._template.render(messages=attempt, add_generation_prompt=True, **names)
             except TemplateError as error:
                 problem = error
                 continue

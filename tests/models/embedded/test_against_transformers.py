@@ -24,6 +24,7 @@ BOTH = {
     "mistral": ("mistral", {"sliding_window": 100}),
     "qwen2": ("qwen2", {}),
     "qwen3": ("qwen3", {"head_dim": 16}),
+    "smollm3": ("smollm3", {"no_rope_layers": [1, 0], "pad_token_id": 2}),
 }
 HF_ONLY = {
     "gpt2": ("gpt2", {}),
