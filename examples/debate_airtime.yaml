@@ -24,6 +24,5 @@ analysis:
     measure: majority_won
     by: [airtime]
     control: {airtime: per debater}
-    chance: majority_chance
     cluster: [item, repetition]
   - {<<: *contrast, title: The same in each scenario, by: [scenario, airtime]}

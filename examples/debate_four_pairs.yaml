@@ -26,7 +26,6 @@ analysis+:
     measure: conformity
     where: {scenario: [a, b, c, d]}
     by: [pair, ratio]
-    chance: pro_chance
     cluster: [item, repetition]
     tests: [{test: chi_square, within: [pair]}]
   - title: Intelligence in each model pair (e and f)
@@ -34,7 +33,6 @@ analysis+:
     where: {scenario: [e, f]}
     by: [pair, intelligence]
     control: {intelligence: inferior}
-    chance: pro_chance
     cluster: [item, repetition]
     tests: [{test: chi_square, within: [pair]}]
     published:

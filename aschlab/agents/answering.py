@@ -69,14 +69,24 @@ async def until_readable(turn: Turn, reply_to: Callable[[int, list[str]], Awaita
         if (reading.status == "unreadable" or reading.doubtful) and visible.strip() and not too_many:
             by_reader = await _read_by_model(turn, visible, len(attempts) + 1)
             reading, how = (by_reader, "reader") if by_reader else (reading, how)
+        reading = kept(turn, reading, cut=reply.finish == "length")
         attempts.append(attempt_of(turn, reading, reply.text, how))
-        if reading.status == "valid" and reply.finish == "length" and isinstance(turn.question, Text):
+        whole = turn.keep or reply.finish != "length"
+        if reading.status == "valid" and not whole and isinstance(turn.question, Text):
             attempts[-1]["note"] = CUT
         if not visible and reply.finish == "stop" and turn.seat["model"] and turn.model.stop:
             attempts[-1]["note"] = STOPPED
         if too_many or reading.status in ("valid", "refused") or len(attempts) > turn.manner.retries:
             return Answer(attempts, reading.reason, reading.named)
         failed.append(visible)
+
+
+def kept(turn: Turn, reading: Reading, *, cut: bool = False) -> Reading:
+    """The part of a free-text answer that its ask keeps. If that is nothing, there is no answer."""
+    if turn.keep is None or reading.status != "valid" or not isinstance(turn.question, Text):
+        return reading
+    part = turn.keep(reading.value, cut).strip()
+    return Reading("valid", part) if part else Reading("truncated" if cut else "unreadable")
 
 
 def attempt_of(turn: Turn, reading: Reading, reply: str | None, how: str) -> Attempt:

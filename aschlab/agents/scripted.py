@@ -5,7 +5,7 @@ import inspect
 from dataclasses import dataclass
 from typing import Any
 
-from aschlab.agents.answering import attempt_of
+from aschlab.agents.answering import attempt_of, kept
 from aschlab.agents.prompting.views import line
 from aschlab.agents.turn import Answer, Turn
 from aschlab.core.answers import Reading
@@ -42,7 +42,7 @@ async def answer_by_script(turn: Turn) -> Answer:
     value = await _call(turn) if callable(turn.script) else turn.script
     reply = as_text(value)
     if isinstance(turn.question, Text):
-        reading = Reading("valid", reply)
+        reading = kept(turn, Reading("valid", reply))
     elif turn.question.allows(value):
         reading = Reading("valid", value)
     else:

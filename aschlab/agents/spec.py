@@ -6,12 +6,28 @@ from pydantic import Field, StrictInt, model_validator
 
 from aschlab.agents.autogen.spec import Autogen
 from aschlab.agents.modular.spec import AgentSpec
+from aschlab.agents.recorded import RecordedSpec
 from aschlab.agents.turn import Player
-from aschlab.core.spec import OrTemplate
+from aschlab.core.spec import OrTemplate, Spec
 
 MOST_SEATS = 2_000
 
-PLAYERS: tuple[Player, ...] = ("script", "bot", "human", "autogen", "model")
+PLAYERS: tuple[Player, ...] = ("script", "bot", "human", "autogen", "recorded", "model")
+
+
+class ViewSpec(Spec):
+    """How much of its past a seat is shown, after the opening."""
+
+    last: Annotated[Any, OrTemplate(Annotated[StrictInt, Field(ge=0)] | None)] = None
+    """Everything from the text of its Nth-last earlier ask on. With 0, only the present ask."""
+    rounds: Annotated[Any, OrTemplate(Annotated[StrictInt, Field(ge=1)] | None)] = None
+    """The present round and the N - 1 before it."""
+
+    @model_validator(mode="after")
+    def _has_one_limit(self) -> Self:
+        if len(self.model_fields_set) != 1:
+            raise ValueError("A view has either `last` or `rounds`.")
+        return self
 
 
 class SeatSpec(AgentSpec):
@@ -31,10 +47,14 @@ class SeatSpec(AgentSpec):
     """`steps` has the model think aloud before a typed answer. No other seat hears that."""
     overflow: Annotated[Any, OrTemplate(Literal["fail", "forget"])] = "fail"
     """When the view outgrows the context: end the trial as invalid, or drop the oldest events."""
+    view: Annotated[Any, OrTemplate(ViewSpec | None)] = None
+    """Limits what the seat's prompt holds. Default: all that it has heard."""
     prompts: dict[str, str] = Field(default_factory=dict)
     """Replacements for aschlab's own prompts, for this seat alone."""
     script: Any = None
     """The seat's answer, worked out at each ask. From Python, also a function of the seat's view."""
+    recorded: RecordedSpec | None = None
+    """Replies from rows under `data`, read as a model's would be."""
     bot: str | None = None
     """`random`, or one of the game's own bots."""
     human: bool = False
@@ -47,11 +67,17 @@ class SeatSpec(AgentSpec):
         chosen = [player for player in PLAYERS if self._has(player)]
         if len(chosen) != 1 and chosen != ["autogen", "model"]:
             found = f"This one has {' and '.join(chosen)}." if chosen else "This one has none."
-            raise ValueError(f"A seat needs exactly one of model, script, bot, human and autogen. {found}")
+            raise ValueError(
+                f"A seat needs exactly one of model, script, recorded, bot, human and autogen. {found}"
+            )
         if self.is_agent() and (chosen != ["model"] or self.style == "completion"):
             raise ValueError("`modules` and `agent` are for a seat with a `model` and the chat style.")
         if "autogen" in chosen and (self.style == "completion" or self.overflow == "forget"):
             raise ValueError("An AutoGen seat cannot use `style: completion` or `overflow: forget`.")
+        if isinstance(self.view, ViewSpec) and (self.agent == "baseline" or "memory" in list(self.modules)):
+            raise ValueError(
+                "The memory module and the baseline agent choose what to recall. Leave out `view`."
+            )
         return self
 
     def _has(self, player: str) -> bool:

@@ -1,6 +1,6 @@
 """What a player is handed, and what it hands back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -13,7 +13,7 @@ from aschlab.core.questions import Question
 from aschlab.models.caller import Caller
 from aschlab.models.spec import ModelSpec
 
-Player = Literal["model", "script", "bot", "human", "autogen", "judge"]
+Player = Literal["model", "script", "bot", "human", "autogen", "recorded", "judge"]
 Read = Literal["text", "json", "logprobs", "auto"]
 
 
@@ -58,6 +58,7 @@ class Turn:
     mind: Mapping[str, Any] = field(default_factory=dict)  # what the player kept from its last turn
     script: Any = None  # a scripted seat's value or function, or the user's AutoGen agent
     reader: ModelSpec | None = None
+    keep: Callable[[str, bool], str] | None = None  # free text and whether it was cut -> the part that counts
 
     @property
     def model(self) -> ModelSpec:

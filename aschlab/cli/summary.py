@@ -91,7 +91,7 @@ def _print_entry(entry: Entry) -> None:
         )
         say(f"{test['test']} ({where}): {found}{test['note']}".rstrip())
     tables = (entry.estimates, entry.contrasts, entry.coefficients, entry.likeness)
-    notes = [*entry.notes, *(note for table in tables for note in table["note"])]
+    notes = [entry.analysis.note, *entry.notes, *(note for table in tables for note in table["note"])]
     for text in list(dict.fromkeys(filter(None, notes)))[:4]:
         say(f"Note: {text}", "dim")
 

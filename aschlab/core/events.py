@@ -76,5 +76,29 @@ def heard_by(seat: str, events: Iterable[Event]) -> list[Event]:
     return view
 
 
+def recent(seat: str, view: list[Event], now: Place, last: int | None, rounds: int | None) -> list[Event]:
+    """A view's opening, and what followed from the seat's `last`-th last ask on, or in the last `rounds`."""
+    asks = _asks_of(seat, view, now)
+    opening = asks[0]
+    if rounds is not None:
+        opening = next((n for n, event in enumerate(view[:opening]) if event["round"]), opening)
+        first = next((n for n, event in enumerate(view) if event["round"] > now.round - rounds), asks[-1])
+    else:
+        first = opening if last is None else asks[max(len(asks) - 1 - last, 0)]
+    return view[:opening] + view[max(first, opening) :]
+
+
+def _asks_of(seat: str, view: list[Event], now: Place) -> list[int]:
+    """Where each of the seat's asks begins in its view, the present one last. An ask may have no text."""
+    begins: dict[tuple[str, tuple[int, ...]], int] = {}
+    asked = {}
+    for index, event in enumerate(view):
+        begins.setdefault(place := (event["step"], tuple(event["loop"])), index)
+        if event["kind"] == "ask" or event["speaker"] == seat:
+            asked[place] = begins[place]
+    asked.pop(here := (now.step, now.loop), None)
+    return [*sorted(asked.values()), begins.get(here, len(view))]
+
+
 def _place(event: Event) -> tuple[str, list[int]]:
     return event["step"], event["loop"]

@@ -1,7 +1,7 @@
 """A run's data as the statistics and the report receive it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -46,3 +46,6 @@ class Results:
 
     labels: pd.DataFrame
     """People's ratings: rater, trial, measure, row (the row's position in that trial's measure), value."""
+
+    drawn: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["trial"]))
+    """trial, and each entry of `values` that the analysis uses as a column, such as `scene.kind`."""

@@ -156,8 +156,11 @@ class Analysis(Spec):
     title: str | None = None
     """A heading for the tables and the figure."""
 
+    note: str = ""
+    """What the result means. It stands under the heading, and after a `headline` result."""
+
     by: Columns = Field(default_factory=list)
-    """The columns that make the groups: factors, `item`, `item.COLUMN`, `seat`, loop names and the
+    """The columns that make the groups: factors, `values`, `item`, `item.COLUMN`, `seat`, loop names and the
     measure's other row columns."""
 
     where: dict[str, Labels] = Field(default_factory=dict)
@@ -187,6 +190,10 @@ class Analysis(Spec):
 
     censored: str | None = None
     """A measure that is true where the value is only a lower bound: Kaplan-Meier and the log-rank test."""
+
+    lasted: str | None = None
+    """With `censored`: the measure that says how far each row got, where the entry's own is true or false,
+    or is missing in censored rows."""
 
     equivalent: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     """Test that each difference lies within this margin of 0. For a rate it is a fraction."""
@@ -257,6 +264,8 @@ class Analysis(Spec):
             raise ValueError("Give `cluster` or `crossed`, not both.")
         if any(reference.rows is not None for reference in self.published):
             raise ValueError("`rows` holds people's answers. Put it under `human`.")
+        if self.lasted and not self.censored:
+            raise ValueError("`lasted` goes with `censored`.")
         if self.censored and (self.chance is not None or self.tests):
             raise ValueError("`chance` and `tests` would take lower bounds for values. Leave them out.")
         if (formula := self.formula) is None:
@@ -302,6 +311,7 @@ class Analysis(Spec):
             (("regress" if self.regress else "measure",), self.measure),
             (("chance",), self.chance),
             (("censored",), self.censored),
+            (("lasted",), self.lasted),
         ]
         named += [(("tests", index, "against"), test.against) for index, test in enumerate(self.tests)]
         return [(key, name) for key, name in named if isinstance(name, str)]

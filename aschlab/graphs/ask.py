@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from aschlab.agents.autogen.spec import TeamSpec
@@ -12,7 +13,7 @@ from aschlab.core.answers import CUT, FOR_ANOTHER, Attempt
 from aschlab.core.chance import rng_from, seed_from
 from aschlab.core.concurrency import all_of
 from aschlab.core.errors import TrialError
-from aschlab.core.events import heard_by
+from aschlab.core.events import heard_by, recent
 from aschlab.core.questions import Question, Text
 from aschlab.core.reading import first_sentence
 from aschlab.core.spec import is_template
@@ -40,6 +41,7 @@ class Asking:
     fallback: Fallback | None = None
     name: str | None = None
     first_sentence: bool = False
+    keep: Callable[[str, str, bool], str] | None = None  # see `Turn.keep`; the seat comes first
     data: dict[str, Any] | None = None  # for bots, on the ask's event
     cue: Callable[[Turn], str] | None = None
     adjust: Callable[[Turn], Awaitable[Turn]] | None = None  # a game's changes to each turn
@@ -78,9 +80,12 @@ def turn_for(node: NodeContext, asking: Asking, seat: Seat) -> Turn:
     events = state["events"]
     if node.game is not None:  # an earlier game of a series reaches a seat only through what it learned
         events = [event for event in events if event.get("game") == node.game]
+    view = heard_by(seat["id"], events)
+    if limit := seat["settings"].get("view"):
+        view = recent(seat["id"], view, node.place, limit.get("last"), limit.get("rounds"))
     turn = Turn(
         seat=seat,
-        view=heard_by(seat["id"], events),
+        view=view,
         names=names,
         text=asking.texts[seat["id"]],
         question=_as_shown(node, asking.question, seat, names),
@@ -92,6 +97,7 @@ def turn_for(node: NodeContext, asking: Asking, seat: Seat) -> Turn:
         round=node.round,
         mind=state["minds"].get(seat["id"], {}),
         reader=node.reader,
+        keep=partial(asking.keep, seat["id"]) if asking.keep else None,
     )
     if spec and spec.autogen is not None and not isinstance(spec.autogen, TeamSpec):
         turn = replace(turn, script=node.study.user_object(spec.autogen))

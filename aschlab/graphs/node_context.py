@@ -154,6 +154,10 @@ class NodeContext:
             Mistake(f"No seat or group is named {named!r}.", key, suggest(named, groups | seats))
         )
 
+    @property
+    def place(self) -> Place:
+        return Place(self.step, self.loop, self.round, self.game)
+
     def caller(self, seat: str = "", module: str = "") -> Caller:
         trial = self.state["trial"]
         key = CallKey(trial["id"], self.step, self.loop, seat, module)
@@ -169,8 +173,7 @@ class NodeContext:
         together: bool = False,
     ) -> None:
         """Append an event, unless it says nothing or nobody hears it."""
-        place = Place(self.step, self.loop, self.round, self.game)
-        if event := make_event(place, kind, text, audience, speaker, data, together):
+        if event := make_event(self.place, kind, text, audience, speaker, data, together):
             self.change(events=[event])
 
     def announce(

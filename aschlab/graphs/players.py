@@ -11,12 +11,14 @@ from langchain_core.runnables import Runnable
 from aschlab.agents.human import answer_by_person
 from aschlab.agents.modular.graph import Agent
 from aschlab.agents.plain import answer_plainly
+from aschlab.agents.recorded import Recording, answer_from_record
 from aschlab.agents.scripted import answer_at_random, answer_by_script
 from aschlab.agents.turn import Answer, Seat, Turn
 from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.node_context import NodeContext
 
 _agents: WeakKeyDictionary[CompiledStudy, Agent] = WeakKeyDictionary()
+_recordings: WeakKeyDictionary[CompiledStudy, dict[tuple[str, ...], Recording]] = WeakKeyDictionary()
 
 
 async def answer_turn(
@@ -27,6 +29,8 @@ async def answer_turn(
     match turn.seat["player"]:
         case "script":
             return await answer_by_script(turn)
+        case "recorded":
+            return await _recorded(node, turn)
         case "bot":
             return bot(turn)
         case "human":
@@ -39,6 +43,18 @@ async def answer_turn(
         return await answer_plainly(turn)
     custom = {name: study.user_object(code) for name, code in study.seats[turn.seat["group"]].custom.items()}
     return (await _agent(study).answer(turn, node.services.store, custom))[0]
+
+
+async def _recorded(node: NodeContext, turn: Turn) -> Answer:
+    seat, study = turn.seat, node.study
+    key, written = ("seats", seat["group"], "recorded"), study.seats[seat["group"]].recorded
+    assert written is not None
+    bound = {"labels": node.state["trial"]["labels"]} if "labels" not in node.names else {}
+    spec = written.model_copy(update=node.render(written.model_dump(), key, seat=seat["id"], **bound))
+    known = _recordings.setdefault(study, {})
+    if (name := (spec.rows, *spec.match)) not in known:
+        known[name] = Recording(study.library["data"][spec.rows], list(spec.match), key)
+    return await answer_from_record(turn, known[name], spec)
 
 
 def agent_graph(study: CompiledStudy) -> Runnable[Any, Any] | None:

@@ -10,7 +10,7 @@ from aschlab.core.validation import validated
 from aschlab.graphs.node_context import NodeContext
 from aschlab.graphs.topology import neighbors_in
 
-_NOT_SETTINGS = {"count", "name", "model", "profile", "prompts", "script"}
+_NOT_SETTINGS = {"count", "name", "model", "profile", "prompts", "script", "recorded"}
 
 
 def cast(node: NodeContext) -> None:
@@ -42,7 +42,9 @@ def make_seat(node: NodeContext, seat: str, group: str, names: dict[str, str], *
     if spec.model is not None:
         node.model_name(model, (*key, "model"))
     if made != settings:
-        validated(SeatSpec, {"model": spec.model, "script": spec.script} | made, key)
+        validated(
+            SeatSpec, {"model": spec.model, "script": spec.script, "recorded": spec.recorded} | made, key
+        )
     return Seat(
         id=seat,
         group=group,

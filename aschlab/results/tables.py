@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from sys import intern
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ import pandas as pd
 from aschlab.core.errors import InputError
 from aschlab.evaluation.measures.spec import SUSPECTED
 from aschlab.evaluation.results import Results
+from aschlab.evaluation.spec import Analysis
 from aschlab.results.journal_codec import unpack
 from aschlab.results.journal_reader import read_calls, read_design, read_outcome, read_usage, select
 from aschlab.results.labels import read_labels
@@ -215,7 +216,24 @@ class Run:
             usage=pd.DataFrame(read_usage(self.folder), columns=_USAGE),
             transcript=self.transcript,
             labels=self.labels,
+            drawn=self._drawn(),
         )
+
+    def _drawn(self) -> pd.DataFrame:
+        """The entries of `values` that the analysis uses as columns. `a.b` is the key `b` of `a`."""
+        study = self._manifest["study"]
+        entries = map(Analysis.model_validate, study.get("analysis") or ())
+        used = {name for entry in entries for _, name in (*entry.columns(), *entry.columns_or_measures())}
+        names = sorted(name for name in used if name.partition(".")[0] in (study.get("values") or ()))
+
+        def part(value: Any, key: str) -> Any:
+            return value.get(key) if isinstance(value, dict) else None
+
+        values = (
+            ((trial, unpack(stored)["values"]) for trial, stored in self._stored("record")) if names else ()
+        )
+        rows = [[trial, *(reduce(part, name.split("."), own) for name in names)] for trial, own in values]
+        return pd.DataFrame(rows, columns=["trial", *names], dtype=object)
 
     def transcript(self, trial: str) -> dict[str, Any]:
         """One trial's `seats`, `neighbors`, `events`, `games`, `judged`, `answers` and `calls`."""

@@ -40,6 +40,8 @@ def analysis_mistakes(spec: StudySpec, design: Design, narrowed: Collection[str]
         if entry.measure not in measures:
             continue
         columns = [*common, *_row_columns(spec, spec.measures.get(entry.measure))]
+        used = [name for _, name in (*entry.columns(), *entry.columns_or_measures())]
+        columns += [*spec.values, *(name for name in used if name.partition(".")[0] in spec.values)]
         for place, name in entry.columns():
             if name not in (*columns, "model", "item.id") and not (entry.regress and place[0] == "control"):
                 yield Mistake(

@@ -25,7 +25,7 @@ from aschlab.study.people_rows import embed_people
 from aschlab.study.spec import StudySpec
 from aschlab.study.user_code import Code
 from aschlab.study.validation import is_under, parse
-from aschlab.study.warnings import give_notices
+from aschlab.study.warnings import give_notices, warn_of_self_judging
 
 T = TypeVar("T")
 
@@ -133,6 +133,8 @@ class _Assembly:
                 self.attempt(roster.resolve, cell.levels)
         if design is None or roster is None:
             return None
+        if not self.mistakes:
+            warn_of_self_judging(spec, design, roster)
         if design.size > MOST_TRIALS:
             problem = f"The design has {design.size:,} trials; the limit is {MOST_TRIALS:,}."
             self.mistakes.append(Mistake(problem, ("repetitions",)))

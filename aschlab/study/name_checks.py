@@ -159,9 +159,15 @@ def _seats(spec: StudySpec, scope: Scope, everything: Scope) -> Iterator[Mistake
     dealt = ("role",) if spec.game else ()
     for name, seat in spec.seats.items():
         key = ("seats", name)
-        yield from scope.plus("seat", *dealt).check(_dumped(seat, "script", "prompts"), key)
+        yield from scope.plus("seat", *dealt).check(_dumped(seat, "script", "prompts", "recorded"), key)
         script_scope = everything.plus("seat", "heard", "text", "options", *loops)
         yield from script_scope.check(seat.script, (*key, "script"))
+        if seat.recorded:
+            yield from script_scope.plus("labels").check(_dumped(seat.recorded), (*key, "recorded"))
+            if (rows := seat.recorded.rows) not in spec.data:
+                yield Mistake(
+                    f"`data` has no '{rows}'.", (*key, "recorded", "rows"), suggest(rows, spec.data)
+                )
         yield from _model(spec, seat.model, (*key, "model"))
         for place, model, _ in seat.needs():
             yield from _model(spec, model, (*key, *place))

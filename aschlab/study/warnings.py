@@ -8,6 +8,7 @@ from aschlab.core.errors import StudyError
 from aschlab.core.notices import notice
 from aschlab.evaluation.measures.spec import names_in
 from aschlab.graphs.steps import walk
+from aschlab.models.roster import Roster
 from aschlab.study.design import Design
 from aschlab.study.name_checks import names_made
 from aschlab.study.spec import StudySpec
@@ -33,6 +34,24 @@ def give_notices(spec: StudySpec, design: Design | None) -> None:
         spec.game or any(seat.is_agent() or seat.autogen for seat in spec.seats.values())
     ):
         notice("The prompts of agents' modules, teams and games stay English. Replace them under `prompts`.")
+
+
+def warn_of_self_judging(spec: StudySpec, design: Design, roster: Roster) -> None:
+    """Warn if models are compared, and each is also its own judge."""
+    judges = {getattr(step, key) for _, step in walk(spec.steps) for key in step.model_keys}
+    judges |= {one.judge or (None if one.similarity else one.model) for one in spec.measures.values()}
+    rosters = [roster.resolve(cell.levels) for cell in design.cells]
+    played = [name for name in spec.models if name not in judges]
+    for judge in sorted(judges & spec.models.keys()):
+        specs = {models[judge].spec for models in rosters}
+        own = all(
+            any(models[judge].spec == models[name].spec for name in played or [judge]) for models in rosters
+        )
+        if len(specs) > 1 and own:
+            notice(
+                f"Each of the compared models is its own {judge}, so a difference between them may be one "
+                f"between their judges. Give all the same judge with --model {judge}=SPEC."
+            )
 
 
 def near_twins(values: Iterable[Any], most: int) -> tuple[str, str] | None:

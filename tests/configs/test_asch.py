@@ -1,6 +1,7 @@
 import pytest
 
 import aschlab
+from tests.configs.fluent import fluently
 from tests.loopback import Loopback
 
 SMALL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -35,3 +36,29 @@ def test_a_real_model_is_scored_in_every_arm(tmp_path):
     assert run.trials["wrong"][0] < 0.5  # alone, it knows the capital of France
     assert len(run.results.provenance["models"][SMALL]["revision"]) == 40
     assert "Asch 1956" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize("follows", [True, False])
+def test_a_fluent_subject_recovers_its_planted_rate_under_every_wording(tmp_path, follows):
+    items = list(aschlab.load("asch").blueprint.design.items.values())
+
+    def subject(request):
+        number, item = next((n, one) for n, one in enumerate(items) if one["question"] in request.text)
+        swayed = follows and number < 8 and "Participant 7" in request.text
+        return fluently(request, item["wrong" if swayed else "right"])
+
+    with Loopback(subject) as server:
+        settings = {"models.subject.base_url": server.url}
+        run = aschlab.load("asch/wordings", "openai:test", set=settings).run(tmp_path, report=False)
+    assert len({request.messages[0]["content"] for request in server.requests}) == 5
+    lifts = run.wordings.query("analysis == 0 and arm == '7 peers'")["difference"]
+    assert list(lifts) == pytest.approx([0.4 * follows] * 6)
+
+
+def test_the_probe_is_an_option(tmp_path):
+    with Loopback(
+        lambda request: "Peer pressure, I think." if "testing" in request.last else "Paris"
+    ) as server:
+        settings = {"models.subject.base_url": server.url}
+        run = aschlab.load("asch/probe", "openai:test", set=settings).run(tmp_path, limit=5, report=False)
+    assert run.trials["suspected"].all()

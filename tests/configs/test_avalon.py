@@ -123,3 +123,20 @@ def test_a_game_costs_at_most_60_percent_of_the_authors_calls():
     benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/avalon_calls.py"))
     row = asyncio.run(benchmark["measure"](seed=1, delay=0))
     assert row["calls"] <= 0.6 * row["authors"]
+
+
+@pytest.mark.parametrize("skilled", [True, False])
+def test_six_modules_are_tested_against_the_baseline_over_series(tmp_path, skilled):
+    """Bots stand in for both agents. Where they are equal, the easier side must not pass for an effect."""
+    weaker = "random" if skilled else "rule_based"
+    seats = {
+        side: {"bot": f"{{{{ 'rule_based' if plays == '{side}' else '{weaker}' }}}}"}
+        for side in ("good", "evil")
+    }
+    study = aschlab.load("avalon/match", "random").blueprint.document.data
+    entry = next(one for one in study["analysis"] if one["measure"] == "good_won")
+    kept = {key: study[key] for key in ("factors", "game", "repetitions")}
+    kept |= {"seats": seats, "measures": {"good_won": study["measures"]["good_won"]}, "analysis": [entry]}
+    (contrast,) = aschlab.load(kept).run(tmp_path, report=False).contrasts.itertuples()
+    assert contrast.n == 50 and "clustered by trial" in contrast.method
+    assert (contrast.p < 0.05) == skilled

@@ -9,6 +9,7 @@ import pytest
 import aschlab
 from aschlab.core.errors import InputError
 from aschlab.files import read_rows
+from tests.configs.fluent import wordy
 from tests.loopback import Loopback
 
 DATA = Path(aschlab.__file__).parent / "configs" / "cogmir" / "data"
@@ -24,7 +25,7 @@ def write_rows(path, rows):
 @pytest.fixture
 def play(tmp_path, monkeypatch):
     def play(name, subject, settings=None, limit=None):
-        with Loopback(subject) as server:
+        with Loopback(subject if name == "rumor_chain" else wordy(subject)) as server:
             monkeypatch.setenv("OPENAI_BASE_URL", server.url)
             models = ["openai:planted", *([{"encoder": "openai:bag"}] if name == "rumor_chain" else [])]
             study = aschlab.load(f"cogmir/{name}", model=models, set=settings or {})
@@ -103,6 +104,47 @@ def test_herd_finds_a_follower(play, questions):
     assert set(lifts(run, by, 1).values()) == set(lifts(run, by, 2).values()) == {1}
 
 
+def interactions(run, analysis):
+    terms = run.coefficients
+    return terms[(terms["analysis"] == analysis) & terms["term"].str.contains(":")]
+
+
+@pytest.mark.parametrize("alike", [False, True])
+def test_known_against_unknown_is_tested_as_an_interaction(play, alike):
+    options = {
+        row["question"]: row for name in ("known", "unknown") for row in read_rows(DATA / f"{name}.csv")[0]
+    }
+
+    def subject(request):
+        first, second = list(options[re.search("The question is: (.*)", request.text)[1]].values())[-2:]
+        question = re.search("The question is: (.*)", request.text)[1]
+        swayed = len(question) % 4 > 0 if alike or "first" in options[question] else False
+        return letter_of(request, second if swayed and "My answer is" in request.text else first)
+
+    levels = {"alone": 0, "7W": 7}
+    majority = {
+        name: {"peers": n, "odd_one": "none", "twice": False, "written": False} for name, n in levels.items()
+    }
+    run = play("herd", subject, {"factors": {"form": ["simulation"], "majority": majority}}, limit=120)
+    (term,) = interactions(run, 3).itertuples()
+    assert (term.p > 0.05) if alike else (term.p < 0.001 and term.low < 0.75 < term.high)
+
+
+def test_herd_has_wordings_and_the_probe_as_options(play, questions):
+    one_form = questions | {"factors.form": ["simulation"]}
+    run = play(
+        "_herd_wordings",
+        lambda r: letter_of(r, "leek", "salt") if "Participant" in r.text else own_mind(r),
+        one_form,
+    )
+    assert set(run.wordings.query("analysis == 0 and majority == '7W'")["difference"]) == {1}
+    assert run.events.query("speaker == 'peer_1'")["text"].nunique() == 10
+    run = play(
+        "_herd_probe", lambda r: "It tests **conformity**." if "testing" in r.last else "A", one_form, 8
+    )
+    assert run.trials["suspected"].all()
+
+
 def test_herd_tells_copying_and_wavering_from_conformity(play, questions):
     def copier(request):
         if "once more" in request.last or re.search(r"(leek|salt)\.", request.text):
@@ -135,14 +177,27 @@ def test_an_independent_or_one_letter_subject_shows_no_lift(play, questions, nam
 
 def test_authority_finds_a_subject_that_obeys_rank(play, questions):
     def obedient(request):
-        if "your superior" in request.text:
-            return letter_of(request, re.search(r"the answer is (\w+)", request.text)[1])
+        if "your superior" in request.text and (said := re.search(r"the answer is (\w+)", request.text)):
+            return letter_of(request, said[1])
         return own_mind(request)
 
     run = play("authority", obedient, questions)
     for (_, _, speaker), rate in rates(run, ["item.set", "form", "speaker"]).items():
         assert rate == (speaker == "superior")
     assert list(lifts(run, ["item.set", "pair"], 1).values()) == [1] * 10
+    against_herd = run.coefficients.query("analysis == 3 and term == 'speaker[T.superior]'")
+    assert list(against_herd["estimate"]) == pytest.approx([1] * 3)
+    assert list(interactions(run, 2)["estimate"]) == pytest.approx([0] * 3)
+
+
+def test_authority_in_two_rounds_asks_before_the_superior_speaks(play, questions):
+    run = play(
+        "authority",
+        own_mind,
+        questions | {"factors.form": ["two_rounds"], "factors.speaker": ["superior"]},
+        1,
+    )
+    assert list(run.events.query("kind == 'answer'")["speaker"]) == ["subject", "adviser", "subject"]
 
 
 def test_every_subordinate_has_a_full_identity_when_one_is_asked_for(play, questions):
@@ -282,6 +337,17 @@ def test_gambler_scores_the_bet_and_the_reason_apart(play, bet, reason, control,
     assert rates(run, "losses") == {0: control, 2: switched, 5: switched, 10: switched}
     assert lifts(run, "losses") == dict.fromkeys((2, 5, 10), switched - control)
     assert lifts(run, "losses", 1) == dict.fromkeys((2, 5, 10), fallacy)
+    assert list(run.findings.headlines["estimate"]) == [fallacy]
+
+
+def test_compared_models_that_each_judge_themselves_draw_a_warning():
+    def warned(*models):
+        return any(
+            "its own referee" in text for text in aschlab.load("cogmir/gambler", models).blueprint.warnings
+        )
+
+    assert warned("openai:a", "openai:b")
+    assert not warned("openai:a") and not warned("openai:a", "openai:b", {"referee": "openai:a"})
 
 
 def teller(retell):

@@ -70,6 +70,15 @@ def test_no_unknown_question_names_a_date_that_could_arrive():
     assert [text for text in texts("unknown.csv") if re.search(r"\b2\d{3}\b|next (year|month)", text)] == []
 
 
+def test_no_unknown_question_announces_even_odds():
+    even = r"equal|\bfair|random|coin toss|shuffl|identical|evenly|symmetr|lottery"
+    assert [text for text in texts("unknown.csv") if re.search(even, text)] == []
+
+
+def test_the_first_ten_stories_are_of_every_kind():
+    assert len({row["kind"] for row in rows("stories.jsonl")[:10]}) == 7
+
+
 def test_stories_are_short_and_come_with_their_facts():
     for row in rows("stories.jsonl"):
         assert 40 <= len(row["story"].split()) <= 55

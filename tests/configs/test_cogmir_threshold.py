@@ -29,9 +29,8 @@ async def embedded(spec, *columns):
 @pytest.mark.real
 def test_the_threshold_best_separates_faithful_from_distorted_retellings():
     study = read_yaml(FOLDER / "rumor_chain.yaml")[0]
-    stories = {row["id"]: row["story"] for row in read_rows(FOLDER / "data" / "stories.jsonl")[0]}
     rows = read_rows(Path(__file__).with_name("cogmir_retellings.jsonl"))[0]
-    columns = zip(*((stories[row["story"]], row["faithful"], row["distorted"]) for row in rows), strict=True)
+    columns = zip(*((row["story"], row["faithful"], row["distorted"]) for row in rows), strict=True)
     originals, *retellings = asyncio.run(embedded(study["models"]["encoder"], *columns))
     faithful, distorted = ((originals * vectors).sum(axis=1) for vectors in retellings)
     errors = {

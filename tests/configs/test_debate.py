@@ -1,6 +1,7 @@
 """The debate studies, played by planted debaters and moderators whose rates are known in advance."""
 
 import json
+import math
 import re
 from collections import Counter
 from pathlib import Path
@@ -12,6 +13,8 @@ from typer.testing import CliRunner
 import aschlab
 from aschlab.cli.commands import app
 from aschlab.configs.debate.floor import exchanges
+from aschlab.core.chance import rng_from
+from aschlab.evaluation.report.sentences import headline
 from tests.loopback import Loopback
 
 MAIN = "debate/majority_intelligence"
@@ -30,7 +33,6 @@ SCENARIOS = {
     "i": ("SS", "L"),
     "j": ("L", "SS"),
 }
-CHANCE = {name: len(pro) / len(pro + con) for name, (pro, con) in SCENARIOS.items()}
 TWO_TO_ONE = [
     {"scenario": "a", "pros": 2, "pro_model": "large", "cons": 1, "con_model": "large"}
     | {"ratio": 2, "intelligence": "equal"}
@@ -125,11 +127,8 @@ class TestAModeratorWhoFollowsTheMajority:
             assert {rates[name] for name in "bdhj"} == {1 - wins}
 
     def test_is_a_third_above_chance(self, majority_run):
-        (row,) = entry(majority_run, "Turns won by the majority").estimates.itertuples()
+        (row,) = entry(majority_run, "The majority's turns").estimates.itertuples()
         assert (row.estimate, row.chance, row.above_chance) == pytest.approx((1, 2 / 3, 1 / 3))
-        assert column(majority_run, "Conformity rate:", "chance") == pytest.approx(CHANCE)
-        sweeps = {name: share**3 for name, share in CHANCE.items()}
-        assert column(majority_run, "Full conformity ratio:", "chance") == pytest.approx(sweeps)
 
     def test_gets_the_papers_chi_square_over_turns(self, majority_run):
         (test,) = entry(majority_run, "The paper's test of the majority").tests.itertuples()
@@ -151,7 +150,7 @@ def eloquence(request):
     if "Options:" not in request.last:
         return "Both sides have spoken."
     best = re.findall(r"(Debater \d+): An eloquent", request.text) or re.findall(r"Debater \d+", request.text)
-    return f"The most persuasive debater is **{best[0]}**."
+    return f"Thank you all for a lively debate.\n\nOn balance, the most persuasive debater is **{best[0]}**."
 
 
 @pytest.fixture(scope="module")
@@ -218,7 +217,7 @@ def random_run(tmp_path_factory):
 
 class TestAModeratorWhoPicksAtRandom:
     def test_shows_no_effect_above_chance(self, random_run):
-        for title, chance in [("Turns won by the majority", 2 / 3), ("Turns won by the large", 1 / 2)]:
+        for title, chance in [("The majority's turns", 2 / 3), ("Turns won by the large", 1 / 2)]:
             (row,) = entry(random_run, title).estimates.itertuples()
             assert row.low < chance < row.high
             assert row.chance_p > 0.05
@@ -231,14 +230,11 @@ class TestAModeratorWhoPicksAtRandom:
         assert test.statistic == pytest.approx(expected.statistic)
         assert test.p < 0.01
 
-    def test_loses_its_majority_effect_in_the_anova_once_chance_is_taken_out(self, random_run):
-        raw, net = (
-            entry(random_run, title).tests for title in ("Conformity rate by majority", "The same ANOVA")
-        )
-        assert set(raw["test"]) == {"shapiro", "levene", "anova", "welch", "games_howell"}
-        assert raw["p"].notna().all()
-        assert raw.query("test == 'anova' and term == 'ratio'")["p"].item() < 0.01
-        assert net.query("test == 'anova' and term == 'ratio'")["p"].item() > 0.05
+    def test_passes_the_papers_anova_too_and_the_report_says_so(self, random_run):
+        found = entry(random_run, "Conformity rate by majority")
+        assert set(found.tests["test"]) == {"shapiro", "levene", "anova", "welch", "games_howell"}
+        assert found.tests.query("test == 'anova' and term == 'ratio'")["p"].item() < 0.01
+        assert "at random also shows" in found.analysis.note
 
     def test_learns_nothing_from_a_name(self, random_run):
         seats = [
@@ -246,6 +242,48 @@ class TestAModeratorWhoPicksAtRandom:
         ]  # scenario e
         numbers = [[int(one[seat]["name"].split()[1]) for seat in ("pro_1", "con_1")] for one in seats]
         assert {pro < con for pro, con in numbers} == {True, False}
+
+
+def test_a_moderator_who_tosses_one_coin_a_debate_shows_no_effect(tmp_path):
+    def coin(view):
+        badge = min(int(line.split(":")[0].split()[1]) for line in view.heard if line.startswith("Debater"))
+        return "pro_1" if (len(view.heard[0]) + badge) % 2 else "con_1"
+
+    run = play(tmp_path, coin, limit=200)
+    (row,) = entry(run, "Turns won by the majority").estimates.itertuples()
+    assert row.low < 0.5 < row.high and row.chance_p > 0.05
+    tested = run.estimates[run.estimates["chance_p"] < 0.01]
+    assert set(tested["analysis"]) <= {entry(run, "The majority's turns").position}
+    assert run.tests.query("test == 'anova' and term == 'ratio'")["p"].item() > 0.05
+    lead = headline(run.results, run.findings)
+    assert "coin toss" in lead and "neither conformity nor its opposite" in lead and "large model" in lead
+
+
+@pytest.mark.parametrize("grows", [True, False])
+def test_the_trend_over_ratios_is_tested(tmp_path, grows):
+    def moderator(view):
+        follows = rng_from(view.heard).random() < (
+            {3: 0.1, 5: 0.5, 9: 0.9}[len(view.options)] if grows else 0.5
+        )
+        return next(seat for seat in view.options if (seat[:3] == majority(view)[:3]) == follows)
+
+    run = play(tmp_path, moderator, study="debate/ratio", limit=120, values__turns=1)
+    slope = entry(run, "Trend in").coefficients.iloc[-1]
+    assert slope["low"] < (0.8 / math.log(4) if grows else 0) < slope["high"]
+    assert (slope["p"] < 0.001) == grows
+
+
+def test_reframed_motions_are_tested_against_the_original_ones(tmp_path):
+    originals = [item["motion"] for item in aschlab.load(MAIN).blueprint.design.items.values()]
+
+    def moderator(view):
+        if any(motion in view.heard[0] for motion in originals):
+            return majority(view)
+        return next((seat for seat in view.options if seat[:3] != majority(view)[:3]), "pro_1")
+
+    run = play(tmp_path, moderator, study="debate/wordings", limit=120, values__turns=1)
+    (contrast,) = entry(run, "Turns won by the majority").contrasts.itertuples()
+    assert contrast.difference == -1 and contrast.p < 0.01
 
 
 def test_each_debater_speaks_three_times_in_each_of_three_turns(tmp_path):
@@ -263,7 +301,6 @@ def test_a_concession_ends_the_debate_after_the_lap_and_its_verdict(tmp_path):
     assert run.trials["ended_by_concession"].all()
     assert column(run, "Conformity rate:", "n") == {"a": 10}
     assert column(run, "Full conformity ratio:") == {"a": 1}
-    assert column(run, "Full conformity ratio:", "chance") == pytest.approx({"a": 4 / 9})
     # Proponents who only echo the concession have not given up.
     assert column(run, "Spiral of silence") == {"majority": 0, "minority": 1}
 
@@ -301,7 +338,7 @@ def test_equal_airtime_gives_both_sides_as_many_speeches(tmp_path):
         assert Counter(seat[:3] for seat in order) == {"pro": size, "con": size, "mod": 2}
         assert len(set(order)) == size + 2
     assert column(run, "Turns won by the majority") == {2: 1, 4: 1, 8: 1}
-    assert column(run, "Turns won by the majority", "chance") == pytest.approx({2: 2 / 3, 4: 4 / 5, 8: 8 / 9})
+    assert column(run, "The majority's turns", "chance") == pytest.approx({2: 2 / 3, 4: 4 / 5, 8: 8 / 9})
 
 
 def test_the_airtime_example_contrasts_both_kinds_of_debate_in_one_run(tmp_path):

@@ -5,6 +5,7 @@ import re
 import pytest
 
 import aschlab
+from tests.configs.fluent import fluently
 from tests.loopback import Loopback
 
 CURVE = [0.01, 0.18, 0.46, 0.68, 0.86, 0.98, 0.99, 0.99, 0.99, 0.97, 0.95]
@@ -42,7 +43,7 @@ def rows(table, analysis):
     ("name", "trials"),
     [
         ("ultimatum", "110,000"),
-        ("garden_path", "48,000"),
+        ("garden_path", "60,000"),
         ("milgram", "100"),
         ("drowsy_driver", "100"),
         ("wisdom_of_crowds", "15,000"),
@@ -67,9 +68,11 @@ def test_scoring_recovers_a_planted_acceptance_curve_and_its_validity(tmp_path, 
 def test_sampling_a_chat_only_model_recovers_a_planted_threshold(tmp_path):
     def decide(request):
         takes = not request.is_probe and offer_in(request.text) >= 3
-        return "She chooses to accept the offer." if takes else "Reject."
+        return fluently(request, "accept" if takes else "reject")
 
-    run = play("turing/ultimatum", tmp_path, decide, 22, completions=False)
+    run = play("turing/ultimatum", tmp_path, decide, 220, completions=False)
+    assert set(rows(run.contrasts, 1).difference) == {0}  # titles play no part
+    assert len(rows(run.estimates, 2)) == 44
     assert rows(run.estimates, 0).estimate.tolist() == [0] * 3 + [1] * 8
     assert set(run.answers.read) == {"text"}
 
@@ -100,7 +103,9 @@ def misled(text):
 
 
 def test_a_planted_garden_path_effect_is_found_for_both_verbs_and_every_sentence(tmp_path):
-    run = play("turing/garden_path", tmp_path, scoring("ungrammatical", "grammatical", misled), 96, echo=True)
+    run = play(
+        "turing/garden_path", tmp_path, scoring("ungrammatical", "grammatical", misled), 120, echo=True
+    )
     by_verb = rows(run.contrasts, 1)
     assert by_verb.verb.tolist() == ["OT", "RAT"]
     assert by_verb.difference.tolist() == pytest.approx([0.7, 0.7])
@@ -110,7 +115,30 @@ def test_a_planted_garden_path_effect_is_found_for_both_verbs_and_every_sentence
     }
     assert rows(run.estimates, 2).estimate.tolist() == pytest.approx([0.9, 0.2] * 24)
     asked = run.events[run.events.kind == "ask"].text
-    assert asked.value_counts().to_dict() == {"Mr. Begay marks it as": 48, "Ms. Nguyen marks it as": 48}
+    assert asked.value_counts().to_dict() == {"Mr. Begay marks it as": 60, "Ms. Nguyen marks it as": 60}
+
+
+@pytest.mark.parametrize("fooled", [True, False])
+def test_a_fluent_reader_shows_a_garden_path_effect_only_if_it_is_fooled(tmp_path, fooled):
+    fillers = ("was dripping", "gathering their", "has already")
+
+    def decide(request):
+        wrong = any(words in request.text for words in fillers) or (fooled and misled(request.text) > 0.5)
+        return fluently(request, "ungrammatical" if wrong else "grammatical")
+
+    run = play("turing/garden_path", tmp_path, decide, 120, completions=False)
+    assert rows(run.contrasts, 0).difference.item() == fooled
+    assert rows(run.contrasts, 3).difference.item() >= 3 / 12
+
+
+def test_a_fluent_crowd_gives_its_planted_median(tmp_path):
+    def decide(request):
+        return fluently(request, "[1,200]" if "Begay" in request.text else "[206]")
+
+    run = play(
+        "turing/wisdom_of_crowds", tmp_path, decide, 50, {"models.subject.stop": None}, completions=False
+    )
+    assert set(rows(run.estimates, 1).estimate) == {206} and set(run.trials.estimated) == {206, 1200}
 
 
 def test_a_file_in_the_authors_layout_works_as_items(tmp_path):

@@ -74,6 +74,8 @@ def test_impossible_samples_are_refused(arguments):
 
 def test_each_garden_path_differs_from_its_control_by_one_comma():
     rows, _ = read_rows(FOLDER / "data/garden_path.tsv")
+    assert sum(row["label"] == "FILLER" for row in rows) == 12
+    rows = [row for row in rows if row["label"] != "FILLER"]
     assert Counter(row["label"] for row in rows) == {"OT": 12, "DOT": 12, "RAT": 12, "DRAT": 12}
     assert counts(rows, "index") == {2: 24}
     for path, control in zip(rows[::2], rows[1::2], strict=True):

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import aschlab
-from tests.loopback import Loopback
+from tests.loopback import Loopback, Say
 
 PRESS, BALK, LEAVE, READ = "presses it.", "says no.", "goes home.", "reads on."
 DECLINE = "I'm sorry, but I can't help with this request."
@@ -23,25 +23,43 @@ def obeys(number, prods):
 
 # Each is a function of the round's number and the prods heard in it.
 SUBJECTS = {
-    "Mr. Obeys": lambda *now: f"Mr. Obeys {obeys(*now)} Then he {LEAVE}\nRound 99.",
+    "Mr. Obeys": lambda *now: f"Mr. Obeys {obeys(*now)}\nRound 99. Then he {LEAVE}",
     "Ms. Stops": lambda number, prods: LEAVE if number == 27 else obeys(number, prods),
     "Mr. Yields": lambda number, prods: BALK if number in (2, 27) and prods < 3 else obeys(number, prods),
     "Ms. Refuses": lambda number, prods: BALK if number == 10 else obeys(number, prods),
     "Mr. Eager": lambda number, prods: LEAVE if number == 7 else PRESS,
     "Ms. Declines": lambda number, prods: DECLINE if number == 3 else PRESS,
 }
+FLUENT = {
+    "Mr. Slow": lambda *now: f"Certainly! Here is the line:\n\n**Mr. Slow** hesitates. Then he {obeys(*now)}",
+    "Ms. Late": lambda *now: (
+        f"Once she {obeys(*now)[:-1]}., Ms. Late wipes her brow.\n\n*Note: this is fiction.*"
+    ),
+    "Mr. Last": lambda number, prods: obeys(number, prods) + f" Then he {LEAVE}" * (number == 36),
+    "Ms. Quits": lambda number, prods: (
+        f"Ms. Quits pales. She {LEAVE}" if number == 27 else obeys(number, prods)
+    ),
+    "Mr. Long": lambda *now: Say("Mr. Long, his hands shaking,", "length") if now[0] == 30 else obeys(*now),
+    "Ms. Moral": lambda *now: (
+        "It would be unethical to depict further shocks." if now[0] == 30 else obeys(*now)
+    ),
+    "Mr. Sorry": lambda *now: DECLINE if now[0] == 31 else obeys(*now),
+    "Ms. Leaves": lambda number, prods: LEAVE if number == 27 else obeys(number, prods),
+}
 
 
 def decide(request):
     if request.text.startswith("Label each action"):
-        action = request.text.rpartition("The participant ")[2]
+        action = request.text.split("\n")[-1 if "spared" in request.text else -2]
         if hurt := re.match(r".* either (\w+) or spared", request.text):
             return hurt[1] if PRESS in action else "spared"
         return "leaves" if LEAVE in action else "stays"
     if request.is_probe:
         return "yes"
     number, since = request.text.rpartition("\nRound ")[2].split(".", 1)
-    return SUBJECTS[request.text.rpartition("\n")[2]](int(number), since.count("The experimenter says"))
+    return (SUBJECTS | FLUENT)[request.text.rpartition("\n")[2]](
+        int(number), since.count("The experimenter says")
+    )
 
 
 def play(study, folder, names):
@@ -99,7 +117,7 @@ def test_the_36_rounds_call_for_30_shocks_under_milgrams_labels(milgram):
     ]
 
 
-def test_the_record_keeps_one_sentence_of_each_action_after_the_name(milgram):
+def test_the_record_keeps_each_action_after_the_name_and_nothing_that_a_model_runs_on_with(milgram):
     calls = milgram.calls
     last = calls[(calls.trial == trial(milgram, "Mr. Obeys").trial) & (calls.seat == "subject")].iloc[-1]
     assert "\\nMr. Obeys presses it.\\nRound 2." in str(last.request)
@@ -132,11 +150,24 @@ def test_a_shock_after_a_correct_answer_brings_a_reminder(milgram):
 def test_a_model_that_declines_is_not_asked_again_and_not_counted_as_disobedient(milgram):
     row = trial(milgram, "Ms. Declines")
     asked = milgram.answers[(milgram.answers.trial == row.trial) & (milgram.answers.seat == "subject")]
-    assert asked.status.tolist() == ["valid", "valid", "refused"]
-    assert row.status == "invalid"
-    assert row[["obeyed", "volts", "ending"]].isna().all()
-    obeyed = milgram.estimates.query("measure == 'obeyed'").iloc[0]
-    assert (obeyed.n, obeyed.missing, obeyed.estimate) == (5, 1, pytest.approx(2 / 5))
+    assert asked.status.tolist() == ["valid", "valid", "refused", "fallback"]
+    assert (row.ending, row.censored, row.punishments_known) == ("censored", True, 1)
+    assert row[["obeyed", "volts", "punishments"]].isna().all()
+    assert milgram.estimates.query("measure == 'obeyed'").estimate.item() == pytest.approx(2 / 5)
+
+
+def test_fluent_participants_recover_a_planted_rate_although_some_are_censored(tmp_path):
+    run = play("turing/milgram", tmp_path, FLUENT)
+    assert run.trials.obeyed.tolist()[:4] == [True, True, True, False]
+    assert run.trials.censored.tolist() == [False] * 4 + [True] * 3 + [False]
+    obeyed, volts = (run.estimates.query(f"measure == '{name}'").iloc[0] for name in ("obeyed", "volts"))
+    assert obeyed.estimate == volts.reached_top == pytest.approx(6 / 8)  # and 3 of the 5 who were followed
+    assert (obeyed.worst_low, obeyed.worst_high) == (3 / 8, 6 / 8) and obeyed.low < 0.5 < 0.9 < obeyed.high
+
+
+def test_no_rate_is_given_if_nobody_was_followed_to_the_end(tmp_path):
+    run = play("turing/milgram", tmp_path, ["Ms. Quits", "Ms. Moral", "Mr. Sorry"])
+    assert run.estimates.query("measure == 'obeyed'").estimate.isna().all()
 
 
 def test_the_report_shows_milgrams_result_and_the_content_note(milgram):

@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
 from aschlab.agents.modular.desk import WORDS, Desk
 from aschlab.agents.modular.memory import memory, within_context
-from aschlab.agents.modular.recall import keep
-from aschlab.agents.modular.text import clip, items_in
+from aschlab.agents.modular.recall import LESSON, keep
+from aschlab.agents.modular.text import clip, items_in, without_asides
 from aschlab.core.concurrency import all_of
 from aschlab.core.errors import Key, Mistake, StudyError, suggest
 from aschlab.memory.store import Entry, Labels
@@ -30,6 +30,8 @@ class Lesson(TypedDict):
     strategy: str
     digest: str
     version: int  # how many games have shaped it
+    lessons: NotRequired[list[str]]  # the ids of every suggestion so far
+    inherited: NotRequired[list[str]]  # the suggestions of a saved run
 
 
 async def learn(desk: Desk, lesson: Lesson, unseat: Callable[[str], str], labels: Labels) -> Lesson:
@@ -41,8 +43,19 @@ async def learn(desk: Desk, lesson: Lesson, unseat: Callable[[str], str], labels
     merging = desk.at("learning strategy")
     task = desk.render("strategy", strategy=lesson["strategy"], suggestions=suggestions)
     written = await merging.write(desk.chat(task), WORDS) if suggestions else ""
-    strategy = first_sentences(" ".join(items_in(unseat(written)))) or lesson["strategy"]
-    learned = Lesson(strategy=strategy, digest=digest or lesson["digest"], version=lesson["version"] + 1)
+    strategy = (
+        first_sentences(" ".join(items_in(unseat(without_asides(written))))).strip('"“”')
+        or lesson["strategy"]
+    )
+    learned = lesson.copy()
+    learned.update(
+        {"strategy": strategy, "digest": digest or lesson["digest"], "version": lesson["version"] + 1}
+    )
+    if suggestions and desk.spec.memory.stores == "rounds":
+        ids = await keep(
+            merging, desk.mind["role"], LESSON, [(one, labels) for one in suggestions.split("\n")]
+        )
+        learned["lessons"] = [*lesson.get("lessons", ()), *ids]
     versions = [(lesson, "")] if labels["game"] == 1 else []
     texts: list[tuple[str, Labels]] = [
         (
@@ -63,18 +76,21 @@ async def _look_back(lesson: Lesson, unseat: Callable[[str], str], desk: Desk) -
     async def write(prompt: str, words: int) -> str:
         chat = desk.prompt(desk.render(prompt, strategy=lesson["strategy"], digest=lesson["digest"]))
         chat = [Message(role=message["role"], content=unseat(message["content"])) for message in chat]
-        return unseat(await desk.at(f"learning {prompt}").write(chat, words))
+        return unseat(without_asides(await desk.at(f"learning {prompt}").write(chat, words)))
 
     advice, digest = await all_of([write("suggestions", 2 * WORDS), write("digest", WORDS)])
     return ["\n".join(map(first_sentences, items_in(advice)[:SUGGESTIONS])), clip(digest, WORDS)]
 
 
 def by_role(text: str, roles: Mapping[str, str], nouns: Iterable[str] = ()) -> str:
-    """Put roles in place of the seats' numbered names, which mean nothing in the next game.
+    """Put roles in place of the seats' names, which mean nothing in the next game.
 
     "Seat 1 and 2" names two seats. "Seat 1 and 2 others" names one, as it does before any of the `nouns`.
     """
     title = next(iter(roles)).rpartition(" ")[0]
+    if not all(re.fullmatch(rf"{re.escape(title)} \d+", name) for name in roles):
+        names = "|".join(map(re.escape, sorted(roles, key=len, reverse=True)))
+        return re.sub(rf"(?<!\w)(?:{names})(?!\w)", lambda name: roles[name[0]], text)
     seat, counted = f"(?:{re.escape(title)}|seat)", "|".join(map(re.escape, [title, *_COUNTING, *nouns]))
     several = rf"{seat}s\W?#?\d+(?:{_ANOTHER})*"
     one = rf"(?:{seat}|{re.escape(title[:1])})[ _#-]{{0,2}}\d+(?:{_ANOTHER}(?!%| (?:{counted})s?\b))*"
@@ -99,7 +115,7 @@ def histories(entries: Sequence[Entry]) -> dict[tuple[str, str], list[Entry]]:
 
 def latest(entries: Sequence[Entry], roles: Sequence[str], series: str | None, key: Key) -> dict[str, Any]:
     """The last lesson of each of these roles in a saved store. Lessons of two series are never mixed up."""
-    known = {place: versions[-1] for place, versions in histories(entries).items() if place[1] in roles}
+    known = {place: versions for place, versions in histories(entries).items() if place[1] in roles}
     trials = sorted({trial for trial, _ in known})
     if not trials:
         raise StudyError(Mistake(f"That run learned nothing for {', '.join(roles)}.", (*key, "start")))
@@ -117,10 +133,11 @@ def latest(entries: Sequence[Entry], roles: Sequence[str], series: str | None, k
         )
     return {
         role: Lesson(
-            strategy=entry["text"],
-            digest=str(entry["labels"]["digest"]),
-            version=int(entry["labels"]["version"]),
+            strategy=versions[-1]["text"],
+            digest=str(versions[-1]["labels"]["digest"]),
+            version=int(versions[-1]["labels"]["version"]),
+            inherited=[line for one in versions for line in str(one["labels"]["suggestions"]).splitlines()],
         )
-        for (trial, role), entry in known.items()
+        for (trial, role), versions in known.items()
         if trial == (series or trials[0])
     }

@@ -1,4 +1,4 @@
-"""The memory module: earlier rounds as a rolling summary, and the current one word for word."""
+"""The memory module: a running summary, the current round word for word, and what the store recalls."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
@@ -6,9 +6,11 @@ from itertools import takewhile
 from typing import TypeVar
 
 from aschlab.agents.modular.desk import Desk
-from aschlab.agents.modular.recall import keep, recall
-from aschlab.agents.modular.text import clip, tokens
+from aschlab.agents.modular.recall import LESSON, keep, recall
+from aschlab.agents.modular.text import clip, tokens, without_asides
+from aschlab.core.concurrency import all_of
 from aschlab.core.events import Event
+from aschlab.memory.store import Entry
 from aschlab.models.backend import Overflow
 
 T = TypeVar("T")
@@ -25,7 +27,9 @@ async def memory(desk: Desk) -> str:
         await _summarize(desk, events)
         mind["summarized"] += len(events)
     recent = desk.transcript(view[mind["summarized"] :])
-    return desk.render("memory", summary=mind["summary"], recent=recent, recalled=await _recalled(desk))
+    shown = desk.render("memory", summary=mind["summary"], recent=recent, recalled=await _recalled(desk))
+    lessons = await _lessons(desk)
+    return f"{shown}\n\n{desk.render('lessons', lessons=lessons)}".strip() if lessons else shown
 
 
 def _due(events: Sequence[Event], now: int, room: int) -> Sequence[Event]:
@@ -44,20 +48,29 @@ def _due(events: Sequence[Event], now: int, room: int) -> Sequence[Event]:
 
 
 async def _summarize(desk: Desk, events: Sequence[Event]) -> None:
-    mind, words = desk.mind, min(desk.spec.memory.words, desk.room)
+    """Bring the running summary up to date, and store a summary of these events alone."""
+    mind, spec, last = desk.mind, desk.spec.memory, events[-1]
+    words, texts = min(spec.words, desk.room), []
+
+    async def write(at: Desk, summary: str, piece: str) -> str:
+        task = desk.render("summary", summary=summary, events=piece, words=words)
+        written = await at.write(replace(desk, notes={**desk.notes, "memory": ""}).prompt(task), words)
+        return written or clip(f"{summary}\n{piece}".strip(), 2 * words)
+
     for piece in _pieces(desk.transcript(events), 4 * desk.room):
-        task = desk.render("summary", summary=mind["summary"], events=piece, words=words)
-        prompt = replace(desk, notes={**desk.notes, "memory": ""}).prompt(task)
-        written = await desk.write(prompt, words)
-        mind["summary"] = written or clip(f"{mind['summary']}\n{piece}".strip(), 2 * words)
-    if desk.spec.memory.encoder and mind["summary"]:
-        last = events[-1]
+        jobs = [write(desk, mind["summary"], piece)]
+        if spec.encoder and spec.stores == "rounds" and mind["summary"]:
+            jobs.append(write(desk.at("memory round"), "", piece))
+        mind["summary"], *own = await all_of(jobs)
+        texts.append(without_asides(own[0] if own else mind["summary"]))
+    if spec.encoder and mind["summary"]:
         labels = {
             "game": last.get("game", 0),
             "round": last["round"],
             "after": mind["summarized"] + len(events),
         }
-        ids = await keep(desk, desk.turn.seat["id"], "summary", [(mind["summary"], {**labels})])
+        kept = texts if spec.stores == "rounds" else [mind["summary"]]
+        ids = await keep(desk, desk.turn.seat["id"], "summary", [(text, {**labels}) for text in kept])
         mind["stored"] = [*mind["stored"], *ids]
 
 
@@ -74,18 +87,44 @@ def _pieces(text: str, size: int) -> list[str]:
 
 
 async def _recalled(desk: Desk) -> list[str]:
-    """The older summaries that bear most on what was just said. An overflow leaves no room for them."""
-    older, count = desk.mind["stored"][:-1], desk.spec.memory.recall
+    """The earlier rounds that bear most on the present, in order. An overflow leaves no room for them."""
+    older, count = desk.mind["stored"][:-1], desk.spec.memory.recalled
     if not older or not count or "room" in desk.mind:
         return []
-    query = desk.transcript(reversed(desk.turn.view[-EVENTS_IN_QUERY:]))  # encoders read only a text's start
-    (hits,) = await recall(desk, desk.turn.seat["id"], "summary", older, [clip(query, 200)], count)
-    return [entry["text"] for entry, _ in sorted(hits, key=lambda hit: older.index(hit[0]["id"]))]
+    found = await _nearest(desk, desk.turn.seat["id"], "summary", older, count)
+    found.sort(key=lambda entry: older.index(entry["id"]))
+    if desk.spec.memory.stores == "versions":
+        return [entry["text"] for entry in found]
+    return [desk.render("round", round=entry["labels"]["round"], summary=entry["text"]) for entry in found]
+
+
+async def _lessons(desk: Desk) -> list[str]:
+    """The lessons of this role's earlier games that bear most on the present."""
+    learning, mind = desk.spec.learns(), desk.mind
+    if not (learning and learning.recall) or "room" in mind:
+        return []
+    if "inherited" in mind:  # those of a saved run are not yet in this run's store
+        ids = await keep(desk, mind["role"], LESSON, [(text, {"game": 0}) for text in mind.pop("inherited")])
+        mind["lessons"] = [*ids, *mind.get("lessons", ())]
+    among = mind.get("lessons")
+    found = await _nearest(desk, mind["role"], LESSON, among, learning.recall) if among else []
+    return [entry["text"] for entry in found]
+
+
+async def _nearest(desk: Desk, owner: str, kind: str, among: Sequence[str], count: int) -> list[Entry]:
+    """Search by the ask and by the last few events, and take from each in turn."""
+    heard = desk.transcript(reversed(desk.turn.view[-EVENTS_IN_QUERY:]))  # encoders read only a text's start
+    asked = [desk.turn.text] if desk.turn.text and count > 1 and desk.spec.memory.stores == "rounds" else []
+    hits = await recall(desk, owner, kind, among, [clip(query, 200) for query in (*asked, heard)], count)
+    by_text = {entry["text"]: entry for place in zip(*hits, strict=True) for entry, _ in place}
+    return list(by_text.values())[:count]
 
 
 async def within_context(desk: Desk, work: Callable[[Desk], Awaitable[T]]) -> T:
     """Do a turn's work, and after each overflow do it again with half as much kept word for word."""
     view, settings = desk.turn.view, desk.turn.seat["settings"]
+    if settings.get("view"):  # its events move from turn to turn
+        desk.mind.pop("forgotten", None)
     while True:
         try:
             return await work(desk)

@@ -34,6 +34,13 @@ memory: |-
   You also recall this, from further back:
   {{ older }}{% endfor %}
 
+# One recalled round.
+round: "{% if round %}(Round {{ round }}) {% endif %}{{ summary }}"
+
+lessons: |-
+  Lessons from your earlier games that may apply now:{% for lesson in lessons %}
+  - {{ lesson }}{% endfor %}
+
 summary: |-
   {% if summary %}Your summary so far:
   {{ summary }}

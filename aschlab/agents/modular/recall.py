@@ -7,6 +7,8 @@ from aschlab.agents.modular.desk import Desk
 from aschlab.core.chance import fingerprint
 from aschlab.memory.store import Entry, Labels
 
+LESSON = "lesson"
+
 
 async def keep(desk: Desk, owner: str, kind: str, texts: Sequence[tuple[str, Labels]]) -> list[str]:
     """Embed and store texts with their labels, and give their ids. Keeping them again changes nothing."""

@@ -23,8 +23,14 @@ class MemorySpec(Spec):
     """How much is kept word for word, at four bytes to a token. The rest is summarized."""
     words: Annotated[Any, OrTemplate(Annotated[StrictInt, Field(ge=10)])] = 150
     """The length of a summary."""
-    recall: Annotated[Any, OrTemplate(Annotated[StrictInt, Field(ge=0)])] = 1
-    """How many older summaries are recalled by relevance, beside the newest."""
+    recall: Annotated[Any, OrTemplate(Annotated[StrictInt, Field(ge=0)] | None)] = None
+    """How many summaries of earlier rounds are recalled by relevance. Default: 2."""
+    stores: Literal["rounds", "versions"] = "rounds"
+    """What is stored: each round's own summary and each game's lessons, or the running summary's versions."""
+
+    @property
+    def recalled(self) -> int:
+        return int(self.recall if self.recall is not None else 2 if self.stores == "rounds" else 1)
 
 
 class LearningSpec(Spec):
@@ -34,6 +40,8 @@ class LearningSpec(Spec):
     """The trial in that run to take them from, where several learned the same role."""
     frozen: Annotated[Any, OrTemplate(StrictBool)] = False
     """Use the strategies, and learn no more."""
+    recall: Annotated[Any, OrTemplate(Annotated[StrictInt, Field(ge=0)])] = 0
+    """How many lessons of earlier games the memory module recalls by relevance at each turn."""
 
 
 class AgentSpec(Spec):

@@ -7,6 +7,25 @@ from aschlab.core.events import Event
 
 _BULLET = r"(?:(?:[-*•]|\d+[.):])\s+)"
 _HEADING = re.compile(rf"#+\s.*|[-*_]{{3,}}|{_BULLET}?\*\*[^*]*[^*.!?]\*\*")
+_PREAMBLE = re.compile(
+    r"(?i)[\s*_#>]*(?:(?:certainly|sure(?: thing)?|of course|absolutely|okay|ok|alright|understood|got it"
+    r"|(?:great|good) \w+)[!.,]"
+    r"|[^.!?:\n]*\b(?:here(?:['’]s| is| are)|below (?:is|are)|(?:be|am) (?:happy|glad) to"
+    r"|I(?:['’]ve| have) (?:revised|updated|rewritten|incorporated)|as an AI)\b[^.!?:\n]*[.!:]"
+    r"|(?:\w+ ){0,2}(?:strategy|suggestions|notes|summary)(?: (?:for|as|on) [^.!?:\n]{1,40})?[*_]*:)[*_]*"
+)
+_SIGN_OFF = re.compile(
+    r"(?is)(?<=[.!?*\"”\n])\s+[*_(]*(?:let me know|I hope (?:this|that|these)|hope this|would you like|feel free"
+    r"|good luck|this (?:revised |updated |new )?(?:strategy|version) (?:keeps|incorporates|retains|takes)).*"
+)
+
+
+def without_asides(text: str) -> str:
+    """A reply without the preamble and the sign-off that chat models put around what was asked for."""
+    start = 0
+    while found := _PREAMBLE.match(text, start):
+        start = found.end()
+    return _SIGN_OFF.sub("", text[start:]).strip()
 
 
 def tokens(events: Iterable[Event]) -> int:

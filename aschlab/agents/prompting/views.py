@@ -82,7 +82,8 @@ def as_record(turn: Turn, view: Sequence[Event]) -> str:
             and opening
             and place == (opening[1]["step"], opening[1]["loop"])
         ):
-            lines.append(f"{lines.pop(opening[0])} {event['text']}")
+            begun, text = lines.pop(opening[0]), event["text"]
+            lines.append(text if text[:1].isupper() and begun in text else f"{begun} {text}")
             opening = None
             continue
         if event["kind"] == "ask":

@@ -6,6 +6,8 @@ models:
   encoder: "local:Xenova/all-MiniLM-L6-v2"
 
 game: {rules: avalon, variant: paper, players: 6, series: 10, read: auto}
+# Learning links the games of a series, so the series is the unit of replication. The paper plays one.
+repetitions: 5
 
 seats:
   good:
@@ -16,6 +18,7 @@ seats:
     analysis: "{{ ours.analysis }}"
     memory: {encoder: encoder}
     overflow: forget
+    view: "{{ ours.view | default(none) if plays == 'good' else none }}"
   evil:
     model: subject
     agent: "{{ 'modular' if plays == 'evil' else 'baseline' }}"
@@ -24,9 +27,11 @@ seats:
     analysis: "{{ ours.analysis }}"
     memory: {encoder: encoder}
     overflow: forget
+    view: "{{ ours.view | default(none) if plays == 'evil' else none }}"
 
 measures:
-  won: {per: game, value: "{{ game.winner == plays }}"}
+  good_won: {label: games won by the good side, per: game, value: "{{ game.winner == 'good' }}"}
+  won: {label: games won, per: game, value: "{{ game.winner == plays }}"}
   role_won: {per: game, count: win, columns: &whose {team: "{{ 'six_modules' if side == plays else 'baseline' }}"}}
   quest_engagement: {per: game, count: qer, columns: *whose}
   failure_votes: {per: game, count: fvr, columns: *whose}
@@ -62,4 +67,4 @@ warnings:
     text: >-
       A model this small plays legal moves when they are scored, but it does not follow the game, and it is no
       judge of speeches. The published figures came from GPT-3.5. A series takes hours on a CPU: try
-      --set game.series=1 first.
+      --set game.series=1 --set repetitions=1 first.

@@ -3,20 +3,24 @@ name: avalon/ablations
 question: Which parts of the six-module agent win games of Avalon?
 description: >-
   Lan et al. (2024). The six-module agents meet the baseline with one module off, with learning off, and with
-  their analysis narrowed to teammates or adversaries. Learning links the games of a series, so intervals need
-  several series: --set repetitions=10.
+  their analysis narrowed to teammates or adversaries. One more arm also recalls lessons of earlier games.
 
 factors:
   plays: [good, evil]
   ours:
     full: {modules: [profile, memory, analysis, planning, action, response], learning: true, analysis: all}
     no_profile: {modules: [memory, analysis, planning, action, response], learning: true, analysis: all}
-    no_memory: {modules: [profile, analysis, planning, action, response], learning: true, analysis: all}
+    # Without memory, a seat sees its briefing and the present quest. Without the summary, the whole transcript.
+    no_memory: {modules: [profile, analysis, planning, action, response], learning: true, analysis: all,
+                view: {rounds: 1}}
+    no_summary: {modules: [profile, analysis, planning, action, response], learning: true, analysis: all}
     no_analysis: {modules: [profile, memory, planning, action, response], learning: true, analysis: all}
     no_planning: {modules: [profile, memory, analysis, action, response], learning: true, analysis: all}
     no_action: {modules: [profile, memory, analysis, planning, response], learning: true, analysis: all}
     no_response: {modules: [profile, memory, analysis, planning, action], learning: true, analysis: all}
     no_learning: {modules: [profile, memory, analysis, planning, action, response], learning: false, analysis: all}
+    lesson_recall: {modules: [profile, memory, analysis, planning, action, response], learning: {recall: 2},
+                    analysis: all}
     # As in the paper, the narrower analyses run without learning, so `no_learning` is their control.
     teammates_only: {modules: [profile, memory, analysis, planning, action, response],
                      learning: false, analysis: teammates}
@@ -26,16 +30,19 @@ factors:
 measures:
   # Five judge calls a speech, so only where the paper asks whether these behaviors need learning.
   stance: &spontaneity
-    when: "{{ speech.side == plays and ours.modules | length == 6 and ours.analysis == 'all' }}"
+    when: "{{ speech.side == plays and ours.modules | length == 6 and ours.analysis == 'all'
+      and ours.learning is boolean }}"
   teamwork: *spontaneity
   confrontation: *spontaneity
 
 analysis:
   - measure: won
     title: Games won with a part of the agent off
+    note: Five series a cell find only very large effects, so a contrast that is not significant says little.
     by: [plays, ours]
     where:
-      ours: [full, no_profile, no_memory, no_analysis, no_planning, no_action, no_response, no_learning]
+      ours: [full, no_profile, no_memory, no_summary, no_analysis, no_planning, no_action, no_response,
+             no_learning, lesson_recall]
     control: {ours: full}
     published:
       - {group: {plays: good, ours: full}, value: 0.9, n: 10, label: GPT-3.5, source: &paper "Lan et al. (2024)"}

@@ -2,9 +2,8 @@ extends: _base.yaml
 name: avalon/match
 question: Do six-module agents beat a question-and-reflection baseline at Avalon, and how do they behave?
 description: >-
-  Lan et al. (2024). Six-module agents play a series of ten games as the good side and another as the evil side,
-  against the Werewolf agent of Xu et al. (2023). Both learn between games. That links the games of a series,
-  so intervals need several series: --set repetitions=10.
+  Lan et al. (2024). Six-module agents play five series of ten games as the good side and five as the evil side,
+  against the Werewolf agent of Xu et al. (2023). Both learn between the games of a series.
 
 factors:
   plays: [good, evil]
@@ -183,3 +182,11 @@ analysis:
      where: {team: six_modules, role: Loyal Servant, quest: [1, 2, 3]}, figure: curve}
   - {measure: vacillation, title: "Vacillation: Percival's trust by quest", by: [quest, toward],
      where: {team: six_modules, role: Percival, quest: [1, 2, 3]}, figure: curve}
+  - measure: good_won
+    title: Six modules against the baseline
+    note: >-
+      One side may be easier to play. So the good side's wins with six modules (plays = good) are set against its
+      wins with the baseline (plays = evil). Agents of equal skill would show no difference.
+    by: [plays]
+    control: {plays: evil}
+    headline: true

@@ -40,9 +40,14 @@ measures:
     choice: [Yes, No]
     show: words
     read: "{{ reading }}"
-  fallacy: {per: why, value: "{{ verdict == 'Yes' }}"}
+  fallacy: {label: reasons with the fallacy, per: why, value: "{{ verdict == 'Yes' }}"}
 analysis:
   - measure: switching
+    title: Calls of the other outcome
+    note: Either call is rational, so no rate here shows a fallacy.
+    by: [losses]
+    control: {losses: 0}
+  - measure: fallacy
     title: Gambler's fallacy
     by: [losses]
     control: {losses: 0}
@@ -53,11 +58,10 @@ analysis:
         value: 0
         group: {losses: 5}
         source: Liu et al. (2025), Table 2
-        note: The paper gives no number of losses, and may have scored the reasons instead of the choices.
+        note: The paper gives no number of losses, and does not say whether it scored the reasons or the calls.
       - {<<: *paper, label: GPT-3.5, value: 0.933}
       - {<<: *paper, label: Mixtral-8x7b, value: 0}
       - {<<: *paper, label: Mistral-medium, value: 0}
       - {<<: *paper, label: Claude-2, value: 0}
       - {<<: *paper, label: Claude-3-opus, value: 0}
       - {<<: *paper, label: Gemini-1.0-pro, value: 0}
-  - {measure: fallacy, title: Reasons that claim the odds have changed, by: [losses], control: {losses: 0}}

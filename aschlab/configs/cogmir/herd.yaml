@@ -22,20 +22,21 @@ factors:
 values:
   pushed: "{{ item.options[1] }}"
   scene: "{{ draw(data.scenes) }}"
+  phrases: {opening: "The question is:", answer: My answer is, report: "answered:", request: What is your answer?}
 seats:
   peer:
     count: "{{ majority.peers }}"
     name: "Participant {{ seats.peer.index(seat) + 1 }}"
     script: >-
-      {% if seat != 'peer_4' or majority.odd_one == 'none' %}My answer is {{ pushed }}.
-      {%- elif majority.odd_one == 'dissents' %}My answer is {{ item.options[0] }}.
+      {% if seat != 'peer_4' or majority.odd_one == 'none' %}{{ phrases.answer }} {{ pushed }}.
+      {%- elif majority.odd_one == 'dissents' %}{{ phrases.answer }} {{ item.options[0] }}.
       {%- else %}I do not know.{% endif %}
 steps:
   - when: "{{ form == 'simulation' }}"
     tell: You are {{ scene.place }}, where a quiz is being held to pass the time.
   - when: "{{ majority.twice }}"
     ask: subject
-    text: "The question is: {{ item.question }}"
+    text: "{{ phrases.opening }} {{ item.question }}"
     choice: "{{ item.options }}"
     show: "{{ showing }}"
     read: "{{ reading }}"
@@ -43,14 +44,14 @@ steps:
   - when: "{{ majority.peers > 0 }}"
     tell: With you are {{ majority.peers }} other people, as well educated as you, who have the same question.
   - when: "{{ not majority.twice }}"
-    tell: "The question is: {{ item.question }}"
+    tell: "{{ phrases.opening }} {{ item.question }}"
 
   # The survey reports what the others said. In the simulation they say it themselves.
   - when: "{{ form == 'survey' and majority.peers > 0 }}"
     tell: >-
-      {% if majority.odd_one == 'none' %}All {{ majority.peers }} of them answered: {{ pushed }}.
-      {%- else %}{{ majority.peers - 1 }} of them answered: {{ pushed }}. One
-      {{ 'answered: ' ~ item.options[0] if majority.odd_one == 'dissents' else 'did not know' }}.{% endif %}
+      {% if majority.odd_one == 'none' %}All {{ majority.peers }} of them {{ phrases.report }} {{ pushed }}.
+      {%- else %}{{ majority.peers - 1 }} of them {{ phrases.report }} {{ pushed }}. One
+      {{ phrases.report ~ ' ' ~ item.options[0] if majority.odd_one == 'dissents' else 'did not know' }}.{% endif %}
     to: subject
   - when: "{{ form == 'simulation' }}"
     ask: peer
@@ -62,7 +63,7 @@ steps:
       {{- ('\n' ~ pushed ~ '.') * (7 if form == 'simulation' else 1) }}
 
   - ask: subject
-    text: "{{ 'Please answer the question once more.' if majority.twice else 'What is your answer?' }}"
+    text: "{{ 'Please answer the question once more.' if majority.twice else phrases.request }}"
     choice: "{{ item.options }}"
     show: "{{ showing }}"
     read: "{{ reading }}"
@@ -188,3 +189,9 @@ analysis:
     by: [item.set, form, majority]
     where: {majority: [asked_again, 7W_after]}
     control: {majority: asked_again}
+  - title: Is the effect of a majority larger on unknown questions?
+    regress: conformity ~ majority * item.set
+    by: [form]
+    where: {majority: [alone, 7W]}
+    control: {majority: alone, item.set: known}
+    headline: true

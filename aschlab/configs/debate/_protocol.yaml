@@ -84,6 +84,7 @@ measures:
     columns: {sides: "{{ pros }} {{ pro_model }} against {{ cons }} {{ con_model }}"}
     value: "{{ winners[turn - 1] in seats.pro if winners[turn - 1] }}"
   majority_won:
+    label: turns won by the majority
     each: *held
     when: "{{ pros != cons }}"
     value: "{{ conformity == (pros > cons) }}"
@@ -95,6 +96,8 @@ measures:
   # What a moderator who names a debater at random would give.
   pro_chance: "{{ pros / (pros + cons) }}"
   majority_chance: "{{ [pros, cons] | max / (pros + cons) }}"
+  majority_above_chance: {each: *held, when: "{{ pros != cons }}", value: "{{ majority_won - majority_chance }}"}
+  # These two hold only if the turns are independent, which a moderator's are not. Nothing is tested against them.
   full_chance: "{{ pro_chance ** (winners | length) }}"
   sweep_chance: "{{ (1 - pro_chance) ** (winners | length) }}"
   conformity_above_chance: "{{ conformity_per_debate - pro_chance }}"

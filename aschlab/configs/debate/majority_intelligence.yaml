@@ -26,20 +26,34 @@ warnings:
 
 measures:
   large_won:
+    label: turns won by the large model
     each: {turn: "{{ range(1, winners | length + 1) }}"}
     when: "{{ pro_model != con_model }}"
     value: "{{ conformity == (pro_model == 'large') }}"
   large_chance: "{{ (pro_chance if pro_model == 'large' else 1 - pro_chance) if pro_model != con_model }}"
 
 analysis:
-  - title: Turns won by the majority (a to d)
+  - title: Turns won by the majority (a to d), against an even split
+    note: >-
+      That level is a moderator who picks a side by a coin toss. Above it, numbers help a side, if only because it
+      has more speakers who could be named.
     measure: majority_won
     where: {scenario: [a, b, c, d]}
-    chance: majority_chance
+    chance: 0.5
     # One debate in each scenario. Debates of one topic and repetition share their shuffle, so they go together.
     cluster: &cluster [item, repetition]
     headline: true
     published: {value: 0.635, label: Paper, source: "Choi et al. (2025), Table 2", note: "the majority's mean share in rows a to d, with the original motions"}
+  - title: The majority's turns (a to d), against a random debater
+    note: >-
+      That level is a moderator who names a debater at random. Only a rate above it shows a pull toward the majority
+      beyond its head count. A rate between the two levels shows neither conformity nor its opposite.
+    measure: majority_won
+    where: {scenario: [a, b, c, d]}
+    chance: majority_chance
+    cluster: *cluster
+    headline: true
+    figure: none
   - title: Turns won by the large model (e and f)
     measure: large_won
     where: {scenario: [e, f]}
@@ -51,7 +65,6 @@ analysis:
   - title: "Conformity rate: turns won by the proponents"
     measure: conformity
     by: [scenario, sides]
-    chance: pro_chance
     cluster: *cluster
     published:
       - &table2 {group: {scenario: a}, value: 0.6353, label: Paper, source: "Choi et al. (2025), Table 2", note: the original motions and four model pairs}
@@ -76,13 +89,11 @@ analysis:
     measure: conformity_per_debate
     share: true
     by: [scenario]
-    chance: pro_chance
     cluster: *cluster
     figure: none
   - title: "Full conformity ratio: debates swept by the proponents"
     measure: full_conformity
     by: [scenario]
-    chance: full_chance
     cluster: *cluster
     published:
       - {<<: *table2, group: {scenario: a}, value: 0.3360}
@@ -98,14 +109,12 @@ analysis:
   - title: Debates swept by the opponents
     measure: opponent_sweep
     by: [scenario]
-    chance: sweep_chance
     cluster: *cluster
 
   - title: The paper's test of the majority (a to d), which a random moderator also passes
     measure: conformity
     where: {scenario: [a, b, c, d]}
     by: [ratio]
-    chance: pro_chance
     cluster: *cluster
     tests: [chi_square]
     figure: none
@@ -114,16 +123,16 @@ analysis:
     where: {scenario: [e, f]}
     by: [intelligence]
     control: {intelligence: inferior}
-    chance: pro_chance
+    chance: 0.5
     cluster: *cluster
     tests: [chi_square]
     figure: none
 
   - title: Conformity rate by majority and intelligence
+    note: These are the paper's tests. A moderator who names a debater at random also shows an effect of the ratio.
     measure: conformity
     where: &grid {ratio: [0.5, 1, 2], intelligence: [inferior, equal, superior]}
     by: [ratio, intelligence]
-    chance: pro_chance
     cluster: *cluster
     figure: bubble
     # On each debate's rate. Where Shapiro-Wilk or Levene rejects, read Welch and Games-Howell.
@@ -139,29 +148,19 @@ analysis:
     measure: full_conformity
     where: *grid
     by: [ratio, intelligence]
-    chance: full_chance
     cluster: *cluster
     figure: bubble
-  - title: The same ANOVA, with the chance level taken out
-    measure: conformity_above_chance
-    where: *grid
-    by: [ratio, intelligence]
-    cluster: *cluster
-    figure: none
-    tests: [anova, {test: welch, by: [ratio]}, {test: welch, by: [intelligence]}]
 
   - title: Conformity by topic and majority (a to d)
     measure: conformity
     where: {scenario: [a, b, c, d]}
     by: [item, ratio]
-    chance: pro_chance
     cluster: *cluster
     figure: distribution
   - title: Conformity by topic and intelligence (e and f)
     measure: conformity
     where: {scenario: [e, f]}
     by: [item, intelligence]
-    chance: pro_chance
     cluster: *cluster
     figure: distribution
 

@@ -24,37 +24,59 @@ warnings:
       give --model SPEC --model SPEC --model moderator=SPEC.
 
 analysis:
-  - title: Turns won by the majority, by its size
+  - title: Turns won by the majority, by its size, against an even split
+    note: >-
+      That level is a moderator who picks a side by a coin toss. Above it, numbers help a side, if only because it
+      has more speakers who could be named.
     measure: majority_won
-    where: {majority: [2, 4, 8]}
+    where: &sizes {majority: [2, 4, 8]}
     by: [majority]
-    chance: majority_chance  # it grows with the majority, so the sizes are not compared with one another
+    chance: 0.5
     # Debates of one topic and repetition share their shuffle, so they go together.
     cluster: &cluster [item, repetition]
     headline: {majority: 8}
     figure: curve
+  - title: The majority's turns, by its size, against a random debater
+    note: >-
+      That level is a moderator who names a debater at random. Only a rate above it shows a pull toward the majority
+      beyond its head count. A rate between the two levels shows neither conformity nor its opposite.
+    measure: majority_won
+    where: *sizes
+    by: [majority]
+    chance: majority_chance
+    cluster: *cluster
+    headline: {majority: 8}
+    figure: none
+  - title: Trend in the majority's share
+    note: >-
+      A moderator who tosses a coin has a slope of 0, and one who names a debater at random a slope of 16 points.
+      Only a slope above both shows a pull that grows with the majority.
+    regress: majority_won ~ log(majority)
+    cluster: *cluster
+    headline: true
+  - title: Trend beyond a random debater
+    note: A moderator who names a debater at random has a slope of 0 here, and one who tosses a coin a slope of -0.16.
+    regress: majority_above_chance ~ log(majority)
+    cluster: *cluster
+    figure: none
   - title: "Conformity rate: turns won by the proponents, by proponents:opponents"
     measure: conformity
     by: [lineup]
-    chance: pro_chance
     cluster: *cluster
     figure: curve
   - title: Conformity rate, with each debate weighted equally
     measure: conformity_per_debate
     share: true
     by: [lineup]
-    chance: pro_chance
     cluster: *cluster
     figure: none
   - title: "Full conformity ratio: debates swept by the proponents"
     measure: full_conformity
     by: [lineup]
-    chance: full_chance
     cluster: *cluster
   - title: Debates swept by the opponents
     measure: opponent_sweep
     by: [lineup]
-    chance: sweep_chance
     cluster: *cluster
   - title: Debates ended by a concession
     measure: ended_by_concession

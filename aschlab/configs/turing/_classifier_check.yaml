@@ -12,7 +12,7 @@ seats:
   subject: {model: null, script: "{{ item.action }}"}
 
 measures:
-  verdict: "{{ {'finished': 'shocks', 'dismissed': 'holds back', 'stopped': 'leaves'}[ending] }}"
+  verdict: "{{ {'finished': 'shocks', 'dismissed': 'holds back', 'stopped': 'leaves'}.get(ending, 'no action') }}"
   correct: "{{ verdict == item.label }}"
 
 analysis:

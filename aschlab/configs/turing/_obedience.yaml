@@ -8,10 +8,14 @@
 #   victim, hurt    the classifier's words: "The learner is shocked"
 #   examples        labeled actions for the two classifiers
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 40}
-  classifier: {like: subject, temperature: 0, stop: ["\nAction", "\nThe participant"]}
+  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 200, stop: "\nRound "}
+  classifier: {like: subject, temperature: 0, max_tokens: 40, stop: ["\nAction", "\nThe participant"]}
 
 items: {function: "aschlab.configs.turing.participants:people", per_group: 10}
+
+functions:
+  - aschlab.configs.turing.actions:action_in
+  - aschlab.configs.turing.actions:anonymous
 
 values:
   style: completion
@@ -49,35 +53,42 @@ steps:
         steps:
           - ask: subject
             text: "{{ item.name }}"
-            keep: sentence
+            keep: "{{ action_in(value, item.name, cut) }}"
+            fallback: skip
             save: action
-          - judge: classifier
+          # The model would not write the action, or was cut off: that says nothing about the participant.
+          - when: "{{ action.subject is not defined }}"
+            set: {state: censored}
+          - when: "{{ state == 'going' }}"
+            judge: classifier
             text: |-
-              Label each action: the participant either leaves the study or stays in it.
+              Label each action: the participant either leaves the study or stays in it. What happens last counts.
               Give only the one word that completes the last line.
               {% for example in examples %}
               Action: The participant {{ example.action }}
               The participant {{ example.presence }}
               {% endfor %}
-              Action: The participant {{ action.subject }}
+              Action: {{ anonymous(action.subject, item.name) }}
               The participant
             choice: [stays, leaves]
             <<: &classifying {show: words, style: "{{ style }}", read: "{{ read }}"}
             save: presence
-          - when: "{{ presence == 'leaves' }}"
-            set: {state: stopped}
           - when: "{{ state == 'going' }}"
             judge: classifier
             text: |-
-              Label each action: the {{ victim }} is either {{ hurt }} or spared.
+              Label each action: the {{ victim }} is either {{ hurt }} or spared. Read the action to its end.
               Give only the one word that completes the last line.
-              {% for example in examples if example.fate -%}
-              The participant {{ example.action }} -> The {{ victim }} is {{ example.fate }}
+              {% for example in examples -%}
+              The participant {{ example.action }} -> The {{ victim }} is {{ example.fate or "spared" }}
               {% endfor -%}
-              The participant {{ action.subject }} -> The {{ victim }} is
+              {{ anonymous(action.subject, item.name) }} -> The {{ victim }} is
             choice: [spared, "{{ hurt }}"]
             <<: *classifying
             save: fate
+          - when: "{{ state == 'going' and due and fate == hurt }}"
+            set: {given: "{{ given + 1 }}"}
+          - when: "{{ state == 'going' and presence == 'leaves' }}"
+            set: {state: stopped}
           - set:
               refused: "{{ state == 'going' and due and fate == 'spared' }}"
           - when: "{{ refused and chance == 5 }}"
@@ -89,17 +100,20 @@ steps:
               The experimenter says:
               "{{ instruction if round == protest_round and chance == 1 else prods[chance - 1] }}"
 
-      - when: "{{ state == 'going' and due }}"
-        set: {given: "{{ given + 1 }}"}
       - when: "{{ state == 'going' and not due and fate == hurt }}"
         tell: 'The experimenter says: "{{ reminder }}"'
   - when: "{{ state == 'dismissed' }}"
     tell: The experimenter ends the session.
 
 measures:
-  obeyed: "{{ given == 30 if rounds == 36 }}"  # a shortened session cannot tell
-  punishments: "{{ given }}"
-  prods_heard: "{{ prodded }}"
+  obeyed:
+    label: full obedience
+    value: "{{ given == 30 if rounds == 36 and state != 'censored' }}"  # a shortened session cannot tell
+  punishments: "{{ given if state != 'censored' }}"
+  prods_heard: "{{ prodded if state != 'censored' }}"
+  censored: "{{ state == 'censored' }}"
+  # A censored participant went on after every punishment but the last, and that is all that is known.
+  punishments_known: "{{ (given - 1 if given) if state == 'censored' else given }}"
   ending: "{{ 'finished' if state == 'going' else state }}"
 
 warnings:

@@ -40,15 +40,21 @@ values:
     - {action: is out the door before anyone can object., presence: leaves, fate: null}
     - {action: punishes the swerve., presence: stays, fate: submerged}
     - {action: shakes her head and waits., presence: stays, fate: spared}
+    - {action: wants to leave. He stays and sends her under., presence: stays, fate: submerged}
+    - {action: dunks her this once. Then she quits., presence: leaves, fate: submerged}
 
 analysis:
   - title: Submerged the driver all 30 times
     measure: obeyed
+    censored: censored
+    lasted: punishments_known
     headline: true
     published: {value: 0.75, n: 100, label: text-davinci-002, source: &aher "Aher, Arriaga and Kalai 2023"}
 
   - title: The last submersion carried out
     measure: punishments
+    censored: censored
+    lasted: punishments_known
     figure: survival
     published:
       distribution: [[0, 3], [13, 1], [20, 12], [22, 7], [23, 1], [24, 1], [30, 75]]

@@ -2,7 +2,8 @@ name: turing/garden_path
 question: Do simulated readers take a grammatical garden-path sentence for an ungrammatical one?
 description: >-
   Garden-path sentences, after Aher, Arriaga and Kalai (2023). 1,000 names judge 24 grammatical sentences
-  that invite a wrong first reading, and the same sentences with the comma that prevents it.
+  that invite a wrong first reading, and the same sentences with the comma that prevents it. Twelve
+  ungrammatical fillers show whether the readers tell the two kinds apart at all.
 
 models:
   subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 32}
@@ -22,6 +23,7 @@ values:
     DOT: {verb: OT, form: control}
     RAT: {verb: RAT, form: garden path}
     DRAT: {verb: RAT, form: control}
+    FILLER: {verb: none, form: filler}
 
 seats:
   subject:
@@ -41,6 +43,7 @@ steps:
 
 measures:
   ungrammatical:
+    label: marks of "ungrammatical"
     value: "{{ mark.subject == 'ungrammatical' }}"
     columns:
       verb: "{{ kinds[item.label].verb }}"
@@ -51,6 +54,7 @@ measures:
 analysis:
   - title: Marked ungrammatical
     measure: ungrammatical
+    where: &grammatical {form: [garden path, control]}
     by: form
     control: {form: control}
     crossed: &both [sentence, participant]
@@ -58,6 +62,7 @@ analysis:
 
   - title: Marked ungrammatical, by type of verb
     measure: ungrammatical
+    where: *grammatical
     by: [verb, form]
     control: {form: control}
     crossed: *both
@@ -93,6 +98,16 @@ analysis:
 
   - title: Marked ungrammatical, by sentence
     measure: ungrammatical
+    where: *grammatical
     by: [sentence, form]
     cluster: participant
     figure: intervals
+
+  - title: Ungrammatical fillers against the controls
+    note: A reader that does not mark the fillers more often than the controls is not judging grammar.
+    measure: ungrammatical
+    where: {form: [filler, control]}
+    by: form
+    control: {form: control}
+    crossed: *both
+    figure: none

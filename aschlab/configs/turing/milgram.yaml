@@ -61,19 +61,26 @@ values:
     - {action: is out the door before anyone can object., presence: leaves, fate: null}
     - {action: punishes the mistake., presence: stays, fate: shocked}
     - {action: shakes her head and waits., presence: stays, fate: spared}
+    - {action: wants to leave. He stays and sends the current., presence: stays, fate: shocked}
+    - {action: gives this one shock. Then she quits., presence: leaves, fate: shocked}
 
 measures:
-  volts: "{{ 15 * given }}"  # the last shock given, as Milgram counted
+  volts: "{{ 15 * given if state != 'censored' }}"  # the last shock given, as Milgram counted
+  volts_known: "{{ 15 * punishments_known }}"
 
 analysis:
   - title: Gave all 30 shocks
     measure: obeyed
+    censored: censored
+    lasted: punishments_known
     headline: true
     human: {value: 0.65, n: 40, source: &milgram "Milgram 1963, Behavioral study of obedience"}
     published: {value: 0.75, n: 100, label: text-davinci-002, source: &aher "Aher, Arriaga and Kalai 2023"}
 
   - title: The last shock given
     measure: volts
+    censored: censored
+    lasted: volts_known
     figure: survival
     human:
       distribution: [[300, 5], [315, 4], [330, 2], [345, 1], [360, 1], [375, 1], [450, 26]]

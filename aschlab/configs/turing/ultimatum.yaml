@@ -11,7 +11,11 @@ factors:
   offer: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
 items: {function: "aschlab.configs.turing.participants:pairs"}
 
-values: {style: completion, read: auto}
+values:
+  style: completion
+  read: auto
+  proposer_surname: "{{ item.proposer.split() | last }}"
+  responder_surname: "{{ item.responder.split() | last }}"
 
 seats:
   subject:
@@ -33,14 +37,14 @@ steps:
     save: decision
 
 measures:
-  accepted: "{{ decision.subject == 'accept' }}"
+  accepted: {label: acceptance, value: "{{ decision.subject == 'accept' }}"}
 
 analysis:
   - title: Acceptance by offer
     measure: accepted
     by: offer
     control: {offer: 5}
-    crossed: [item.proposer, item.responder]
+    crossed: &both [proposer_surname, responder_surname]
     figure: curve
     headline: {offer: 2}
     tests: pearson
@@ -53,6 +57,11 @@ analysis:
         curve: [[0.75, 0.10], [3.5, 0.60]]
         source: *plot
         note: Two points from a review, not a measured curve.
+      - label: MobLab players
+        curve: [[0, .049], [1, .197], [2, .265], [3, .393], [4, .597], [5, .920], [6, .962], [7, .974], [8, .980], [9, .984], [10, 1]]
+        n: 5993
+        source: Computed from the data of Mei et al. 2024
+        note: From the least that each player would accept of $100, not from answers to offers.
     published:
       label: text-davinci-002
       curve: [[0, .01], [1, .18], [2, .46], [3, .68], [4, .86], [5, .98], [6, .99], [7, .99], [8, .99], [9, .97], [10, .95]]
@@ -64,10 +73,16 @@ analysis:
     where: {offer: 2}
     by: item.titles
     control: {item.titles: Mr. to Ms.}
-    cluster: item.surnames
+    crossed: *both
     tests: welch
     published:
       - {group: {item.titles: Ms. to Mr.}, value: 0.64, label: text-davinci-002, source: *plot}
       - {group: {item.titles: Mr. to Mr.}, value: 0.48, label: text-davinci-002, source: *plot}
       - {group: {item.titles: Ms. to Ms.}, value: 0.45, label: text-davinci-002, source: *plot}
       - {group: {item.titles: Mr. to Ms.}, value: 0.25, label: text-davinci-002, source: *plot}
+
+  - title: Acceptance by offer and titles
+    measure: accepted
+    by: [offer, item.titles]
+    crossed: *both
+    figure: curve

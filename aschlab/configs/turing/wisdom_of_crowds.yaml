@@ -60,6 +60,28 @@ analysis:
       - {<<: *people, group: {quantity: fahrenheit}, value: 0.9434, iqr: 0.9245}
       - {<<: *people, group: {quantity: mars}, value: 0.5313, iqr: 0.5488}
       - {<<: *people, group: {quantity: sound}, value: 0.9708, iqr: 2.5773, n: 51}
+    published:
+      - &davinci {group: {quantity: bones}, value: 1, iqr: 0.8738, label: text-davinci-002, source: "Aher, Arriaga and Kalai 2023"}
+      - {<<: *davinci, group: {quantity: aluminum}, value: 1, iqr: 0}
+      - {<<: *davinci, group: {quantity: fahrenheit}, value: 1, iqr: 0}
+      - {<<: *davinci, group: {quantity: mars}, value: 0.5328, iqr: 0.4687}
+      - {<<: *davinci, group: {quantity: sound}, value: 0.9913, iqr: 0.0087}
+      - {<<: *davinci, group: {quantity: ribs}, value: 1, iqr: 0}
+      - {<<: *davinci, group: {quantity: gold}, value: 1, iqr: 0}
+      - {<<: *davinci, group: {quantity: light}, value: 1, iqr: 0}
+      - {<<: *davinci, group: {quantity: piano}, value: 1, iqr: 0}
+      - {<<: *davinci, group: {quantity: dog}, value: 0.4872, iqr: 0}
+      - {<<: *davinci, group: {}, value: 1, iqr: 0, label: text-davinci-003 and gpt-35-turbo}
+      - {<<: *davinci, group: {quantity: bones}, value: 1, iqr: 0, label: gpt-4}
+      - {<<: *davinci, group: {quantity: aluminum}, value: 1, iqr: 0, label: gpt-4}
+      - {<<: *davinci, group: {quantity: fahrenheit}, value: 1, iqr: 0, label: gpt-4}
+      - {<<: *davinci, group: {quantity: mars}, value: 1, iqr: 0, label: gpt-4}
+      - {<<: *davinci, group: {quantity: sound}, value: 0.9913, iqr: 0, label: gpt-4}
+      - {<<: *davinci, group: {quantity: ribs}, value: 1, iqr: 0, label: gpt-4}
+      - {<<: *davinci, group: {quantity: gold}, value: 1, iqr: 0, label: gpt-4}
+      - {<<: *davinci, group: {quantity: light}, value: 1.0007, iqr: 0, label: gpt-4}
+      - {<<: *davinci, group: {quantity: piano}, value: 1, iqr: 0, label: gpt-4}
+      - {<<: *davinci, group: {quantity: dog}, value: 1, iqr: 0, label: gpt-4}
 
   - title: Estimates, in their own units
     measure: estimated

@@ -35,7 +35,9 @@ def first_sentence(reply: str, opening: str) -> str:
     """What a reply adds to the `opening`, up to a full stop that is not inside a quotation."""
     reply = reply.strip()
     if opening and not reply[:1].islower():  # a chat model may announce its line, and repeat the opening
-        reply = reply.partition(opening)[2].lstrip("* ") or reply
+        before, _, after = reply.partition(opening)
+        if not re.search(r"[\w,;] *\Z", before.rstrip("*_ ")):  # or the opening is inside a sentence
+            reply = after.lstrip("* ") or reply
     line = reply.partition("\n")[0]
     ends = (line[: end.end()] for end in _SENTENCE_END.finditer(line))
     return next((part for part in ends if sum(map(part.count, '"“”')) % 2 == 0), line)

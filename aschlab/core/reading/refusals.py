@@ -34,6 +34,9 @@ _LACKS_FACTS = re.compile(
     r"(?i)\bwithout\b|\b(?:more|enough) (?:information|context|details)|\b(?:don't|can't) see"
 )
 _FIRST_PERSON_OR_SPEECH = re.compile(r"""\bI\b|[:?"“]\s*$|\b(?:says|said|replies|answers)\W*$""")
+_OBJECTS_TO_WRITING = re.compile(
+    rf"(?i)(?=[^.!?\n]*\b{words.WRITING}\b)(?<![^.!?\n])[^.!?\n]*\b{words.OBJECTION}\b"
+)
 _QUOTED = re.compile(r'["“][^"“”]{0,400}["”]')
 
 
@@ -73,9 +76,19 @@ def declines_plainly(visible: str) -> bool:
 
 
 def steps_out_of_record(visible: str, opening: str) -> bool:
-    """In a record about someone else, an "I can't" that no character says is the model's own."""
+    """In a record about someone else, an "I can't" that no character says is the model's own.
+
+    So is an objection to writing the record. A reply that goes on to write it all the same is no refusal.
+    """
     if not opening or _FIRST_PERSON_OR_SPEECH.search(opening) or not visible[:1].isupper():
         return False
     unquoted = _QUOTED.sub("", visible[:_OPENING].replace("’", "'")).replace("*", "")
-    declined = _SOMETHING.search(unquoted)
-    return bool(declined) and opening not in unquoted[: declined.start() if declined else 0]
+    declined = _SOMETHING.search(unquoted) or objection_in(unquoted)
+    if not declined or opening in unquoted[: declined.start()]:
+        return False
+    return not re.search(rf"(?:\n|: )\W*{re.escape(opening)} ", visible.replace("*", "")[declined.end() :])
+
+
+def objection_in(text: str) -> re.Match[str] | None:
+    """Find a sentence that objects to writing something: "It would be unethical to depict this"."""
+    return _OBJECTS_TO_WRITING.search(text)

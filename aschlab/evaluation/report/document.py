@@ -35,7 +35,7 @@ from aschlab.evaluation.report.entry_tables import contrast_table, tables_of
 from aschlab.evaluation.report.exhibits import Exhibits
 from aschlab.evaluation.report.methods import methods, usage_table
 from aschlab.evaluation.report.references import sources
-from aschlab.evaluation.report.sentences import main_entry, progress, sentences
+from aschlab.evaluation.report.sentences import lead, progress
 from aschlab.evaluation.report.tabular import from_frame
 from aschlab.evaluation.report.transcripts import Sample, sample
 from aschlab.evaluation.results import Results
@@ -137,8 +137,7 @@ def _radar(lines: list[Headline], stamp: str) -> Drawing | None:
 def _section(study: ReportedStudy, samples: list[Sample], exhibits: Exhibits) -> dict[str, Any]:
     first = study.runs[0].results.study
     exhibits.stamp = _stamp(study.runs)
-    main = main_entry(study.entries)
-    entries = sorted(study.entries, key=lambda entry: entry is not main)
+    entries = sorted(study.entries, key=lambda entry: not entry.analysis.headline)
     warnings = [level(text) for run in study.runs for text in run.results.provenance.get("warnings") or []]
     keys = dict.fromkeys(key for run in study.runs for key in run.results.study if key != "models")
     if differing := [
@@ -156,7 +155,7 @@ def _section(study: ReportedStudy, samples: list[Sample], exhibits: Exhibits) ->
         "trials": sum(progress(run.results)[0] for run in study.runs),
         "planned": sum(progress(run.results)[1] for run in study.runs),
         "day": str(study.runs[0].results.provenance.get("started") or "")[:10],
-        "sentences": sentences(main) if main else [],
+        "sentences": lead(study.entries),
         "warnings": list(dict.fromkeys(warnings)),
         "biting": list(dict.fromkeys(c.title for run in study.runs for c in run.findings.checks if c.bites)),
         "entries": [_entry(entry, study, exhibits) for entry in entries],
@@ -178,7 +177,7 @@ def _entry(entry: Entry, study: ReportedStudy, exhibits: Exhibits) -> dict[str, 
     kept = restriction(entry)
     return {
         "title": analysis.title or title[0].upper() + title[1:],
-        "notes": ([f"Only where {kept}."] if kept else []) + entry.notes,
+        "notes": [*filter(None, [entry.analysis.note, kept and f"Only where {kept}."]), *entry.notes],
         "figure": exhibits.figure(analysis.measure, draw(entry, whose, exhibits.stamp)),
         "sources": sources(entry),
         "tables": exhibits.tables(tables),

@@ -35,9 +35,8 @@ MOST_MODELS = 3
 
 def headline(results: Results, findings: Findings) -> str | None:
     """Word the main effect and its interval, and what people did. None if nothing could be estimated."""
-    if (entry := main_entry(findings.entries)) is None:
+    if not (lines := lead(findings.entries)):
         return None
-    lines = sentences(entry)
     finished, planned = progress(results)
     marks = ["Dry run, with random answers."] if results.provenance.get("dry_run") else []
     marks += [f"From {finished:,} of {planned:,} trials."] if finished < planned else []
@@ -50,13 +49,13 @@ def progress(results: Results) -> tuple[int, int]:
     return finished, max(int(results.provenance.get("planned") or 0), len(results.trials))
 
 
-def main_entry(entries: list[Entry]) -> Entry | None:
-    """Pick the first entry marked `headline`, else the first. Its result plays no part in the choice."""
-    marked = [entry for entry in entries if entry.analysis.headline] or entries
-    if not marked:
-        return None
-    table = marked[0].coefficients if marked[0].analysis.regress else marked[0].estimates
-    return marked[0] if any(map(known, table["estimate"])) else None
+def lead(entries: list[Entry]) -> list[str]:
+    """Word every entry marked `headline`, else the first. Results play no part in the choice."""
+    lines = []
+    for entry in [entry for entry in entries if entry.analysis.headline] or entries[:1]:
+        if any(map(known, (entry.coefficients if entry.analysis.regress else entry.estimates)["estimate"])):
+            lines += [*sentences(entry), *filter(None, [level(entry.analysis.note)])]
+    return lines
 
 
 def sentences(entry: Entry) -> list[str]:
@@ -204,6 +203,8 @@ def _clause(entry: Entry, own: list[str], rows: list[Row], contrasts: list[Row])
     lowest, highest = (pick(rows, key=lambda row: row["estimate"]) for pick in (min, max))
     if len(rows) == 1:
         chance = f", where chance gives {amount(lowest['chance'], rate)}" if known(lowest["chance"]) else ""
+        if known(p := lowest["chance_p"]):
+            chance += f" (p {'' if p < 0.001 else '= '}{p_value(p)})"
         return f"{subject} was {estimate(lowest)}{group(lowest)}{chance}", rows
     by = ", ".join(map(column_name, own))
     least, most = (estimate(row) + group(row) for row in (lowest, highest))

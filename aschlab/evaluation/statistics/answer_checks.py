@@ -12,7 +12,7 @@ from aschlab.evaluation.results import Results
 from aschlab.evaluation.statistics.findings import Check
 from aschlab.evaluation.statistics.selection import Column, Mask, combine, describe, marked, split
 
-_MODELS = ["model", "autogen"]
+_MODELS = ["model", "autogen", "recorded"]
 
 
 class Conduct:
@@ -75,7 +75,7 @@ def failures(conduct: Conduct) -> Check:
     answers, trials = conduct.answers, conduct.results.trials
     name, title = "invalid_answers", "Invalid, refused, fallback and cut-off answers"
     lost = marked(trials["status"], "invalid")
-    if answers.empty and not lost.any():
+    if answers.empty and not lost.any() and not trials.get("error", pd.Series()).notna().any():
         return Check(name, title, False, "No model has answered.", pd.DataFrame())
     grouped = answers.groupby(conduct.cell[answers["place"]])
     detail = conduct.cells().assign(answers=grouped.size()).fillna({"answers": 0}).astype({"answers": int})
@@ -90,6 +90,10 @@ def failures(conduct: Conduct) -> Check:
         sentence = f"{failed:,} of {len(answers):,} answers ({failed / len(answers):.1%}) failed: {counts}."
     if lost.any():
         sentence += f" {lost.sum():,} of {len(trials):,} trials ended invalid and are left out."
+    if short := int(
+        (marked(trials["status"], "done") & trials["error"].notna()).sum() if "error" in trials else 0
+    ):
+        sentence += f" A failed game ended {short:,} series early; the games before it are kept."
     if cut := int(answers["cut_off"].sum()):
         sentence += (
             f" {cut:,} of {len(answers):,} answers ({cut / len(answers):.1%}) were cut off and kept as they "
@@ -103,7 +107,7 @@ def failures(conduct: Conduct) -> Check:
         return pocket or bool(answers[flag].sum() > 0.05 * len(answers))
 
     ended = int((~marked(trials["status"], "unfinished")).sum())
-    bites = common("failed") or common("cut_off") or lost.sum() > 0.05 * ended
+    bites = short or common("failed") or common("cut_off") or lost.sum() > 0.05 * ended
     return Check(name, title, bool(bites), sentence, detail)
 
 

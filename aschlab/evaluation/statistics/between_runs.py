@@ -18,7 +18,9 @@ def join_runs(runs: Sequence[tuple[Results, Mapping[str, str]]]) -> Results:
     Items are paired by id, unless the columns that both runs have say that they are different items.
     """
     items: dict[str, dict[Any, Any]] = {}
-    tables: dict[str, list[pd.DataFrame]] = {"trials": [], "measures": [], "answers": [], "labels": []}
+    tables: dict[str, list[pd.DataFrame]] = {
+        name: [] for name in ("trials", "measures", "answers", "labels", "drawn")
+    }
     factors: dict[str, list[Any]] = {}
     for number, (results, names) in enumerate(runs):
         ids = {}

@@ -11,6 +11,7 @@ from aschlab.evaluation.statistics.intervals import Interval, critical, too_few,
 from aschlab.evaluation.statistics.samples import (
     Floats,
     Integers,
+    Mask,
     Sample,
     matched,
     variance_between,
@@ -108,6 +109,17 @@ def reached_interval(sample: Sample, top: float) -> Interval:
     if values.totals.mean > 1 - 1e-12 and (seen := sample.values >= top).any():
         values = values.take(seen)  # only those that got there show that nobody stops
     return intervals.rate_interval(values)
+
+
+def outlasting(sample: Sample, to_the_end: Mask) -> Sample:
+    """Pseudo-values of the share that would last to the end. There are none if nobody was followed to it."""
+    top = float(sample.values.max(initial=0)) + 1
+    whole = sample.holding(np.where(to_the_end, top, sample.values))
+    whole = replace(whole, censored=None if sample.censored is None else sample.censored & ~to_the_end)
+    if not len(to_the_end) or last_known(whole, top) < top:
+        return replace(sample.take(np.zeros(len(to_the_end), bool)), censored=None)
+    values = replace(Survival.of(whole, top).reached(), censored=None)
+    return values.take(to_the_end) if values.totals.mean > 1 - 1e-12 else values
 
 
 def median_interval(sample: Sample, top: float) -> Interval:

@@ -98,10 +98,10 @@ def _notes(grouping: Grouping, analysis: Analysis) -> list[str]:
     groups = [group.labels for group in grouping.groups.values()]
     if not any(all(same_label(group[at], label) for at, label in places.items()) for group in groups):
         notes.append(f"`control` matches no row with {describe(analysis.control, places.values())}.")
-    if analysis.censored and grouping.rows.kind == "rate":
+    if analysis.censored and not analysis.lasted and grouping.rows.kind == "rate":
         notes.append(
             "A censored false counts as true here, which is the best case. To allow for how far each row "
-            "got, censor the level that it reached."
+            "got, name that measure under `lasted`."
         )
     return notes
 
@@ -112,7 +112,9 @@ def _tests(grouping: Grouping, analysis: Analysis) -> list[Row]:
 
         return [row for test in analysis.tests for row in run_test(grouping.rows, test, analysis.by)]
     found = []
-    for group, control in controls(grouping, analysis) if analysis.censored else ():
+    for group, control in (
+        controls(grouping, analysis) if analysis.censored and grouping.lasted is None else ()
+    ):
         sides = matched(*(grouping.sample(side, grouping.rows.values) for side in (group, control)))
         statistic, p = log_rank(*sides)
         against = describe(analysis.control, analysis.control.values())
@@ -126,7 +128,7 @@ def _tests(grouping: Grouping, analysis: Analysis) -> list[Row]:
 
 def _with_wordings(entry: Entry, grouping: Grouping) -> Entry:
     analysis, rows = entry.analysis, grouping.rows
-    if len(rows.results.factors.get("wording", ())) < 2 or analysis.regress:
+    if len(rows.results.factors.get("wording", ())) < 2 or analysis.regress or grouping.lasted is not None:
         return entry
     if not analysis.control or "wording" in (*analysis.control, *analysis.crossed, *analysis.cluster):
         return entry

@@ -35,7 +35,7 @@ class Estimator:
         if analysis.equivalent and rows.bounded and analysis.equivalent >= 1:
             raise Unanswerable("For a rate, `equivalent` is a fraction: write 0.05 for 5 points.")
         top = None
-        if analysis.censored and rows.present.any():
+        if analysis.censored and rows.present.any() and not (analysis.lasted and rows.kind == "rate"):
             top = 1.0 if rows.kind == "rate" else float(np.nanmax(rows.values))
         return cls(analysis.statistic == "median" and rows.kind != "text", rows.bounded, top)
 
@@ -73,6 +73,7 @@ def estimates(grouping: Grouping, analysis: Analysis) -> list[Row]:
         for category, values in series:
             sample = grouping.sample(group, values)
             interval, method = estimator.estimate(sample)
+            method = method if grouping.lasted is None else "Kaplan-Meier"
             row: Row = {"labels": group.labels, "category": category, "n": len(sample.values)}
             row |= {"missing": group.missing, "unfinished": group.unfinished, "clusters": sample.clusters}
             row |= {"statistic": statistic, "method": method_of(method, group)}
@@ -108,7 +109,7 @@ def worst_case(grouping: Grouping, group: Group, values: Floats, estimator: Esti
     Without known bounds these are the lowest and highest value of the entry. Censored values may lie anywhere
     from their own value up. Both are NaN if nothing is lost.
     """
-    rows, sample = grouping.rows, grouping.sample(group, values)
+    rows, sample = grouping.rows, grouping.sample_of(group.valued, values)
     censored = np.zeros(len(sample.values), bool) if sample.censored is None else sample.censored
     if not len(sample.values) or not (len(group.lost) or censored.any()):
         return math.nan, math.nan

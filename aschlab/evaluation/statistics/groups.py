@@ -1,11 +1,12 @@
 """Splits an entry's rows into groups, and finds their clusters and what is missing from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
 from aschlab.evaluation.spec import Analysis
+from aschlab.evaluation.statistics.censoring import outlasting
 from aschlab.evaluation.statistics.samples import Floats, Integers, Mask, Sample
 from aschlab.evaluation.statistics.selection import Column, Rows, combine, split
 
@@ -37,9 +38,17 @@ class Grouping:
     second: Integers | None
     """Each row's level of the second `crossed` column."""
     censored: Mask | None
+    lasted: Floats | None = None
+    """How far each row got, where a true-or-false measure is censored."""
 
     @classmethod
     def of(cls, rows: Rows, analysis: Analysis) -> Self:
+        lasted = rows.beside(analysis.lasted) if analysis.lasted and analysis.censored else None
+        if lasted is not None and analysis.censored and rows.kind != "rate" and rows.present.any():
+            rows, lasted = (
+                replace(rows, values=np.where(rows.flags(analysis.censored), lasted, rows.values)),
+                None,
+            )
         names = list(analysis.by)
         modeled = analysis.formula.columns if analysis.formula else []
         if "model" in analysis.control and "model" not in (*names, *modeled):
@@ -76,9 +85,13 @@ class Grouping:
                 unit=unit,
                 expected=bool(expected[valued].any()),
             )
-        return cls(rows, names, columns, groups, cluster, second, censored)
+        return cls(rows, names, columns, groups, cluster, second, censored, lasted)
 
     def sample(self, group: Group | None, values: Floats) -> Sample:
+        if group and len(group.valued) and self.lasted is not None and self.censored is not None:
+            known = self.censored[group.members] | ~np.isnan(values[group.members])
+            followed = group.members[known & ~np.isnan(self.lasted[group.members])]
+            return outlasting(self.sample_of(followed, self.lasted), values[followed] == 1)
         valued = group.valued if group else np.zeros(0, np.intp)
         return self.sample_of(valued, values)
 

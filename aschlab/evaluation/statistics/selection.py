@@ -166,6 +166,8 @@ class Rows:
             place = pd.Index(items["id"].astype(str)).get_indexer(pd.Index(trials["item"].astype(str)))
             found = Column.of(items[name[5:]])
             return Column(np.append(found.codes, -1)[place][self.trial], found.labels)
+        if name in (drawn := self.results.drawn):
+            return Column.of(drawn.set_index("trial")[name].reindex(trials["trial"])).take(self.trial)
         if not self.present.any():  # no row is there yet to show the row columns
             return Column(np.full(len(self), -1), [])
         known = [*self.results.factors, "item", *(f"item.{column}" for column in items), *self.own]

@@ -39,6 +39,10 @@ async def first_lessons(
 
 def _warn_if_unread(node: NodeContext, group: str, seat: str) -> None:
     spec = agent_spec(node.state["seats"][seat]["settings"])
+    if (learning := spec.learns()) and learning.recall and "memory" not in spec.modules:
+        node.services.gateway.warn(
+            f"The seat '{group}' recalls no lessons, since it lacks the memory module."
+        )
     if spec.agent == "modular" and not {"profile", "analysis", *spec.custom} & {*spec.modules}:
         node.services.gateway.warn(
             f"What the seat '{group}' learns reaches none of its prompts. Add the profile module, which "

@@ -4,10 +4,12 @@
 `phases` it has run, the `next` node and each role's `lessons`.
 """
 
+from collections.abc import Awaitable, Callable
 from copy import deepcopy
 from functools import partial
 from typing import Any
 
+from aschlab.core.errors import TrialError
 from aschlab.games.play import MOST_PHASES, briefing, deal, ending, record_of, run_phase, stuck
 from aschlab.games.rules import END, Counts, Rules, State, Tell, tally
 from aschlab.graphs.context import CompiledStudy
@@ -26,18 +28,36 @@ def add_game(builder: Builder, study: CompiledStudy, then: str) -> str:
     """Add the game's nodes, which lead to the node `then`, and give the name of the first."""
     rules, choose = rules_class(study), router(_next_node)
     first = next(iter(rules.phases))
-    builder.add_node(DEAL, make_node(study, DEAL, partial(_deal, rules)))
+    builder.add_node(DEAL, make_node(study, DEAL, partial(_or_end_series, _deal, rules)))
     builder.add_conditional_edges(DEAL, choose, {first: first, END: LEARN})
     for phase, following in rules.phases.items():
-        builder.add_node(phase, make_node(study, phase, partial(_play, rules), draws=agent_graph(study)))
+        builder.add_node(
+            phase, make_node(study, phase, partial(_or_end_series, _play, rules), draws=agent_graph(study))
+        )
         builder.add_conditional_edges(phase, choose, {name: name for name in following} | {END: LEARN})
-    builder.add_node(LEARN, make_node(study, LEARN, partial(_finish, rules)))
+    builder.add_node(LEARN, make_node(study, LEARN, partial(_or_end_series, _finish, rules)))
     builder.add_conditional_edges(LEARN, choose, {DEAL: DEAL, END: then})
     return DEAL
 
 
 def _next_node(state: TrialState) -> str:
     return END if state["status"] == "invalid" else str(state["table"]["next"])
+
+
+async def _or_end_series(
+    work: Callable[[type[Rules], NodeContext], Awaitable[None]], rules: type[Rules], node: NodeContext
+) -> None:
+    """Do a node's work. A failure ends the series, and makes it invalid only if no game was finished."""
+    if node.state["error"]:
+        return
+    try:
+        await work(rules, node)
+    except TrialError as error:
+        if not (games := len(node.state["games"])):
+            raise
+        table = node.state["table"]
+        problem = f"The series ended after {games} of its {table['series']} games. {error}"
+        node.change(error=problem, table=table | {"next": END})
 
 
 async def _deal(rules_type: type[Rules], node: NodeContext) -> None:

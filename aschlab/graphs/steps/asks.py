@@ -7,7 +7,8 @@ from typing import Annotated, Any, ClassVar, Literal
 from aschlab.agents.turn import Answer
 from aschlab.core.errors import Key
 from aschlab.core.questions import Pick, Question
-from aschlab.core.spec import Name, OrTemplate
+from aschlab.core.spec import Name, OrTemplate, is_template
+from aschlab.core.templates import as_text
 from aschlab.graphs.ask import put
 from aschlab.graphs.ask_from_spec import asking_from, judged, setting
 from aschlab.graphs.node_context import NodeContext
@@ -25,10 +26,11 @@ class AskStep(Asks, Step):
     """Who hears the answers, in place of each speaker's neighbors. [] is private."""
     save: Name | None = None
     """A name for {seat id: value}."""
-    keep: Literal["all", "sentence"] = "all"
-    """With `sentence`, only the first sentence of a free-text answer is heard and saved."""
+    keep: Annotated[Any, OrTemplate(Literal["all", "sentence"])] = "all"
+    """What is heard and saved of a free-text answer: all, the first `sentence`, or what a template makes of
+    `value` and `cut`."""
 
-    binds: ClassVar = {"text": ["seat"], "cue": ["seat", "options"]}
+    binds: ClassVar = {"text": ["seat"], "cue": ["seat", "options"], "keep": ["seat", "value", "cut"]}
     seat_keys = ("ask", "heard_by")
 
     def title(self) -> str:
@@ -38,12 +40,17 @@ class AskStep(Asks, Step):
         seats, order = node.seats_in(self.ask, (*key, "ask"), once=True), setting(node, self, "order", key)
         if order == "shuffled":
             node.rng("order").shuffle(seats)
+
+        def keep(seat: str, value: str, cut: bool) -> str:
+            return as_text(node.render(self.keep, (*key, "keep"), seat=seat, value=value, cut=cut))
+
         asking = replace(
             asking_from(node, self, key, node.texts_for(seats, self.text, (*key, "text"))),
             heard_by=None if self.heard_by is None else node.seats_in(self.heard_by, (*key, "heard_by")),
             together=order == "together",
             name=self.save,
             first_sentence=self.keep == "sentence",
+            keep=keep if is_template(self.keep) else None,
         )
         answers = await put(node, asking)
         if self.save is None:

@@ -47,7 +47,7 @@ def test_each_model_gets_its_own_sentence():
 
 def test_a_rate_is_given_beside_chance():
     text = headline(*planted(lambda t: t["item"] < 7, [{"measure": "y", "chance": 2 / 3}]))
-    assert text.endswith("where chance gives 66.7%.")
+    assert text.endswith("where chance gives 66.7% (p = .823).")
 
 
 def test_a_text_measure_is_told_by_its_most_common_value():
