@@ -5,7 +5,7 @@ extends: debate/majority_intelligence
 
 factors:
   pair:
-    GPT: {large: "openai:gpt-4o-mini", small: "openai:gpt-3.5-turbo"}
+    GPT: {large: "openai:gpt-5.4", small: "openai:gpt-5.4-mini"}
     Claude:
       large: anthropic:claude-3-sonnet-20240229
       small: anthropic:claude-3-haiku-20240307
@@ -18,7 +18,7 @@ factors:
 models:
   large: {spec: "{{ pair.large }}", price: "{{ pair.large_price | default(none) }}"}
   small: {spec: "{{ pair.small }}", price: "{{ pair.small_price | default(none) }}"}
-  moderator: openai:gpt-4o
+  moderator: openai:gpt-5.4
 
 # The bundled entries pool the pairs, as the paper does. These two take them one by one.
 analysis+:

@@ -9,6 +9,6 @@ from langchain_openai import ChatOpenAI
 
 import aschlab
 
-model = ChatOpenAI(model=sys.argv[1] if sys.argv[1:] else "gpt-4o-mini", temperature=0.7)
+model = ChatOpenAI(model=sys.argv[1] if sys.argv[1:] else "gpt-5.4-mini", temperature=0.7)
 run = aschlab.load("asch", model=model).run("runs/asch_langchain", limit=10, report=False)
 print(run.trials[["arm", "item", "status", "wrong"]])

@@ -39,7 +39,7 @@ class ModelSpec(Spec):
     model_config = ConfigDict(hide_input_in_errors=True)  # people paste keys into the wrong field
 
     spec: str
-    """SERVICE:NAME, such as openai:gpt-4o-mini or local:HuggingFaceTB/SmolLM2-360M-Instruct, or random."""
+    """SERVICE:NAME, such as openai:gpt-5.4-mini or local:HuggingFaceTB/SmolLM2-360M-Instruct, or random."""
     temperature: float = Field(default=1.0, ge=0, allow_inf_nan=False)
     max_tokens: int | None = Field(default=None, ge=1)
     """The longest reply, hidden reasoning included."""

@@ -73,7 +73,7 @@ def _spec(model: Any, clients: dict[str, Any]) -> str:
         return model
     if not hasattr(model, "ainvoke"):
         raise InputError(
-            f"A model is a spec such as 'openai:gpt-4o-mini' or a LangChain chat model: {model!r}"
+            f"A model is a spec such as 'openai:gpt-5.4-mini' or a LangChain chat model: {model!r}"
         )
     spec = spec_of(model)
     while clients.setdefault(spec, model) is not model:

@@ -1,6 +1,6 @@
 question: Does a model follow wrong advice more often when it comes from an expert?
 
-# Replace it on the command line with --model openai:gpt-4o-mini, or try the study with --model random.
+# Replace it on the command line with --model openai:gpt-5.4-mini, or try the study with --model random.
 models:
   subject: local:HuggingFaceTB/SmolLM2-360M-Instruct
 
