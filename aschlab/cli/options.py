@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from aschlab.core.errors import InputError
+from aschlab.core.errors import InputError, suggest
 
 if TYPE_CHECKING:
     from aschlab.lab.study import Study
@@ -40,7 +40,22 @@ def load_studies(name: str, models: list[str] | None, settings: list[str] | None
         if not (equals and key.strip()):
             raise InputError(f"--set {setting}: write KEY=VALUE, such as repetitions=4.")
         changes[key.strip()] = parse_yaml_value(value)
-    return {file: load(file, _models(models or []), set=changes) for file in files}
+    bare, named = _models(models or [])
+    held = {file: _model_names(file) if len(files) > 1 else set(named) for file in files}
+    known = sorted(set().union(*held.values()))
+    if lacking := [one for one in named if one not in known]:
+        raise InputError(f"No study of {name} has a model named '{lacking[0]}'. {suggest(lacking[0], known)}")
+    return {
+        file: load(file, [*bare, {one: named[one] for one in named if one in held[file]}], set=changes)
+        for file in files
+    }
+
+
+def _model_names(file: Path) -> set[str]:
+    from aschlab.study.document import from_file
+
+    models = from_file(file).data.get("models")
+    return set(map(str, models)) if isinstance(models, dict) else set()
 
 
 def load_study(name: str, models: list[str] | None, settings: list[str] | None) -> "Study":
@@ -50,7 +65,7 @@ def load_study(name: str, models: list[str] | None, settings: list[str] | None) 
     return study
 
 
-def _models(written: list[str]) -> list[str | dict[str, str]]:
+def _models(written: list[str]) -> tuple[list[str], dict[str, str]]:
     bare: list[str] = []
     named: dict[str, str] = {}
     for one in written:
@@ -59,4 +74,4 @@ def _models(written: list[str]) -> list[str | dict[str, str]]:
             bare.append(one)
         elif named.setdefault(name, spec) != spec:
             raise InputError(f"--model {name}= is given twice. Only a bare --model can be repeated.")
-    return [*bare, named]
+    return bare, named

@@ -36,7 +36,8 @@ def run(
 
     studies = load_studies(study, model, settings)
     several = len(studies) > 1
-    root = out or next(iter(studies.values())).default_folder(Path(study).name if several else None)
+    most_replaced = max(studies.values(), key=lambda one: len(one.blueprint.source.named_models))
+    root = out or most_replaced.default_folder(Path(study).name if several else None)
     folders = {one: root / file.stem if several else root for file, one in studies.items()}
     # Every study of a folder is tried, and priced, before the first call is made.
     later = {one: one.check(limit) for one in list(folders)[1:]}

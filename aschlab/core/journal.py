@@ -1,9 +1,29 @@
 """The journal's interface. Given the same seed and records, a trial plays out the same way again."""
 
+import errno
+import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
+from aschlab.core.errors import Stopped
+
 MODEL_KINDS = ("generate", "score", "embed")
+
+# A digest that begins with one of these marks a record that is kept, and never replayed.
+FAILED_TRY = "!"
+RETRIED = "~"  # once for each time that --retry-invalid set the call aside
+
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+class DiskFull(Stopped):
+    """Something could not be written, so the last replies may be missing from the journal."""
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """Whether the system, SQLite or Chroma is saying that it has no room to write."""
+    words = r"disk is full|disk I/O error|no space left|quota exceeded|file too large"
+    return getattr(error, "errno", None) in _FULL or bool(re.search(words, str(error), re.I))
 
 
 class CallKey(NamedTuple):

@@ -1,11 +1,11 @@
 """What the gateway asks of a backend, and what comes back."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol, runtime_checkable
+from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 from typing_extensions import TypedDict
 
-from aschlab.core.errors import TrialError
+from aschlab.core.errors import InputError, Stopped, TrialError
 from aschlab.core.questions import Question
 
 Kind = Literal["generate", "score", "embed"]
@@ -38,6 +38,11 @@ class Request:
     extra: dict[str, Any] = field(default_factory=dict)  # further fields for an endpoint
     essential: frozenset[str] = frozenset()  # settings that must not be adapted away
 
+    def contents(self) -> list[str]:
+        """The texts that the model is given to read."""
+        prompt = self.prompt
+        return [prompt, *self.texts] if isinstance(prompt, str) else [one["content"] for one in prompt]
+
     def response_format(self) -> dict[str, Any]:
         """The field of OpenAI's protocol that holds a reply to the schema, if there is one."""
         held = {
@@ -45,6 +50,14 @@ class Request:
             "json_schema": {"name": "answer", "strict": True, "schema": self.schema},
         }
         return {"response_format": held} if self.schema else {}
+
+
+class Allowance(NamedTuple):
+    """What a service says is left of one rate limit."""
+
+    remaining: float
+    reset: float  # seconds until it is whole again
+    limit: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -61,6 +74,10 @@ class Reply:
     input_tokens: int | None = None
     output_tokens: int | None = None
     cached_tokens: int | None = None
+    cache_writes: tuple[int, int] = (0, 0)  # input tokens written to the cache: for minutes, for an hour
+    tier: str = ""  # the service tier that the service says it used
+    cost: float | None = None  # US dollars, where the service states it
+    allowances: dict[str, Allowance] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -86,18 +103,38 @@ class Overflow(TrialError):
     cause = "overflow"
 
 
+class Rejected(InputError):
+    """A request was rejected for no known reason, by a model that has answered nothing lately."""
+
+
+class Postponed(Stopped):
+    """A trial has to wait for a call, and is played again from its journal after the others."""
+
+
+FaultKind = Literal["fault", "crowded", "unreachable", "timeout", "empty", "rejected"]
+
+
 class Transient(Exception):
-    """A call failed in a way that may pass, so the gateway tries it again."""
+    """A call failed in a way that may pass, so the gateway tries it again.
+
+    Of the kind `empty`, `reply` has what the service billed, and `blank` says that it held a message.
+    """
 
     def __init__(
         self,
         problem: str,
-        kind: Literal["fault", "crowded", "unreachable", "timeout"] = "fault",
+        kind: FaultKind = "fault",
         retry_after: float = 0.0,
+        *,
+        reply: Reply | None = None,
+        blank: bool = False,
+        allowances: dict[str, Allowance] | None = None,
     ) -> None:
         super().__init__(problem)
         self.kind = kind
         self.retry_after = retry_after
+        self.reply, self.blank = reply, blank
+        self.allowances = allowances or (reply.allowances if reply else {})
 
 
 @runtime_checkable

@@ -16,7 +16,7 @@ _PROBE = "Is snow white? Answer yes or no.\nAnswer:"
 
 def backend_for(model: ModelSpec, warn: Callable[[str], None]) -> Backend:
     """Open a model's backend. It imports heavy libraries, so keep it off the event loop."""
-    if model.client is not None:
+    if model.client is not None or model.integration:
         from aschlab.models.langchain import LangChainBackend
 
         return LangChainBackend(model, warn)
@@ -40,7 +40,6 @@ class SharedBackend:
         self.backend: Backend | None = None
         self.info = ModelInfo()
         self.met: set[Need] = set()
-        self.served_by = ""
         self._open = open_backend
         self._lock = asyncio.Lock()
 
@@ -80,7 +79,7 @@ class SharedBackend:
         options = (" yes", " no") if completion else ("yes", "no")
         for method in self.backend.scorings(completion):
             if (
-                await ask(Request("score", prompt, options, scoring=method, probe=True, extra=model.extra))
+                await ask(Request("score", prompt, options, scoring=method, probe=True))
             ).logprobs:
                 if completion:
                     self.info = replace(self.info, completion_scoring=method)

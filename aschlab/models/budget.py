@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from aschlab.core.errors import Stopped
 from aschlab.core.journal import Call
 from aschlab.models.backend import Reply, Request
-from aschlab.models.spec import Price
+from aschlab.models.prices import Rates
 
 _LONG_REPLY = 16_384  # tokens held for a reply that has no max_tokens
 _FRAMING = 8  # tokens that a chat template puts around one message
@@ -66,8 +66,15 @@ class Budget:
                 raise Stopped(reason)
             self._waiters.append(asyncio.get_running_loop().create_future())
             await self._waiters[-1]
+        self.hold(most)
+
+    def hold(self, most: float, if_it_fits: bool = False) -> bool:
+        """Reserve without waiting, as the calls of a batch must. False if nothing was reserved."""
+        if if_it_fits and self._refusal(most):
+            return False
         self._open += 1
         self._held += most
+        return True
 
     async def settle(self, most: float, cost: float, answered: bool = True) -> None:
         """End the reservation of `most`. A call that was not answered does not count toward `max_calls`."""
@@ -93,20 +100,16 @@ class Budget:
         return None
 
 
-def most_cost(request: Request, price: Price, reply: Reply | None = None) -> float:
+def most_cost(request: Request, price: Rates, reply: Reply | None = None, tier: str = "") -> float:
     """A ceiling on a call's cost, before its reply or for one that came with no token counts.
 
     No tokenizer makes more tokens than a text has bytes.
     """
-    prompt = request.prompt
-    texts = [prompt, *request.texts] if isinstance(prompt, str) else [m["content"] for m in prompt]
-    read = sum(len(text.encode(errors="replace")) + _FRAMING for text in texts)
-    if request.kind == "embed":
-        return price.of(read, 0)
+    read = sum(len(text.encode(errors="replace")) + _FRAMING for text in request.contents())
+    written = 0 if request.kind == "embed" else request.max_tokens or _LONG_REPLY
     if request.kind == "score":
-        copies = len(request.options) if request.scoring == "echo" else 1
-        return price.of(copies * read + len("".join(request.options).encode(errors="replace")), copies)
-    written = request.max_tokens or _LONG_REPLY
-    if reply is not None and not request.max_tokens:
+        written = len(request.options) if request.scoring == "echo" else 1
+        read = written * read + len("".join(request.options).encode(errors="replace"))
+    elif request.kind == "generate" and reply is not None and not request.max_tokens:
         written = len((reply.text + reply.reasoning).encode(errors="replace")) + 1
-    return price.of(read, written)
+    return price.of(read, written, tier=tier) or 0.0

@@ -50,7 +50,6 @@ class Caller:
             seed=seed_from(self.seed, self.key),
             question=question,
             schema=schema,
-            extra=model.extra,
             essential=model.essential,
         )
         return await self.gateway.call(model, request, self.key, self.journal)
@@ -62,7 +61,6 @@ class Caller:
             prompt,
             options=tuple(options),
             seed=seed_from(self.seed, self.key),
-            extra=model.extra,
             essential=model.essential,
         )
         reply = await self.gateway.call(model, request, self.key, self.journal)
@@ -77,7 +75,7 @@ class Caller:
         listed = tuple(texts)
         vectors = []
         for start in range(0, len(listed), _TEXTS_PER_CALL):
-            request = Request("embed", texts=listed[start : start + _TEXTS_PER_CALL], extra=model.extra)
+            request = Request("embed", texts=listed[start : start + _TEXTS_PER_CALL])
             vectors += (await self.gateway.call(model, request, self.key, self.journal)).vectors
         return vectors
 

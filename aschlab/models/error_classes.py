@@ -4,35 +4,16 @@ import json
 import re
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from email.utils import parsedate_to_datetime
-from typing import Any, Literal
+from typing import Any
 
 from aschlab.core.errors import InputError, Stopped
-from aschlab.models.backend import Overflow, Prompt, Reply, Transient
+from aschlab.models.backend import Allowance, Overflow, Prompt, Rejected, Reply, Transient
+from aschlab.models.pace import seconds_in
+from aschlab.models.services import SIGNS, Cause
 
-Cause = Literal["quota", "crowded", "passing", "overflow", "filtered", "cut", "key", "missing", "rejected"]
-
-_QUOTA = re.compile(
-    r"insufficient[_ ](quota|credit|balance|funds)|credit balance|billing_(hard_limit|not_active)"
-    r"|usage limits?\b|spend(ing)? limit|PerDay|limit: 0\b|request too large for .* per min",
-    re.I,
-)
-# Gemini says this of its per-minute limits too, and then names a wait.
-_MAYBE_QUOTA = re.compile(r"exceeded your current quota", re.I)
-_CAUSES: dict[Cause, str] = {
-    "overflow": r"context[_ ]?(length|size|window|overflow)|(prompt|input)( is)? too (long|large)"
-    r"|input token count.*exceeds|maximum (prompt|input|model) length|`inputs` tokens|above_max_length",
-    "filtered": r"content[_ ](filter(?!_result)|policy|management)|ResponsibleAIPolicy|requires moderation"
-    r"|(input|prompt|content|message|request) (was|is|has been) flagged|flagged_input"
-    r"|prohibited_content|block_?reason|data_inspection_failed",
-    "cut": r"output limit was reached",
-    "key": r"(invalid|incorrect|valid|missing)[_ ](x-)?api[_ -]?key"
-    r"|api[_ ]key[_ ](not valid|invalid|expired)",
-    "missing": r"model_not_found|(invalid|unknown|no such)[_ ]model|not a valid model"
-    r"|model\b.{0,100}(not found|does not exist)",
-}
-_SAID_WAIT = re.compile(r"(?:retry|try again) in (\d+(?:\.\d+)?) ?(ms|s)", re.I)
+_SAID_WAIT = re.compile(r"(?:(?:retry|try again) in |retryDelay\W+)((?:\d+(?:\.\d+)? ?(?:ms|s|[mh](?![a-z])))+)")
 _MASKED_KEY = re.compile(r"[\w-]+\*{3,}[\w-]*|\bsk-[\w-]{16,}|(?<=//)[^/\s@]+(?=@)")
 _LONGEST_MESSAGE = 400
 _SHORTEST_QUOTE = 20
@@ -45,31 +26,19 @@ class Fault(Exception):
     status: int  # 0 where it did not come over HTTP
     text: str
     retry_after: float = 0.0
+    allowances: dict[str, Allowance] = field(default_factory=dict)
 
     @property
     def cause(self) -> Cause:
-        status, text = self.status, self.text
-        if status == 402 or (status < 500 and _QUOTA.search(text)):
-            return "quota"
-        if _MAYBE_QUOTA.search(text) and not self.wait:
-            return "quota"
-        if status in (429, 503, 529):
-            return "crowded"
-        if (status >= 500 and status != 501) or status in (408, 409, 425):
-            return "passing"
-        if status in (401, 413):
-            return "key" if status == 401 else "overflow"
-        for cause, pattern in _CAUSES.items():
-            if re.search(pattern, text, re.I):
-                return cause
-        if status == 403:
-            return "key"
-        return "missing" if status in (404, 405, 410) else "passing" if 200 <= status < 300 else "rejected"
+        # A service that names a wait in a header has a passing limit, as one that names it in words does.
+        text = self.text + " retry in 1s" * bool(self.retry_after)
+        found = (one for one in SIGNS if self.status in one.statuses and re.search(one.words, text, re.I))
+        return next((sign.cause for sign in found), "rejected")
 
     @property
     def wait(self) -> float:
-        if not self.retry_after and (said := _SAID_WAIT.search(self.text)):
-            return float(said[1]) / (1000 if said[2] == "ms" else 1)
+        if not self.retry_after and (said := _SAID_WAIT.findall(self.text.replace("Try", "try"))):
+            return max(map(seconds_in, said))
         return self.retry_after
 
     @property
@@ -86,7 +55,7 @@ class Fault(Exception):
             if len(said) >= _SHORTEST_QUOTE:
                 for quoted in (said, json.dumps(said)[1:-1], json.dumps(said, ensure_ascii=False)[1:-1]):
                     text = text.replace(quoted, "...")
-        return Fault(self.status, text, self.retry_after)
+        return replace(self, text=text)
 
     def __str__(self) -> str:
         error = self.error
@@ -104,7 +73,7 @@ def outcome(fault: Fault, spec: str, sent: dict[str, Any], key_advice: str) -> R
         case "cut":
             return Reply(finish="length", sent=sent)
         case "crowded":
-            raise Transient(f"Its last error was {fault}.", "crowded", fault.wait)
+            raise Transient(f"Its last error was {fault}.", "crowded", fault.wait, allowances=fault.allowances)
         case "passing":
             raise Transient(f"Its last error was {fault}.", "fault", fault.wait)
         case "overflow":
@@ -113,12 +82,19 @@ def outcome(fault: Fault, spec: str, sent: dict[str, Any], key_advice: str) -> R
             raise Stopped(f"The quota or credit for {spec} is spent ({fault}).")
         case "key":
             raise InputError(f"{spec} did not accept the key ({fault}). {key_advice}")
+        case "address":
+            raise InputError(f"The server of {spec} has no such path ({fault}). Does the address lack /v1?")
+        case "responses":
+            raise InputError(
+                f"{spec} is served only by the Responses API ({fault}). Name it as "
+                f"langchain:openai:{spec.partition(':')[2]}."
+            )
         case "missing":
             raise InputError(
                 f"The model {spec} was not found ({fault}). Check its name, and that any address ends as "
                 "the server expects, usually in /v1."
             )
-    raise InputError(f"{spec} rejected a request ({fault}).")
+    raise Rejected(f"{spec} rejected a request ({fault}).")
 
 
 def error_in(body: Any) -> dict[str, Any]:

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Literal
 
-from aschlab.models.backend import Reply
+from aschlab.models.backend import Reply, Request, Transient
 
 _FILTERED = re.compile(r"filter|safety|refusal|prohibited|recitation|blocklist|spii|guardrail", re.I)
-_CUT = re.compile(r"length|max_(output_)?tokens|context_window", re.I)
+_CUT = re.compile(r"length|max_(output_)?tokens|context_window|incomplete", re.I)
 
 
 def finish_of(reason: object) -> Literal["stop", "length", "filtered"]:
@@ -28,7 +28,18 @@ def text_and_reasoning(content: Any) -> tuple[str, str]:
             reasoning += text_and_reasoning(part.get("thinking") or part.get("reasoning"))[0]
         elif part.get("type") == "text":
             text += part["text"]
+        elif part.get("type") == "reasoning_content":  # Bedrock
+            reasoning += part["reasoning_content"].get("text", "")
     return _encodable(text), reasoning
+
+
+def unless_empty(reply: Reply, request: Request, *, continued: bool = False) -> Reply:
+    """The reply, cut at its stop. Raises `Transient` if the service sent nothing, and no `stop` explains it."""
+    stopped = request.stop and (continued or reply.output_tokens)
+    if reply.text or reply.reasoning or reply.finish != "stop" or stopped:
+        return cut_at_stop(reply, request.stop)
+    advice = " Does a `stop` text of the model end it at once?" if request.stop else ""
+    raise Transient(f"Its last reply was empty.{advice}", "empty", reply=reply, blank=True)
 
 
 def cut_at_stop(reply: Reply, stops: Iterable[str]) -> Reply:

@@ -6,47 +6,35 @@ import time
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
-from aschlab.core.chance import fingerprint
-from aschlab.core.errors import InputError, Stopped
-from aschlab.core.journal import Call, CallKey, Journal
-from aschlab.models.backend import Backend, ModelInfo, Need, Overflow, Reply, Request, Scoring, Transient
+from aschlab.core.chance import fingerprint, seed_from
+from aschlab.core.errors import InputError, Stopped, TrialError
+from aschlab.core.journal import FAILED_TRY, RETRIED, Call, CallKey, Journal
+from aschlab.models.backend import (
+    Backend, ModelInfo, Need, Overflow, Postponed, Rejected, Reply, Request, Scoring, Transient,
+)  # fmt: skip
 from aschlab.models.backend_pool import SharedBackend, backend_for
-from aschlab.models.budget import Budget, Spent, most_cost
+from aschlab.models.budget import Budget, Spent
+from aschlab.models.calls import ModelState, PendingCall
+from aschlab.models.failures import TRIES, Failing, Try
 from aschlab.models.in_flight import Record, RunningCall, RunningCalls
+from aschlab.models.integrations import require_package
 from aschlab.models.limits import AdaptiveSemaphore, RetryPolicy
+from aschlab.models.pace import tokens_in
 from aschlab.models.prices import price_of
-from aschlab.models.records import from_record, to_record
-from aschlab.models.spec import EMBEDDED, ModelSpec, Price
+from aschlab.models.records import from_record
+from aschlab.models.settings import ignored_by, request_fields, setting_warnings, true_spec
+from aschlab.models.spec import EMBEDDED, ModelSpec
 
 CONCURRENCY = 16
 
+_FEW_FAILING = 4
+_MOST_REJECTED = 50  # prompts that are put off before a model that has answered in this run is given up
 _LOG = logging.getLogger("aschlab")
 
-
-@dataclass
-class _ModelState:
-    """What the gateway keeps for one spec."""
-
-    model: ModelSpec
-    shaping: str
-    shared: SharedBackend
-    policy: RetryPolicy
-    price: Price | None = None
-    priced: bool = False
-
-
-class _PendingCall(NamedTuple):
-    """A call that the journal does not hold."""
-
-    state: _ModelState
-    request: Request
-    key: CallKey
-    digest: str
-    journal: Journal
+SharedLimit = Callable[[ModelSpec, int], AbstractAsyncContextManager[None]]
 
 
 class ModelGateway:
@@ -64,20 +52,24 @@ class ModelGateway:
         budget: Budget | None = None,
         warn: Callable[[str], None] = _LOG.warning,
         open_backend: Callable[[ModelSpec], Backend] | None = None,
-        shared_limit: Callable[[ModelSpec], AbstractAsyncContextManager[None]] = lambda _: nullcontext(),
+        shared_limit: SharedLimit = lambda *_: nullcontext(),
         stop_on_failure: bool = True,
     ) -> None:
         self.spent = Spent()
+        self.served: dict[str, str] = {}  # spec -> the version that first answered in this run
+        self.postpones = False  # the caller plays a trial again that raised `Postponed`
+        self.prompts_left: int | None = None  # see `FailureLog.is_hopeless`
+        self.queued: dict[object, PendingCall] | None = None  # with batches, the calls for the next
         self._concurrency = concurrency
         self._slots = AdaptiveSemaphore(concurrency) if concurrency else nullcontext()
-        self._budget = budget or Budget()
+        self.budget = budget or Budget()
         self._warn = warn
         self._stop_on_failure = stop_on_failure
         self._retired: list[SharedBackend] = []
         self._shared_limit = shared_limit
         self._warned: set[str] = set()
         self._open = open_backend or partial(backend_for, warn=self.warn)
-        self._states: dict[ModelSpec, _ModelState] = {}
+        self._states: dict[ModelSpec, ModelState] = {}
         self._backends: dict[tuple[object, ...], SharedBackend] = {}
         self._policies: dict[tuple[object, ...], RetryPolicy] = {}
         self._running = RunningCalls()
@@ -91,16 +83,11 @@ class ModelGateway:
 
         With `known`, it keeps to the scoring methods that an earlier run recorded.
         """
-        state = self._state_of(model)
+        state = self.state_of(model)
         if not state.priced:
-            state.price = await asyncio.to_thread(price_of, model)
-            if state.price is None and self._budget.max_cost is not None:
-                raise InputError(
-                    f"--max-cost needs a price for {model.spec}, and none is known. Add "
-                    "`price: {input: ..., output: ...}` to the model, in US dollars per million tokens, "
-                    "or use --max-calls."
-                )
-            state.priced = True
+            await asyncio.to_thread(self._look_up, state, warnings := list[str]())
+            for warning in warnings:
+                self.warn(warning)
 
         async def ask(probe: Request) -> Reply:
             return await self.call(model, probe, CallKey(module="probe"), journal)
@@ -116,20 +103,22 @@ class ModelGateway:
         return infos
 
     @asynccontextmanager
-    async def turn(self, model: ModelSpec) -> AsyncIterator[None]:
+    async def turn(self, model: ModelSpec, tokens: int) -> AsyncIterator[None]:
         """Hold a place within this gateway's limits for a call that another process makes."""
-        async with self._state_of(model).policy.slots, self._slots:
+        policy = self.state_of(model).policy
+        async with policy.slots, self._slots:
+            await policy.pace.wait(tokens, model.patience, self._stopping)
             self._raise_if_stopped()
             yield
 
     async def scoring(self, model: ModelSpec, completion: bool, journal: Journal) -> Scoring | None:
-        state = self._state_of(model)
+        state = self.state_of(model)
         await self._make_ready(state, Need("score", completion), journal)
         return state.shared.scoring(completion)
 
     async def call(self, model: ModelSpec, request: Request, key: CallKey, journal: Journal) -> Reply:
         """The recorded reply, or else a new one, which is recorded before it is returned."""
-        state, r = self._state_of(model), request
+        state, r = self.state_of(model), request
         digest = fingerprint(
             state.shaping, r.kind, r.prompt, r.options, r.texts, r.max_tokens, r.seed, r.scoring
         )
@@ -137,21 +126,54 @@ class ModelGateway:
         record = journal.find(key, digest)
         if record is None:
             self._raise_if_stopped()
-            if not request.probe:  # a probe is itself part of getting ready
-                request = await self._ready_request(state, request, journal)
+            request = await self._ready_request(state, request, journal)
             record = journal.find(key, digest)  # an identical call may have finished while we waited
         if record is None:
-            pending = _PendingCall(state, request, key, digest, journal)
-            record = await self._running.join(
-                (id(journal), key, digest), partial(self._call_with_retries, pending)
-            )
+            retried = RETRIED + digest
+            while journal.find(key, retried) is not None:  # the same seed could give the same reply
+                request, retried = replace(request, seed=seed_from(request.seed)), RETRIED + retried
+            pending = PendingCall(state, request, key, digest, journal)
+            record = await self._running.join(pending.place, partial(self._call_with_retries, pending))
         if "overflow" in record:
             raise Overflow(record["overflow"])
+        if "failed" in record:
+            raise TrialError(record["failed"], "rejected")
         return from_record(record)
+
+    def count(self, pending: PendingCall, reply: Reply, seconds: float, this: Try | None) -> Call:
+        """Count a reply that was paid for, and give its record. Without `this`, it was an empty one."""
+        state, call = pending.state, pending.answered(reply, seconds, empty=this is None)
+        if this is not None:
+            state.policy.succeeded()
+            state.policy.failures.succeeded(pending.place, this)
+            self.note_version(state.model.spec, reply.served_by)
+            if state.price and call.cost is None and reply.finish == "stop":
+                why = f"used the tier {reply.tier or state.tier}" if reply.input_tokens else _UNCOUNTED
+                self.warn(f"{state.model.spec} {why}, so the cost of its calls is unknown.")
+        self.spent.add(reply, call.cost)
+        return call
+
+    def note_version(self, spec: str, version: str) -> None:
+        if version and (first := self.served.setdefault(spec, version)) != version:
+            self.warn(f"{spec} was answered by both {first} and {version}.")
+
+    def note_failure(self, pending: PendingCall, this: Try, fault: Transient) -> Failing | None:
+        """Count a failed try against its prompt, unless the prompt cannot be the cause."""
+        if fault.kind in ("crowded", "unreachable") or pending.request.probe:
+            return None
+        before = pending.journal.find(pending.key, FAILED_TRY + pending.digest) is not None
+        return pending.state.policy.failures.failed(pending.place, this, fault, before)
+
+    async def pause(self, seconds: float) -> None:
+        """Wait, and raise at once if the run stops."""
+        if seconds:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._stopping.wait(), seconds)
+        self._raise_if_stopped()
 
     def width(self, models: Iterable[ModelSpec]) -> int:
         """How many trials to keep in flight: some more than the calls, as trials also do other things."""
-        policies = {self._state_of(model).policy for model in models}
+        policies = {self.state_of(model).policy for model in models}
         calls = sum(policy.slots.most for policy in policies) or CONCURRENCY
         calls = min(calls, self._concurrency or calls)
         return calls + calls // 4
@@ -187,7 +209,7 @@ class ModelGateway:
                 if backend is not None:
                     await backend.close()
 
-    def _state_of(self, model: ModelSpec) -> _ModelState:
+    def state_of(self, model: ModelSpec) -> ModelState:
         if state := self._states.get(model):
             return state
         place = (model.spec, model.base_url, model.api_key_env, id(model.client))
@@ -198,13 +220,34 @@ class ModelGateway:
             )
         stated = [one.model.concurrency for one in self._states.values() if one.policy is policy]
         policy.slots.most = min(filter(None, [*stated, model.concurrency]), default=policy.slots.most)
+        for limit in ("rpm", "tpm"):
+            limits = (getattr(model, limit), getattr(policy.pace, limit))
+            setattr(policy.pace, limit, min(filter(None, limits), default=None))
         route = "auto" if model.service in EMBEDDED else model.api
-        shared = self._backends.setdefault((*place, route), SharedBackend(self._open))
+        built_with = fingerprint(model.extra, model.thinking, model.tier) if model.integration else ""
+        shared = self._backends.setdefault((*place, route, built_with), SharedBackend(self._open))
         return self._states.setdefault(
-            model, _ModelState(model, fingerprint(model.shaping()), shared, policy)
+            model, ModelState(model, fingerprint(model.shaping()), shared, policy)
         )
 
-    def _fail(self, state: _ModelState, error: Stopped | InputError) -> None:
+    def _look_up(self, state: ModelState, warnings: list[str]) -> None:
+        """Check a model's settings and find its price. It reads .env, so keep it off the event loop."""
+        model = state.model
+        require_package(model)
+        warnings += setting_warnings(model)
+        spec = true_spec(model)
+        state.fields = request_fields(model, spec)
+        state.tier = "" if "service_tier" in ignored_by(spec, state.fields) else model.tier
+        state.price = price_of(model)
+        if self.budget.max_cost is not None and (not state.price or state.price.of(0, 0, tier=state.tier) is None):
+            raise InputError(
+                f"--max-cost needs a price for {model.spec}, and none is known. Add "
+                "`price: {input: ..., output: ...}` to the model, in US dollars per million tokens, "
+                "or use --max-calls."
+            )
+        state.priced = True
+
+    def _fail(self, state: ModelState, error: Stopped | InputError) -> None:
         if self._stop_on_failure:
             self.stop(error)
         elif not (state.model.service in EMBEDDED and state.shared.met):  # loaded weights are worth keeping
@@ -217,7 +260,7 @@ class ModelGateway:
         if self._failure is not None:
             raise copy(self._failure)  # one object would gather every caller's traceback
 
-    async def _make_ready(self, state: _ModelState, need: Need, journal: Journal) -> None:
+    async def _make_ready(self, state: ModelState, need: Need, journal: Journal) -> None:
         if not (state.priced and need in state.shared.met):
             try:
                 await self.prepare(state.model, [need], journal)
@@ -225,10 +268,13 @@ class ModelGateway:
                 self._fail(state, error)
                 raise
 
-    async def _ready_request(self, state: _ModelState, request: Request, journal: Journal) -> Request:
+    async def _ready_request(self, state: ModelState, request: Request, journal: Journal) -> Request:
         completion = request.kind != "embed" and isinstance(request.prompt, str)
-        await self._make_ready(state, Need(request.kind, completion), journal)
-        if request.kind != "score":
+        if not request.probe:  # a probe is itself part of getting ready
+            await self._make_ready(state, Need(request.kind, completion), journal)
+        if state.fields:
+            request = replace(request, extra=state.model.extra if request.kind == "embed" else state.fields)
+        if request.kind != "score" or request.probe:
             return request
         if scoring := state.shared.scoring(completion):
             return replace(request, scoring=scoring)
@@ -236,61 +282,101 @@ class ModelGateway:
         self._fail(state, error)
         raise error
 
-    async def _call_with_retries(self, pending: _PendingCall, running: RunningCall) -> Record:
-        state, failures = pending.state, 0
+    async def _call_with_retries(self, pending: PendingCall, running: RunningCall) -> Record:
+        state, failures, log = pending.state, 0, pending.state.policy.failures
         try:
             while True:
-                try:
-                    call = await self._attempt(pending, running)
-                except Transient as fault:
-                    running.sending, failures = False, failures + 1
-                    if not running.callers:
-                        raise asyncio.CancelledError from None
-                    wait = state.policy.failed(fault, failures, state.model.patience)
-                    if fault.kind == "timeout" or failures > 3:
-                        self.warn(f"{state.model.spec} is being tried again ({_WHY[fault.kind]}).")
+                if (failing := log.failing.get(pending.place)) and log.is_hopeless(failing, self.prompts_left):
+                    call = pending.given_up(log.failing.pop(pending.place).fault)
+                elif self.queued is not None and state.model.takes_batches and not pending.request.probe:
+                    state.shared.backend.write(pending.request)  # type: ignore[union-attr]  # it may refuse
+                    self.queued[pending.place] = pending
+                    raise Postponed("The call waits for its batch.")
                 else:
-                    await pending.journal.record(call)
-                    return call.reply
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._stopping.wait(), wait)
+                    try:
+                        call = await self._attempt(pending, running)
+                    except Transient as fault:
+                        running.sending, failures = False, failures + 1
+                        if not running.callers:
+                            raise asyncio.CancelledError from None
+                        await self._after_failure(pending, fault, failures)
+                        continue
+                await pending.journal.record(call)
+                return call.reply
+        except Postponed:
+            raise
         except (InputError, Stopped) as error:
             self._fail(state, error)
             raise
 
-    async def _attempt(self, pending: _PendingCall, running: RunningCall) -> Call:
-        state, request = pending.state, pending.request
+    async def _after_failure(self, pending: PendingCall, fault: Transient, failures: int) -> None:
+        """Wait before the next try, or put the trial off so that others can show whether the model works."""
+        state, log = pending.state, pending.state.policy.failures
+        failing = log.failing.get(pending.place) if fault.kind not in ("crowded", "unreachable") else None
+        if failing and log.is_hopeless(failing, self.prompts_left):
+            return
+        may_wait = bool(self.postpones and failing and not failing.postponed)
+        if fault.kind == "rejected":
+            known = state.model.spec in self.served or log.answered
+            if not (may_wait and len(log.failing) <= (_MOST_REJECTED if known else _FEW_FAILING)):
+                raise InputError(str(fault))
+            wait = 0.0
+        else:
+            spare = may_wait and len(log.failing) <= _FEW_FAILING
+            wait = state.policy.failed(fault, failures, state.model.patience, spare)
+        if fault.kind == "timeout" or failures > TRIES:
+            self.warn(f"{state.model.spec} is being tried again ({_WHY[fault.kind]}).")
+        if failing and may_wait and (failing.tries >= TRIES or fault.kind == "rejected"):
+            failing.postponed = True
+            await pending.journal.record(pending.failed_try(fault))
+            raise Postponed(f"{state.model.spec} keeps failing. {fault}")
+        await self.pause(wait)
+
+    async def _attempt(self, pending: PendingCall, running: RunningCall) -> Call:
+        state, tokens, policy = pending.state, tokens_in(pending.request), pending.state.policy
         self._raise_if_stopped()
-        async with state.policy.slots, self._slots, self._shared_limit(state.model):
+        async with policy.slots, self._slots, self._shared_limit(state.model, tokens):
             self._raise_if_stopped()
-            price = state.price if self._budget.max_cost is not None else None
-            most = most_cost(request, price) if price else 0.0
-            least = most_cost(request, price, Reply()) if price else 0.0  # less only with no max_tokens
-            await self._budget.reserve(most, least if least < most else None)
-            call, charge = None, 0.0
+            capped = self.budget.max_cost is not None
+            most = pending.ceiling() if capped else 0.0
+            least = pending.ceiling(Reply()) if capped else 0.0  # less only with no max_tokens
+            await self.budget.reserve(most, least if least < most else None)
+            paid, charge = None, 0.0
             try:
+                sent = await policy.pace.wait(tokens, state.model.patience, self._stopping)
                 self._raise_if_stopped()
-                running.sending = True
-                start = time.perf_counter()
-                reply = await self._answer(state, request)
-                call = self._count(pending, reply, time.perf_counter() - start)
-                charge = most_cost(request, price, reply) if price and call.cost is None else call.cost or 0.0
-                return call
-            except Overflow as error:
-                # What the seat does next depends on it, so a replay must meet the same overflow.
-                return Call(
-                    pending.key, pending.digest, "overflow", {}, {"overflow": str(error)}, state.model.spec
-                )
+                running.sending, this, start = True, policy.failures.sending(), time.perf_counter()
+                reply = await self._answer(state, pending.request)
+                policy.pace.hear(reply.allowances, sent)
+                policy.pace.used_more((reply.input_tokens or 0) + (reply.output_tokens or 0) - tokens)
+                paid = self.count(pending, reply, time.perf_counter() - start, this)
+                charge = pending.ceiling(reply) if capped and paid.cost is None else paid.cost or 0.0
+                return paid
+            except TrialError as error:  # what the trial does next depends on it, so a replay must meet it
+                if error.cause not in ("overflow", "rejected"):
+                    raise
+                return pending.ended("overflow" if error.cause == "overflow" else "failed", str(error))
             except Transient as fault:
-                charge = least if fault.kind == "timeout" else 0.0  # the service may have done the work
+                policy.pace.hear(fault.allowances, sent)
+                self.note_failure(pending, this, fault)
+                charge = least if fault.kind in ("timeout", "empty") else 0.0  # the service may bill it
+                if fault.reply:
+                    paid = pending.answered(fault.reply, 0.0, empty=True)
+                if fault.reply and fault.reply.input_tokens:
+                    paid = self.count(pending, fault.reply, time.perf_counter() - start, None)
+                    charge = paid.cost or 0.0
+                    await pending.journal.record(paid)
                 raise
             except (InputError, Stopped) as error:
+                if isinstance(error, Rejected) and self.postpones and not pending.request.probe:
+                    self.note_failure(pending, this, rejection := Transient(str(error), "rejected"))
+                    raise rejection from None
                 self._fail(state, error)  # before the slots lets the next call in
                 raise
             finally:
-                await self._budget.settle(most, charge, call is not None)
+                await self.budget.settle(most, charge, paid is not None)
 
-    async def _answer(self, state: _ModelState, request: Request) -> Reply:
+    async def _answer(self, state: ModelState, request: Request) -> Reply:
         model, backend = state.model, state.shared.backend
         assert backend is not None
         if model.is_random or model.service in EMBEDDED:
@@ -303,37 +389,12 @@ class ModelGateway:
                 f"No reply came within its `timeout` of {model.timeout:g} s.", "timeout"
             ) from None
 
-    def _count(self, pending: _PendingCall, reply: Reply, seconds: float) -> Call:
-        state, kind = pending.state, pending.request.kind
-        read, written, cached = reply.input_tokens, reply.output_tokens, reply.cached_tokens
-        cost = 0.0 if state.model.is_free else None
-        if state.price and read is not None and written is not None:
-            cost = state.price.of(read, written, cached or 0)
-        elif state.price and cost is None and reply.finish == "stop":
-            self.warn(f"{state.model.spec} does not count its tokens, so the cost of its calls is unknown.")
-        first = state.shared.served_by = state.shared.served_by or reply.served_by
-        if reply.served_by and reply.served_by != first:
-            self.warn(f"{state.model.spec} was answered by both {first} and {reply.served_by}.")
-        state.policy.succeeded()
-        self.spent.add(reply, cost)
-        record = to_record(kind, reply)
-        return Call(
-            pending.key,
-            pending.digest,
-            kind,
-            reply.sent,
-            record,
-            state.model.spec,
-            read,
-            written,
-            cached,
-            cost,
-            seconds,
-        )
 
-
+_UNCOUNTED = "does not count its tokens"
 _WHY = {
     "fault": "its calls keep failing",
+    "empty": "its replies are empty",
+    "rejected": "it rejects requests",
     "crowded": "it is rate-limited or overloaded",
     "unreachable": "it cannot be reached",
     "timeout": "a reply took longer than its `timeout`",

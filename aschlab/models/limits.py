@@ -8,6 +8,8 @@ from contextlib import suppress
 
 from aschlab.core.errors import Stopped
 from aschlab.models.backend import Transient
+from aschlab.models.failures import FailureLog
+from aschlab.models.pace import Pace
 
 FIRST_WAIT = 0.25
 LONGEST_WAIT = 30.0
@@ -66,6 +68,8 @@ class RetryPolicy:
 
     def __init__(self, spec: str, most: int) -> None:
         self.slots = AdaptiveSemaphore(most)
+        self.pace = Pace(spec)
+        self.failures = FailureLog()
         self._spec = spec
         self._reached = False
         self._failing_since: float | None = None
@@ -79,8 +83,11 @@ class RetryPolicy:
         self._failing_since = None
         self.slots.widen()
 
-    def failed(self, fault: Transient, failures: int, patience: float) -> float:
-        """Seconds to wait after a call's nth failure. Raises `Stopped` when patience has run out."""
+    def failed(self, fault: Transient, failures: int, patience: float, spare: bool = False) -> float:
+        """Seconds to wait after a call's nth failure. Raises `Stopped` when patience has run out.
+
+        With `spare`, the call gets another try all the same.
+        """
         if fault.kind in ("crowded", "timeout"):
             self.slots.narrow()
         self._reached |= fault.kind != "unreachable"
@@ -92,9 +99,11 @@ class RetryPolicy:
         failing = now - self._failing_since
         if fault.retry_after > patience:
             raise Stopped(f"{self._spec} asks for a wait of {fault.retry_after:.0f} seconds. {fault}")
+        self.pace.hold(fault.retry_after if fault.kind == "crowded" else 0)
         # A lone slow call can outlast the patience by itself, so each gets a second try.
-        if failing >= patience and (failures > 1 or not patience):
+        if failing >= patience and (not patience or (failures > 1 and not spare)):
             raise Stopped(f"{self._spec} has answered no call for {failing:.0f} seconds. {fault}")
-        backoff = min(LONGEST_WAIT, FIRST_WAIT * 2 ** min(failures - 1, 20), max(patience - failing, 0.0))
+        growing = max(FIRST_WAIT * 2 ** min(failures - 1, 20), failing / 2)  # new calls join an outage slowly
+        backoff = min(LONGEST_WAIT, growing, max(patience - failing, 0.0))
         jitter = random.random()  # or calls that failed together come back together
         return max(backoff * (1 - jitter / 2), fault.retry_after * (1 + jitter / 10))

@@ -1,40 +1,80 @@
-"""What calls cost. An unknown price is None, never zero."""
+"""What calls cost, by a model's own `price` or the data in genai-prices. Unknown is None, never zero."""
 
-from aschlab.models.providers import find_access
+from typing import Any
+
+from aschlab.models.providers import access_to, find_access, service_at
+from aschlab.models.services import INTEGRATIONS, PROVIDERS, TIERS
 from aschlab.models.spec import ModelSpec, Price
 
-# US dollars per million tokens: input, output, cached input. docs/models.md gives the sources and dates.
-_LISTED: dict[str, tuple[float, float, float | None]] = {
-    "openai:gpt-3.5-turbo": (0.5, 1.5, None),
-    "openai:gpt-3.5-turbo-instruct": (1.5, 2, None),
-    "openai:gpt-4o": (2.5, 10, 1.25),
-    "openai:gpt-4o-mini": (0.15, 0.6, 0.075),
-    "openai:gpt-4o-mini-2024-07-18": (0.15, 0.6, 0.075),
-    "openai:gpt-4.1": (2, 8, 0.5),
-    "openai:gpt-4.1-mini": (0.4, 1.6, 0.1),
-    "openai:gpt-4.1-nano": (0.1, 0.4, 0.025),
-    "openai:gpt-5": (1.25, 10, 0.125),
-    "openai:gpt-5-mini": (0.25, 2, 0.025),
-    "openai:gpt-5-nano": (0.05, 0.4, 0.005),
-    "openai:gpt-5.1": (1.25, 10, 0.125),
-    "openai:gpt-5.4": (2.5, 15, 0.25),
-    "openai:gpt-5.4-mini": (0.75, 4.5, 0.075),
-    "anthropic:claude-haiku-4-5": (1, 5, None),
-    "anthropic:claude-sonnet-4-6": (3, 15, None),
-    "anthropic:claude-opus-4-7": (5, 25, None),
-}
+
+class ListedPrice:
+    """A model's prices as genai-prices bundles them. They follow the date and the prompt's length."""
+
+    def __init__(self, provider: Any, model: Any) -> None:
+        self._provider, self._model = provider, model
+        own = any(model is one for one in provider.models)  # and not taken over from another provider
+        self._variants = (own and model.price_variants) or ()
+
+    def of(
+        self,
+        input_tokens: int,
+        output_tokens: int,
+        cached_tokens: int = 0,
+        cache_writes: tuple[int, int] = (0, 0),
+        tier: str = "",
+    ) -> float | None:
+        """The cost in US dollars, as `Price.of` gives it."""
+        from genai_prices import Usage
+
+        context = {"processing": tier} if tier == "batch" else {"service_tier": tier}
+        variants = self._variants
+        listed = any(one.when == context for one in variants)
+        factor = 1.0 if listed else TIERS.get(tier)
+        usage = Usage(
+            input_tokens=input_tokens,
+            output_tokens=output_tokens,
+            cache_read_tokens=min(cached_tokens, input_tokens),
+            cache_write_tokens=sum(cache_writes),
+            cache_write_1h_tokens=cache_writes[1],
+        )
+        try:
+            found = self._model.calc_price(usage, self._provider, price_context=context if listed else None)
+        except ValueError:  # counts that do not add up
+            return None
+        return None if factor is None else factor * float(found.total_price)
 
 
-def price_of(model: ModelSpec) -> Price | None:
+Rates = Price | ListedPrice
+
+
+def price_of(model: ModelSpec) -> Rates | None:
     """The model's own `price`, else the listed one. May read .env, so keep it off the event loop."""
     if model.price is not None:
         return model.price
     if model.is_free:
         return Price(input=0, output=0)
-    listed = _LISTED.get(model.spec)
-    if listed is None or not find_access(model.service, model.base_url, None).official:
+    if (seller := _seller(model)) is None:
         return None
-    return Price(input=listed[0], output=listed[1], cached=listed[2])
+    from genai_prices.data_snapshot import get_snapshot
+
+    name = model.integration[1] if model.integration else model.name
+    try:
+        provider, listed = get_snapshot().find_provider_model(name, None, seller, None)
+    except LookupError:
+        return None
+    price = ListedPrice(provider, listed)
+    return price if price.of(1000, 1000) or name.endswith(":free") else None  # a row may have no token price
+
+
+def _seller(model: ModelSpec) -> str | None:
+    """The provider's id in genai-prices, if the calls go to its own address."""
+    if model.service in PROVIDERS:
+        service = service_at(find_access(model.service, model.base_url, None).url)
+        return PROVIDERS[service].prices if service else None
+    known = INTEGRATIONS.get(model.integration[0]) if model.integration else None
+    if known and known.access and known.access.address:
+        return known.prices if access_to(known.access, model.base_url, None).official else None
+    return known.prices if known and not model.base_url else None
 
 
 def cost(
@@ -46,4 +86,4 @@ def cost(
     price = price_of(model)
     if price is None or input_tokens is None or output_tokens is None:
         return None
-    return price.of(input_tokens, output_tokens, cached_tokens or 0)
+    return price.of(input_tokens, output_tokens, cached_tokens or 0, tier=model.tier)

@@ -1,40 +1,15 @@
-"""The services that speak OpenAI's protocol, and which key may go to which address."""
+"""Finds a service's address, and decides which key may go there."""
 
 import ipaddress
 import os
+import re
 from base64 import b64encode
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from aschlab.core.errors import InputError
-
-
-@dataclass(frozen=True)
-class Provider:
-    address: str
-    key_variable: str | None
-    address_variable: str | None = None
-    seed_field: str | None = "seed"
-    logprobs: bool = True  # False where the service documents that it gives none
-    schemas: bool = True  # False where the service documents that it ignores `response_format`
-    hottest: float | None = None  # the service lowers a higher temperature to this, without saying so
-
-
-PROVIDERS = {
-    "openai": Provider("https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL"),
-    "anthropic": Provider(
-        "https://api.anthropic.com/v1",
-        "ANTHROPIC_API_KEY",
-        seed_field=None,
-        logprobs=False,
-        schemas=False,
-        hottest=1,
-    ),
-    "gemini": Provider("https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
-    "mistral": Provider("https://api.mistral.ai/v1", "MISTRAL_API_KEY", seed_field="random_seed"),
-    "openrouter": Provider("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
-    "ollama": Provider("http://127.0.0.1:11434/v1", None),
-}
+from aschlab.models.services import PROVIDERS, Provider
 
 
 @dataclass(frozen=True)
@@ -54,11 +29,7 @@ class Access:
 
     @property
     def loopback(self) -> bool:
-        host = urlsplit(self.url).hostname or ""
-        try:
-            return ipaddress.ip_address(host).is_loopback
-        except ValueError:
-            return host == "localhost"
+        return is_loopback(self.url)
 
     @property
     def authorization(self) -> str | None:
@@ -87,6 +58,20 @@ def origin(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}".lower()
 
 
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def service_at(url: str) -> str | None:
+    """The service whose own address this is."""
+    place = origin(url).replace("//localhost:", "//127.0.0.1:")
+    return next((name for name, service in PROVIDERS.items() if origin(service.address) == place), None)
+
+
 def is_address(url: str) -> bool:
     try:
         parts = urlsplit(url)
@@ -97,10 +82,15 @@ def is_address(url: str) -> bool:
 
 def find_access(service_name: str, base_url: str | None, api_key_env: str | None) -> Access:
     """Find a model's address and key. It reads .env, so keep it off the event loop."""
-    service = PROVIDERS[service_name]
-    settings = {name: value.strip() for name, value in (_dotenv() | dict(os.environ)).items() if value}
+    return access_to(PROVIDERS[service_name], base_url, api_key_env)
+
+
+def access_to(service: Provider, base_url: str | None, api_key_env: str | None) -> Access:
+    settings = environment()
     configured = settings.get(service.address_variable or "")
     url = base_url or configured or service.address
+    if not url:
+        raise InputError(f"Set {service.address_variable} in the environment or in a .env file.")
     if not is_address(url):
         raise InputError(f"{service.address_variable} is not an address. Write it like http://HOST:PORT/v1.")
     official = origin(url) == origin(service.address)
@@ -111,6 +101,22 @@ def find_access(service_name: str, base_url: str | None, api_key_env: str | None
     )
     variable = api_key_env or (service.key_variable if trusted else None)
     return Access(url, settings.get(variable or "") or None, variable, official, trusted)
+
+
+def check_key(spec: str, access: Access, named: bool, warn: Callable[[str], None]) -> None:
+    """Refuse a missing or malformed key, and warn of one that goes to a study's own address."""
+    variable, key = access.key_variable, access.key
+    if variable and not key and (access.official or named):
+        raise InputError(f"{spec} needs a key. Set {variable} in the environment or in a .env file.")
+    if key and not re.fullmatch(r"[!-~]+", key):
+        raise InputError(f"{variable} holds a space or a character that no key has. Copy the key again.")
+    if key and not (access.trusted or access.loopback):
+        warn(f"The key in {variable} is sent to {access.place}, as `api_key_env` says.")
+
+
+def environment() -> dict[str, str]:
+    """The environment's variables, over those of the nearest .env file."""
+    return {name: value.strip() for name, value in (_dotenv() | dict(os.environ)).items() if value}
 
 
 def _dotenv() -> dict[str, str | None]:

@@ -17,11 +17,13 @@ def to_record(kind: Kind, reply: Reply) -> dict[str, Any]:
         "finish": reply.finish,
         "logprobs": reply.logprobs,
         "served_by": reply.served_by,
+        "tokens": [reply.input_tokens, reply.output_tokens],
     }
 
 
 def from_record(record: dict[str, Any]) -> Reply:
-    """Rebuild a reply. Its token counts and request are in the journal's `Call` instead."""
+    """Rebuild a reply. Its request and its cost are in the journal's `Call` instead."""
+    read, written = record.get("tokens") or (None, None)
     return Reply(
         text=record.get("text", ""),
         reasoning=record.get("reasoning", ""),
@@ -29,6 +31,8 @@ def from_record(record: dict[str, Any]) -> Reply:
         logprobs=list(record.get("logprobs", ())),
         vectors=[unpack_vector(vector) for vector in record.get("vectors", ())],
         served_by=record.get("served_by", ""),
+        input_tokens=read,
+        output_tokens=written,
     )
 
 

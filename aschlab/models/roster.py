@@ -5,12 +5,11 @@ from typing import Any
 
 from aschlab.core.chance import fingerprint
 from aschlab.core.errors import InputError, Mistake, StudyError, suggest
-from aschlab.core.spec import is_template
 from aschlab.core.templates import render, templates_in, uses
 from aschlab.core.validation import validated
 from aschlab.models.spec import ModelSpec
 
-_SAMPLING = ("temperature", "max_tokens", "stop")
+_SAMPLING = ("temperature", "max_tokens", "stop", "thinking")
 
 
 def with_spec(entry: Mapping[str, Any], spec: Any) -> dict[str, Any]:
@@ -18,7 +17,7 @@ def with_spec(entry: Mapping[str, Any], spec: Any) -> dict[str, Any]:
     old = str(entry.get("spec", ""))
     dropped = [] if old == spec else ["price"]
     if "spec" in entry and old.partition(":")[0] != str(spec).partition(":")[0]:
-        dropped += ["base_url", "api_key_env", "api", "extra"]
+        dropped += ["base_url", "api_key_env", "api", "extra", "service_tier", "rpm", "tpm"]
     return {key: value for key, value in entry.items() if key not in dropped} | {"spec": spec}
 
 
@@ -69,9 +68,17 @@ class Roster:
         """The settings that are a factor, which an endpoint must not be allowed to drop."""
         written, own = _flattened(self._entries, (name,)), flat[name]
         twins = [flat[one] for one in self.chosen if name in self.chosen and flat[one]["spec"] == own["spec"]]
-        varied = {key for key in _SAMPLING if any(twin.get(key) != own.get(key) for twin in twins)}
-        settings = {**written, **(written["extra"] if isinstance(written.get("extra"), dict) else {})}
-        return frozenset(varied | {key for key, value in settings.items() if is_template(value)} - {"spec"})
+        mine, others = _settings(own), list(map(_settings, twins))
+        varied = {key for twin in others for key in {*twin, *mine} if twin.get(key) != mine.get(key)}
+        varied |= {key for key, value in _settings(written).items() if any(templates_in(value, ()))}
+        if isinstance(written.get("extra"), str):  # one template gives them all
+            varied |= mine.keys() - _SAMPLING
+        return frozenset(varied)
+
+
+def _settings(entry: Mapping[str, Any]) -> dict[str, Any]:
+    extra = entry["extra"] if isinstance(entry.get("extra"), dict) else {}
+    return {key: entry[key] for key in _SAMPLING if key in entry} | extra
 
 
 def _flattened(entries: Mapping[str, Any], chain: tuple[str, ...]) -> dict[str, Any]:

@@ -8,29 +8,43 @@ from pydantic.json_schema import SkipJsonSchema
 
 from aschlab.core.errors import suggest
 from aschlab.core.spec import Spec
-from aschlab.models.providers import PROVIDERS, is_address
+from aschlab.models.providers import is_address
+from aschlab.models.services import CACHE_WRITE, FLEX_WAIT, HOUR_CACHE_WRITE, PROVIDERS, TIERS
 
 EMBEDDED = ("local", "hf")
 
 _OWN_FIELDS = {"temperature", "max_tokens", "stop"}
 _RESERVED_FIELDS = {"model", "messages", "prompt", "input", "stream", "n", "echo", "logprobs", "top_logprobs"}
+_WITH_THINKING = re.compile(r"(.+), ?thinking=(.*)")
 _CLIENT_NAMES = ("model_name", "model", "model_id", "deployment_name", "repo_id")
 _CLIENT_SETTINGS = ("max_tokens", "max_output_tokens", "num_predict", "top_p", "top_k", "reasoning_effort")
 
 
 class Price(Spec):
-    """US dollars per million tokens."""
+    """US dollars per million tokens, at the service's standard tier."""
 
     input: float = Field(ge=0, allow_inf_nan=False)
     output: float = Field(ge=0, allow_inf_nan=False)
     cached: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     """Input that the service had cached. Default: the same as `input`."""
+    cache_write: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    """Input that the service says it wrote to its cache. Default: 1.25 times `input`."""
 
-    def of(self, input_tokens: int, output_tokens: int, cached_tokens: int = 0) -> float:
-        """The cost in US dollars. `input_tokens` includes the cached ones."""
+    def of(
+        self,
+        input_tokens: int,
+        output_tokens: int,
+        cached_tokens: int = 0,
+        cache_writes: tuple[int, int] = (0, 0),
+        tier: str = "",
+    ) -> float | None:
+        """The cost in US dollars, or None at an unknown tier. `input_tokens` includes the cache's."""
         cached = min(cached_tokens, input_tokens)
-        rate = self.input if self.cached is None else self.cached
-        return ((input_tokens - cached) * self.input + cached * rate + output_tokens * self.output) / 1e6
+        total = max(0, input_tokens - cached - sum(cache_writes)) * self.input + output_tokens * self.output
+        total += cached * (self.input if self.cached is None else self.cached)
+        for tokens, factor in zip(cache_writes, (CACHE_WRITE, HOUR_CACHE_WRITE), strict=True):
+            total += tokens * (factor * self.input if self.cache_write is None else self.cache_write)
+        return TIERS[tier] * total / 1e6 if tier in TIERS else None
 
 
 class ModelSpec(Spec):
@@ -45,12 +59,22 @@ class ModelSpec(Spec):
     """The longest reply, hidden reasoning included."""
     stop: tuple[str, ...] = ()
     """A reply ends before any of these texts."""
+    thinking: bool | None = None
+    """Whether the model reasons before it answers, where it has such a switch. Default: the model's own."""
     base_url: str | None = None
     """The address of an OpenAI-compatible server, such as http://127.0.0.1:8080/v1."""
     api_key_env: str | None = None
     """The name of the environment variable that holds the key."""
     concurrency: int | None = Field(default=None, ge=1)
     """The most calls in flight at once. Default: 16."""
+    rpm: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    """The most requests in a minute."""
+    tpm: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    """The most tokens in a minute."""
+    service_tier: str | None = None
+    """The service's tier, such as flex, which is slower and costs half."""
+    thinking: bool | None = None
+    """With false, the model is asked to answer without hidden reasoning."""
     price: Price | None = None
     """US dollars per million tokens."""
     timeout: float = Field(default=180.0, gt=0)
@@ -72,12 +96,29 @@ class ModelSpec(Spec):
         own = _setting(data["client"], "temperature")
         return {"spec": spec_of(data["client"]), "temperature": 1.0 if own is None else own} | data
 
+    @model_validator(mode="before")
+    @classmethod
+    def _wait_for_flex(cls, data: Any) -> Any:
+        extra = data.get("extra") if isinstance(data, dict) else None
+        tiers = [part.get("service_tier") for part in (data, extra) if isinstance(part, dict)]
+        return {"timeout": FLEX_WAIT, "patience": FLEX_WAIT} | data if "flex" in tiers else data
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_from_spec(cls, data: Any) -> Any:
+        """Read SPEC,thinking=false, which is how --model gives that setting."""
+        found = _WITH_THINKING.fullmatch(str(data.get("spec"))) if isinstance(data, dict) else None
+        return data | {"spec": found[1], "thinking": found[2]} if found else data
+
     @field_validator("spec")
     @classmethod
     def _known_service(cls, spec: str) -> str:
         service, colon, name = spec.partition(":")
         known = [*EMBEDDED, *PROVIDERS]
         if spec == "random" or (service in (*known, "langchain") and name.strip()):
+            return spec
+        known += langchain_providers() if colon else []
+        if service in known and name.strip():
             return spec
         if service in known:
             raise ValueError(f"'{spec}' names no model. Write {service}:NAME.")
@@ -139,6 +180,33 @@ class ModelSpec(Spec):
         return self.spec == "random"
 
     @property
+    def is_remote(self) -> bool:
+        """Served by an endpoint or through LangChain."""
+        return self.service not in ("random", *EMBEDDED)
+
+    @property
+    def integration(self) -> tuple[str, str] | None:
+        """The provider and the name for LangChain's `init_chat_model`, if the spec is one of those."""
+        if self.client is not None or not self.is_remote or self.service in PROVIDERS:
+            return None
+        provider, _, name = self.spec.removeprefix("langchain:").partition(":")
+        return (provider, name) if name and provider in langchain_providers() else None
+
+    @property
+    def takes_batches(self) -> bool:
+        return self.service in PROVIDERS and PROVIDERS[self.service].batches
+
+    @property
+    def tier(self) -> str:
+        return str(self.extra.get("service_tier") or self.service_tier or "")
+
+    @property
+    def chooses_temperature(self) -> bool:
+        """Whether the temperature was asked for, and is not just the default."""
+        stated = "temperature" in self.model_fields_set and self.client is None
+        return stated or self.temperature != 1 or "temperature" in self.essential
+
+    @property
     def is_free(self) -> bool:
         """Known to cost nothing, which an unknown price is not."""
         if self.price is not None:
@@ -148,10 +216,23 @@ class ModelSpec(Spec):
     def shaping(self) -> dict[str, Any]:
         """What shapes this model's results, as plain data: no addresses, keys, limits or prices."""
         shaping = self.model_dump(mode="json", include={"spec", "api", "extra", *_OWN_FIELDS})
+        if self.thinking is not None:
+            shaping["thinking"] = self.thinking
         if self.client is not None:
-            settings = {name: _setting(self.client, name) for name in _CLIENT_SETTINGS}
-            shaping["client"] = {k: v for k, v in settings.items() if isinstance(v, str | int | float)}
+            shaping["client"] = self.client_settings()
         return shaping
+
+    def client_settings(self) -> dict[str, Any]:
+        """The sampling settings that a LangChain model was built with."""
+        settings = {name: _setting(self.client, name) for name in _CLIENT_SETTINGS}
+        return {name: value for name, value in settings.items() if isinstance(value, str | int | float)}
+
+
+def langchain_providers() -> dict[str, Any]:
+    """The providers of `init_chat_model`, each with its module and class. LangChain has no public list."""
+    from langchain.chat_models.base import _BUILTIN_PROVIDERS
+
+    return _BUILTIN_PROVIDERS
 
 
 def spec_of(client: Any) -> str:

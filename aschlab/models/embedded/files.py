@@ -1,5 +1,6 @@
 """A model's files, from a folder or from the Hugging Face hub by way of its cache."""
 
+import glob
 import hashlib
 import json
 import os
@@ -24,7 +25,8 @@ SETTINGS = (
     "?_*/config.json",
 )
 VOCABULARIES = ("vocab.json", "vocab.txt", "merges.txt", "added_tokens.json", "*.model")
-SAFETENSORS = ("model.safetensors", "model-*.safetensors", "model.safetensors.index.json")
+_INDEX = "model.safetensors.index.json"
+SAFETENSORS = ("model.safetensors", "model-*.safetensors", _INDEX)
 PICKLES = ("pytorch_model*.bin", "pytorch_model.bin.index.json")
 ONNX = ("onnx/model.onnx", "onnx/model.onnx_data", "model.onnx", "model.onnx_data")
 DENSE = ("?_Dense/model.safetensors",)
@@ -69,9 +71,26 @@ class ModelFiles:
 
     def fetch(self, patterns: tuple[str, ...]) -> list[Path]:
         """The model's files that match, downloaded if need be."""
+        if _INDEX in patterns and (shards := self._shards()):
+            patterns = (_INDEX, *shards) if patterns == SAFETENSORS else (*patterns, *shards)
+        else:
+            shards = []
         if self._commit:
             self._download(patterns, self._commit)
-        return sorted(path for pattern in patterns for path in self.folder.glob(pattern))
+        if missing := [shard for shard in shards if not any(self.folder.glob(shard))]:
+            raise self.damaged(missing[0], FileNotFoundError(f"{_INDEX} lists it, but it is missing"))
+        return sorted({path for pattern in patterns for path in self.folder.glob(pattern)})
+
+    def _shards(self) -> list[str]:
+        """Patterns for the weight files that the index lists, whatever they are called."""
+        if self._commit:
+            self._download((_INDEX, "model.safetensors"), self._commit)
+        if (self.folder / "model.safetensors").is_file():  # as in transformers, the single file comes first
+            return []
+        names = sorted(set(self.read(_INDEX).get("weight_map", {}).values()))
+        if outside := [name for name in names if Path(name).is_absolute() or ".." in Path(name).parts]:
+            raise self.damaged(_INDEX, ValueError(f"{outside[0]} is outside the model's folder"))
+        return list(map(glob.escape, names))
 
     def read(self, name: str) -> Any:
         """A JSON file's content; empty if the model has no such file."""

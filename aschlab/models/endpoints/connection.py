@@ -10,9 +10,12 @@ import openai
 from langchain_openai import ChatOpenAI
 
 from aschlab.core.errors import InputError
-from aschlab.models.backend import Transient
+from aschlab.models.backend import Allowance, Transient
 from aschlab.models.error_classes import Fault, error_in, redact, retry_after
+from aschlab.models.pace import allowances_in
 from aschlab.models.providers import Access, origin
+
+LOST = (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError)
 
 _PLAIN_HEADERS = ("accept", "content-type", "user-agent")
 _SHORTEST_REAL_KEY = 12
@@ -33,7 +36,7 @@ class Connection:
         async def key() -> str:
             return "unused"  # a function, or a second, blocking client would be built too
 
-        self._client: openai.AsyncOpenAI = ChatOpenAI(
+        self.client: openai.AsyncOpenAI = ChatOpenAI(
             base_url=self._address,
             api_key=key,
             default_query=dict(parse_qsl(parts.query)),
@@ -48,51 +51,56 @@ class Connection:
             ),
         ).root_async_client.with_options(api_key=access.key or "unused")
         # The client takes headers from OPENAI_* variables, and those are for OpenAI only.
-        self._headers: dict[str, Any] = {
+        self.headers: dict[str, Any] = {
             name: openai.Omit()
-            for name in self._client.default_headers
+            for name in self.client.default_headers
             if name.lower() not in _PLAIN_HEADERS and (not own_settings or name.startswith("X-Stainless"))
         }
-        self._headers["Authorization"] = access.authorization or openai.Omit()
+        self.headers["Authorization"] = access.authorization or openai.Omit()
 
-    async def post(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
-        """The reply's JSON. Raises `Fault` for the service's error, and `Transient` if none arrived whole."""
+    async def post(
+        self, path: str, body: dict[str, Any]
+    ) -> tuple[dict[str, Any] | Fault, dict[str, Allowance]]:
+        """The reply's JSON or the service's error, and its limits. Raises `Transient` if none arrived."""
         failure: Exception
         try:
             # Chat messages and typed responses would cost three times the CPU, and drop fields that we keep.
-            response = await self._client.post(
+            response = await self.client.post(
                 self._address + path,
                 cast_to=httpx2.Response,
                 content=json.dumps(body).encode(),
-                options={"headers": self._headers},
+                options={"headers": self.headers},
             )
         except openai.APIStatusError as error:
-            failure = self._fault(error.response)
-        except (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError) as error:
-            failure = self._lost(error)
+            failure = self.fault(error.response)
+        except LOST as error:
+            failure = self.lost(error)
         else:
-            return self._read(response)
+            return self._read(response), allowances_in(response.headers)
+        if isinstance(failure, Fault):
+            return failure, failure.allowances
         raise failure  # out here, so that it carries no exception that holds the key
 
     async def close(self) -> None:
-        await self._client.close()
+        await self.client.close()
 
-    def _read(self, response: httpx2.Response) -> dict[str, Any]:
+    def redacted(self, text: str) -> str:
+        return redact(text, self._secrets, _SHORTEST_REAL_KEY)
+
+    def _read(self, response: httpx2.Response) -> dict[str, Any] | Fault:
         try:
-            data = json.loads(redact(response.text, self._secrets, _SHORTEST_REAL_KEY))
+            found = whole(json.loads(self.redacted(response.text)), response.status_code)
         except ValueError:
-            data = None
-        if isinstance(data, dict) and not data.get("error") and (data.get("choices") or data.get("data")):
-            return data
-        if data is None and response.text.lstrip().startswith("<"):
-            raise Transient(f"{self._place} sent a web page. Does the address lack /v1?", "unreachable")
-        if not (isinstance(data, dict) and data.get("error")):
-            raise self._fault(response)
-        code = error_in(data).get("code")
-        status = code if isinstance(code, int) and 400 <= code < 600 else response.status_code
-        raise Fault(status, redact(json.dumps({"error": data["error"]}), self._secrets))
+            if response.text.lstrip().startswith("<"):
+                problem = f"{self._place} sent a web page. Does the address lack /v1?"
+                raise Transient(problem, "unreachable") from None
+            found = Fault(response.status_code, response.text)
+        if isinstance(found, Fault):
+            text, headers = redact(found.text, self._secrets), response.headers
+            return Fault(found.status, text, retry_after(headers), allowances_in(headers))
+        return found
 
-    def _fault(self, response: httpx2.Response) -> Exception:
+    def fault(self, response: httpx2.Response) -> Exception:
         if response.has_redirect_location:
             target = origin(str(response.url.join(response.headers["location"])))
             return InputError(
@@ -100,9 +108,9 @@ class Connection:
                 "prompts and keys elsewhere. Give the final address."
             )
         text = redact(response.text, self._secrets)
-        return Fault(response.status_code, text, retry_after(response.headers))
+        return Fault(response.status_code, text, retry_after(response.headers), allowances_in(response.headers))
 
-    def _lost(self, error: BaseException) -> Transient:
+    def lost(self, error: BaseException) -> Transient:
         chain = [error]
         while chain[-1].__cause__ is not None:
             chain.append(chain[-1].__cause__)
@@ -110,3 +118,12 @@ class Connection:
         if any(isinstance(e, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError) for e in chain):
             return Transient(f"{self._place} cannot be reached ({why}). Is the address right?", "unreachable")
         return Transient(f"The connection to {self._place} broke ({why}).")
+
+
+def whole(data: Any, status: int) -> dict[str, Any] | Fault:
+    """The JSON of a successful response if it holds a reply, else the fault that it stands for."""
+    if not (isinstance(data, dict) and data.get("error")):
+        holds = isinstance(data, dict) and (data.get("choices") or data.get("data"))
+        return data if holds else Fault(status, json.dumps(data))
+    code = error_in(data).get("code")
+    return Fault(code if isinstance(code, int) and 400 <= code < 600 else status, json.dumps({"error": data["error"]}))

@@ -7,19 +7,20 @@ from typing import Any
 from aschlab.core.errors import InputError
 from aschlab.models.backend import Message, Request
 from aschlab.models.error_classes import Fault
-from aschlab.models.providers import PROVIDERS
+from aschlab.models.services import CHAT_ONLY, PROVIDERS, REQUIRED
+from aschlab.models.settings import ignored_by, refuse_factor, routing, true_spec
 from aschlab.models.spec import ModelSpec
 
 CHAT, COMPLETIONS, EMBEDDINGS = "/chat/completions", "/completions", "/embeddings"
 
 _TEXT_REPLY = 256  # left to itself, a completions endpoint stops after 16 tokens, or never
 _TOP_TOKENS, _FEWER_TOP_TOKENS = 20, 5
-_CHAT_ONLY = re.compile(r"chat model|chat/completions|not supported (in|for|by) .{0,30}completions", re.I)
 _NO_SYSTEM = re.compile(
     r"(system|developer)\W{1,3}(role|message|prompt|instruction)|(role|support)\b.{0,40}\bsystem\b"
     r"|roles must alternate",
     re.I,
 )
+_CLASH = re.compile(r"\bboth\b|only one|together|same time|mutually|\beither\b", re.I)
 _NAMED = {
     "temperature": r"\btemperature\b",
     "max_tokens": r"\bmax_(completion_|output_)?tokens\b",
@@ -31,7 +32,8 @@ _NAMED = {
 class Dialect:
     def __init__(self, model: ModelSpec, warn: Callable[[str], None]) -> None:
         self._model = model
-        self._service = PROVIDERS[model.service]
+        self._spec = true_spec(model)
+        self._service = PROVIDERS[self._spec.partition(":")[0]]
         self._warn = warn
         # The other services have no completions endpoint, or put a chat template around the text.
         self.takes_text = model.api == "completions" or (model.api == "auto" and model.service == "openai")
@@ -70,7 +72,24 @@ class Dialect:
                 self._refuse_if_essential(request, setting, f"does not take {setting} {value}")
         if request.schema and not self._service.schemas:
             raise InputError(f"{self._model.spec} would ignore a JSON schema. Use `read: text`.")
-        return path, body | request.response_format() | request.extra
+        body |= self._service.always | request.response_format() | request.extra
+        for setting in ignored_by(self._spec, body):  # left out, so that no record claims it
+            body.pop(setting, None)
+        return path, self._routed(body, request) if self._service.routes else body
+
+    def _routed(self, body: dict[str, Any], request: Request) -> dict[str, Any]:
+        """Keep a router to the providers that take every field, where the study depends on one."""
+        if request.essential or request.schema:
+            body["provider"] = {REQUIRED: True} | routing(body)
+        if routing(body).get(REQUIRED):  # what nobody asked for must not rule providers out
+            body.pop("seed", None)
+            if body.get("temperature") == 1 and "temperature" not in request.essential:
+                del body["temperature"]
+        own, always = request.extra.get("plugins"), self._service.always.get("plugins", [])
+        if isinstance(own, list):
+            named = [one.get("id") for one in own if isinstance(one, dict)]
+            body["plugins"] = [*own, *(one for one in always if one["id"] not in named)]
+        return body
 
     def answered(self, request: Request, path: str) -> None:
         self._text_is_settled |= path == COMPLETIONS
@@ -115,6 +134,9 @@ class Dialect:
         if not named:
             return False
         setting, field = named[0], fields[named[0]]
+        chosen = setting != "seed" and (setting, body[field]) != ("temperature", 1)
+        if chosen and blamed_extra(fault, request) and _CLASH.search(fault.text):
+            return False  # the study must say which of the two goes
         if field == "max_tokens" and path == CHAT and "max_completion_tokens" in fault.text:
             self._length_field = "max_completion_tokens"
             self._warn(f"{spec} does not take max_tokens, so it is sent as max_completion_tokens.")
@@ -153,11 +175,13 @@ class Dialect:
         return self._service.seed_field or setting if setting == "seed" else setting
 
     def _refuse_if_essential(self, request: Request, setting: str, problem: str) -> None:
-        if request.kind == "generate" and setting in request.essential:
-            raise InputError(
-                f"{self._model.spec} {problem}. The study varies `{setting}`, so without it the conditions "
-                "would not differ as designed. Use another model or other levels."
-            )
+        if request.kind == "generate":
+            refuse_factor(self._model.spec, setting, request.essential, problem)
+
+
+def blamed_extra(fault: Fault, request: Request) -> str | None:
+    """The field of `extra` that an error names."""
+    return next((name for name in request.extra if re.search(rf"\b{re.escape(name)}\b", fault.text)), None)
 
 
 def _mark(setting: str, value: object) -> tuple[str, object]:
@@ -167,7 +191,7 @@ def _mark(setting: str, value: object) -> tuple[str, object]:
 
 def _is_chat_only(fault: Fault) -> bool:
     return fault.status in (404, 405, 501) or (
-        fault.cause == "rejected" and bool(_CHAT_ONLY.search(fault.text))
+        fault.cause == "rejected" and bool(re.search(CHAT_ONLY, fault.text, re.I))
     )
 
 

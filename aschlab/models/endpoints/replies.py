@@ -8,7 +8,7 @@ from typing import Any
 from aschlab.models.backend import Reply, Request, Transient
 from aschlab.models.endpoints.scoring import echoed, first_token
 from aschlab.models.error_classes import Fault
-from aschlab.models.finish_reasons import cut_at_stop, finish_of, text_and_reasoning
+from aschlab.models.finish_reasons import finish_of, text_and_reasoning, unless_empty
 
 
 def read_reply(data: dict[str, Any], request: Request, sent: dict[str, Any]) -> Reply:
@@ -17,14 +17,25 @@ def read_reply(data: dict[str, Any], request: Request, sent: dict[str, Any]) -> 
         reply = _vectors(data, request) if request.kind == "embed" else _choice(data, request)
     except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError):
         raise Transient("Its last reply was not in OpenAI's format.") from None
-    read, written, cached = _usage(data.get("usage"))
+    reply = billed(reply, data, request, sent)
+    return unless_empty(reply, request, continued="prompt" in sent) if request.kind == "generate" else reply
+
+
+def billed(reply: Reply, data: dict[str, Any], request: Request, sent: dict[str, Any]) -> Reply:
+    """Add who served a reply, and what it cost."""
+    usage = data["usage"] if isinstance(data.get("usage"), dict) else {}
+    read, written, cached = _usage(usage)
+    stated, provider = usage.get("cost"), data.get("provider")
     return replace(
         reply,
         sent=sent,
-        served_by=str(data.get("model") or ""),
+        served_by=str(data.get("model") or "") + (f" via {provider}" if isinstance(provider, str) else ""),
         input_tokens=read,
         output_tokens=0 if request.kind == "embed" else written,
         cached_tokens=cached,
+        cache_writes=(_count(usage.get("prompt_tokens_details"), "cache_write_tokens") or 0, 0),
+        tier=str(data.get("service_tier") or ""),
+        cost=float(stated) if isinstance(stated, int | float) and 0 <= stated < math.inf else None,
     )
 
 
@@ -43,7 +54,7 @@ def _choice(data: dict[str, Any], request: Request) -> Reply:
     if message.get("refusal"):
         text, finish = text_and_reasoning(message["refusal"])[0], "filtered"
     if request.kind == "generate" or finish == "filtered":
-        return cut_at_stop(Reply(text, reasoning, finish), request.stop)
+        return Reply(text, reasoning, finish)
     if request.scoring == "echo":
         return Reply(logprobs=echoed(data["choices"], str(request.prompt), request.options))
     # The first token of hidden reasoning says nothing about the answer.

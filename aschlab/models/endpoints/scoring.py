@@ -61,7 +61,9 @@ def _top_tokens(logprobs: dict[str, Any]) -> list[tuple[str, float]]:
     if logprobs.get("content"):  # chat, and llama-server's completions
         pairs = [(top["token"], top["logprob"]) for top in logprobs["content"][0].get("top_logprobs") or ()]
     else:
-        pairs = list(((logprobs.get("top_logprobs") or [None])[0] or {}).items())
+        top = logprobs.get("top_logprobs") or [None]  # Together gives the first token's alone
+        first = top if isinstance(top, dict) else top[0]
+        pairs = list(first.items()) if isinstance(first, dict) else []
     return [(token.translate(_SPACE_MARKS), value) for token, value in pairs if _is_given(value)]
 
 
