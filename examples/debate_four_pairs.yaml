@@ -1,5 +1,6 @@
-# The paper's whole first experiment: 2,000 debates, with four pairs of models and GPT-4o as the moderator.
-# Some of these models may be retired. Put in the ones that you can reach, and see the cost first:
+# The paper's whole first experiment: 2,000 debates, with four pairs of models and one moderator.
+# The GPT models stand in for the paper's retired ones, and others may be retired too.
+# Put in the ones that you can reach, and see the cost first:
 #   aschlab check examples/debate_four_pairs.yaml
 extends: debate/majority_intelligence
 

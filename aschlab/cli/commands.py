@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from typing import Annotated, Any
 
@@ -17,7 +18,10 @@ from aschlab.cli.studies import check, graph, list_studies, new
 from aschlab.cli.studio import studio
 from aschlab.cli.terminal import complain
 from aschlab.core.errors import InputError, Stopped, StudyError
+from aschlab.core.journal import DiskFull, is_disk_full
 from aschlab.core.version import __version__
+
+_NO_ROOM = "Free some disk space, and the same command goes on. A reply that could not be recorded is asked for again."
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -48,17 +52,22 @@ def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
             raise typer.Exit(2) from None
         except BrokenPipeError:
             raise
-        except OSError as error:  # a path that the system refuses
-            complain(error)
-            raise typer.Exit(2) from None
+        except (OSError, DiskFull) as error:
+            if isinstance(error, OSError) and not is_disk_full(error):  # a path that the system refuses
+                complain(error)
+                raise typer.Exit(2) from None
+            with suppress(OSError):  # stderr may be a file on that disk
+                complain(f"Stopped: {error}\n{_NO_ROOM}")
+            raise typer.Exit(3) from None
         except Stopped as error:
             complain(
                 f"Stopped: {error}\nAll that was answered is recorded. The same command resumes the run."
             )
             raise typer.Exit(3) from None
         except KeyboardInterrupt:
-            complain("Interrupted. All that was answered is recorded, and the same command resumes.")
-            sys.stdout.flush()
+            with suppress(OSError):  # after SIGHUP there may be no terminal
+                complain("Interrupted. All that was answered is recorded, and the same command resumes.")
+                sys.stdout.flush()
             os._exit(130)  # an ordinary exit would wait for a model that is still computing
 
     return guarded

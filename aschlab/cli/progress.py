@@ -30,20 +30,21 @@ class TerminalWatcher(Watcher):
         note(f"{self.title}: {tally.planned:,} trials in {forecast.cells:,} cells{done}.")
         stale = tally.planned - tally.finished - tally.to_play
         parts = [
-            (forecast, forecast.usage, tally.to_play / forecast.trials),
+            (forecast, forecast.most, tally.to_play / forecast.trials),
             (forecast, forecast.measuring, stale / forecast.trials),  # less the judges that are unchanged
-            *((later, later.usage, 1.0) for later in self._later),
+            *((later, later.most, 1.0) for later in self._later),
         ]
-        usages = [
-            (usage, share, spec in one.remote) for one, part, share in parts for spec, usage in part.items()
-        ]
-        cost = sum((usage.cost or 0) * share for usage, share, _ in usages)
-        unpriced = sum(usage.calls * share for usage, share, remote in usages if remote)
+        cost = unpriced = 0.0
+        for one, part, share in parts:
+            for spec, usage in part.items():
+                cost += (usage.cost or 0) * share * (one.batch_shares().get(spec, 1) if tally.batch else 1)
+                unpriced += usage.calls * share * (spec in one.remote)
         if self._approved or (cost < LARGE_COST and unpriced < LARGE_UNPRICED_CALLS):
             return
         priced = [f"about {dollars(cost)}"] if cost else []
         unknown = [f"about {unpriced:,.0f} calls at an unknown price"] if unpriced else []
-        estimate = f"This run may cost {' plus '.join(priced + unknown)}."
+        loops = ", if no `until` ends a loop early" if forecast.most_calls > forecast.calls else ""
+        estimate = f"This run may cost {' plus '.join(priced + unknown)}{loops}."
         if not sys.stdin.isatty():
             raise InputError(f"{estimate} Add --yes to start it.")
         if err.input(f"{estimate} Start? [y/N] ", markup=False).strip().lower() not in ("y", "yes"):

@@ -8,6 +8,7 @@ import typer
 from aschlab.cli.options import Limit, Models, Settings, StudyName, load_studies
 from aschlab.cli.terminal import say
 from aschlab.core.errors import Stopped, StudyError
+from aschlab.core.journal import DiskFull
 
 
 def run(
@@ -25,6 +26,12 @@ def run(
     max_calls: Annotated[int | None, typer.Option(min=0, help="Stop after this many new calls.")] = None,
     workers: Annotated[int | None, typer.Option(min=1, help="Start this many local Dask workers.")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Dask cluster.")] = None,
+    batch: Annotated[
+        bool, typer.Option("--batch", help="Use OpenAI's batch interface: half price, up to a day a step.")
+    ] = False,
+    retry_invalid: Annotated[
+        bool, typer.Option("--retry-invalid", help="Play invalid trials again.")
+    ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Start a large paid run without asking.")] = False,
 ) -> None:
     """Run a study and print its effect. The same command again resumes it."""
@@ -49,9 +56,21 @@ def run(
     for one, folder in folders.items():
         watcher.title, watcher.started = one.name, False
         try:
-            one.execute(RunOptions(folder, limit, concurrency, budget, workers, scheduler), watcher)
+            one.execute(
+                RunOptions(
+                    folder,
+                    limit,
+                    concurrency,
+                    budget,
+                    workers,
+                    scheduler,
+                    retry_invalid=retry_invalid,
+                    batch=batch,
+                ),
+                watcher,
+            )
         except (Stopped, StudyError) as error:
-            if not watcher.started:
+            if not watcher.started or isinstance(error, DiskFull):
                 raise
             ending = error
         runs.append(Run(folder))

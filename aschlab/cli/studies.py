@@ -40,9 +40,8 @@ def check(
     if len(forecasts) > 1:
         costs = [forecast.cost for _, forecast in forecasts]
         cost = None if None in costs else sum(filter(None, costs))
-        say(
-            f"In all: about {sum(forecast.calls for _, forecast in forecasts):,} calls, cost {dollars(cost)}."
-        )
+        calls, most = (sum(getattr(one, name) for _, one in forecasts) for name in ("calls", "most_calls"))
+        say(f"In all: about {calls:,} calls{f' (at most {most:,})' * (most > calls)}, cost {dollars(cost)}.")
 
 
 def _print_forecast(name: str, forecast: "Forecast") -> None:
@@ -59,6 +58,13 @@ def _print_forecast(name: str, forecast: "Forecast") -> None:
     if rows:
         say_table(["model", "calls", "tokens in", "tokens out", "cost"], rows)
         say("Estimated from a dry run with random answers. Retries and hidden reasoning come on top.", "dim")
+    if forecast.most_calls > forecast.calls:
+        say(
+            f"About {forecast.calls:,} calls are expected. If no `until` ends a loop early, the most is "
+            f"{forecast.most_calls:,} calls, cost {dollars(forecast.most_cost)}."
+        )
+    if forecast.cost and forecast.batch_cost and (saved := forecast.cost - forecast.batch_cost) > 0:
+        say(f"With --batch the cost is {dollars(forecast.batch_cost)}, which saves {dollars(saved)}.")
     if forecast.cost is None:
         say(
             "For a cost, give each model `price: {input: ..., output: ...}` in dollars per million tokens.",

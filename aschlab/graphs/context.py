@@ -44,3 +44,6 @@ class Services:
     journal: Journal
     store: Store
     dry_run: bool = False  # nobody is asked, and a series is cut short
+    # In a dry run for the most calls: no `until` ends a loop, and each notes its passes per pass played
+    endless: dict[str, float] | None = None
+    most_passes: int = 100  # of a loop with `until`, in a dry run

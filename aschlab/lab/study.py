@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -72,6 +73,8 @@ class Study:
         max_calls: int | None = None,
         workers: int | None = None,
         scheduler: str | None = None,
+        batch: bool = False,
+        retry_invalid: bool = False,
         report: bool = True,
         progress: bool | None = None,
     ) -> Run:
@@ -85,13 +88,22 @@ class Study:
             max_calls: Stop after this many new model calls.
             workers: Start this many local Dask workers.
             scheduler: The address of a Dask cluster to use.
+            batch: Send the calls through OpenAI's batch interface, at half price.
+            retry_invalid: Play the trials that ended invalid again.
             report: Whether to write report.html into the folder.
             progress: Whether to show progress. Default: in a terminal or a notebook.
 
         Raises `Stopped` when a budget or an outage ends the run early; calling again resumes it.
         """
         options = RunOptions(
-            self._folder(out), limit, concurrency, Budget(max_calls, max_cost), workers, scheduler
+            self._folder(out),
+            limit,
+            concurrency,
+            Budget(max_calls, max_cost),
+            workers,
+            scheduler,
+            retry_invalid=retry_invalid,
+            batch=batch,
         )
         self.execute(options, Watcher(progress))
         return _opened(options.out, report)
@@ -106,12 +118,21 @@ class Study:
         max_calls: int | None = None,
         workers: int | None = None,
         scheduler: str | None = None,
+        batch: bool = False,
+        retry_invalid: bool = False,
         report: bool = True,
         progress: bool | None = None,
     ) -> Run:
         """Do what `run` does, on the caller's event loop."""
         options = RunOptions(
-            self._folder(out), limit, concurrency, Budget(max_calls, max_cost), workers, scheduler
+            self._folder(out),
+            limit,
+            concurrency,
+            Budget(max_calls, max_cost),
+            workers,
+            scheduler,
+            retry_invalid=retry_invalid,
+            batch=batch,
         )
         await self._run(Runner(self._trials, options, Watcher(progress)))
         return await asyncio.to_thread(_opened, options.out, report)
@@ -121,8 +142,9 @@ class Study:
         runner = Runner(self._trials, options, watcher)
 
         def wind_down() -> None:
-            watcher.interrupted()
             runner.gateway.stop("The run was interrupted.")
+            with suppress(OSError):  # after SIGHUP there may be no terminal
+                watcher.interrupted()
 
         run_apart(self._run(runner), wind_down)
 

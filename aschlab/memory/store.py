@@ -5,14 +5,15 @@ import asyncio
 import shutil
 import tempfile
 import threading
-import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NotRequired, Protocol
 
 from typing_extensions import TypedDict
 
 from aschlab.core.errors import InputError, Stopped
+from aschlab.core.journal import DiskFull, is_disk_full
 
 FORMAT = 1
 FOLDER = "memory"
@@ -20,6 +21,7 @@ FOLDER = "memory"
 
 _COLLECTION = "memories"
 _DATABASE = "chroma.sqlite3"
+_MOST_ENTRIES = 5_000  # in one write; Chroma takes 5,461
 _opening = (
     threading.Lock()
 )  # Chroma's clients share process-wide state that is not safe to build twice at once
@@ -51,8 +53,9 @@ class Store(Protocol):
 
 
 class ChromaStore:
-    """One Chroma collection in `folder`, to which only one process may write. Without a folder, one in memory
-    for each size of vector, since such a store can outlive a choice of encoder.
+    """One Chroma collection in `folder`, to which only one process may write. Without a folder, a temporary
+    one for each size of vector, since such a store can outlive a choice of encoder. Chroma's client in memory
+    is left to the user's script: a process has only one.
 
     Nothing is imported or created until the first use.
     """
@@ -61,6 +64,7 @@ class ChromaStore:
         self._folder = folder
         self._lock = threading.Lock()
         self._client: Any = None
+        self._scratch: tempfile.TemporaryDirectory[str] | None = None
         self._collections: dict[int, Any] = {}
 
     async def put(self, entries: Sequence[Entry]) -> None:
@@ -85,16 +89,8 @@ class ChromaStore:
         size = size if self._folder is None else 0
         if size in self._collections:
             return self._collections[size]
-        with _opening:
-            import chromadb
-            from chromadb.config import Settings
-
-            settings = Settings(anonymized_telemetry=False)
-            if self._folder is None:  # in-memory clients share one database
-                self._client = self._client or chromadb.EphemeralClient(settings)
-                name = f"{_COLLECTION}-{uuid.uuid4().hex}"
-            else:
-                self._client, name = chromadb.PersistentClient(self._folder, settings), _COLLECTION
+        self._client = self._client or self._connect()
+        name = _COLLECTION if self._folder else f"{_COLLECTION}-{size}"
         collection = self._client.get_or_create_collection(
             name, embedding_function=None, metadata={"format": FORMAT, "hnsw:space": "cosine"}
         )
@@ -106,30 +102,56 @@ class ChromaStore:
         self._collections[size] = collection
         return collection
 
+    def _connect(self) -> Any:
+        with _opening:
+            import chromadb
+            from chromadb.config import Settings
+
+            if self._folder is None:
+                self._scratch = tempfile.TemporaryDirectory(prefix="aschlab-", ignore_cleanup_errors=True)
+            path = self._scratch.name if self._scratch else str(self._folder)
+            try:
+                return chromadb.PersistentClient(path, Settings(anonymized_telemetry=False))
+            except ValueError as error:
+                if "different settings" not in str(error):
+                    raise
+                return chromadb.PersistentClient(path)  # the user's script has this folder open
+
+    @contextmanager
+    def _using(self) -> Iterator[None]:
+        """Hold the store, and put Chroma's failures in our terms. They come in many types."""
+        try:
+            with self._lock:
+                yield
+        except (InputError, KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # a panic in its Rust code is no Exception
+            if "dimension" in str(error):
+                raise InputError(f"Give all seats of a run the same encoder. {error}") from error
+            problem = f"The memory store in {self._folder or tempfile.gettempdir()} cannot be used: {error}."
+            if is_disk_full(error):
+                raise DiskFull(f"{problem} The disk is full.") from error
+            raise Stopped(f"{problem} Is the disk full?") from error
+
     def _put(self, entries: Sequence[Entry]) -> None:
         unique = list({entry["id"]: entry for entry in entries}.values())
-        with self._lock:
+        with self._using():
             collection = self._open(len(unique[0]["vector"]))
-            from chromadb.errors import ChromaError
-
-            try:
+            for start in range(0, len(unique), _MOST_ENTRIES):
+                part = unique[start : start + _MOST_ENTRIES]
                 collection.upsert(
-                    ids=[entry["id"] for entry in unique],
-                    documents=[entry["text"] for entry in unique],
-                    metadatas=[entry["labels"] for entry in unique],
-                    embeddings=[entry["vector"] for entry in unique],
+                    ids=[entry["id"] for entry in part],
+                    documents=[entry["text"] for entry in part],
+                    metadatas=[entry["labels"] for entry in part],
+                    embeddings=[entry["vector"] for entry in part],
                 )
-            except ChromaError as error:
-                if "dimension" in str(error):
-                    raise InputError(f"Give all seats of a run the same encoder. {error}") from error
-                raise Stopped(f"The memory store cannot be written: {error}") from error
 
     def _search(
         self, scope: Labels, among: Sequence[str], vectors: Sequence[Sequence[float]], count: int
     ) -> list[list[tuple[Entry, float]]]:
         import numpy as np
 
-        with self._lock:
+        with self._using():
             found = self._open(len(vectors[0])).get(
                 ids=list(dict.fromkeys(among)),
                 where=_where(scope),
@@ -150,10 +172,10 @@ class ChromaStore:
 
     def _close(self) -> None:
         with self._lock, _opening:
-            for collection in self._collections.values() if self._folder is None else ():
-                self._client.delete_collection(collection.name)
             self._client.close()
-            self._client, self._collections = None, {}
+            if self._scratch:
+                self._scratch.cleanup()
+            self._client, self._scratch, self._collections = None, None, {}
 
 
 def read_saved(run: Path, scope: Labels) -> list[Entry]:
@@ -162,8 +184,11 @@ def read_saved(run: Path, scope: Labels) -> list[Entry]:
         raise InputError(f"{run} has no memory store. Name the folder of a run in which agents learned.")
     with tempfile.TemporaryDirectory() as scratch:
         store = ChromaStore(Path(shutil.copytree(run / FOLDER, Path(scratch) / FOLDER)))
+        for copied in Path(scratch).rglob("*"):  # the original may be read-only
+            copied.chmod(0o700)
         try:
-            found = store._open().get(where=_where(scope), include=["documents", "metadatas"])
+            with store._using():
+                found = store._open().get(where=_where(scope), include=["documents", "metadatas"])
         finally:
             if store._client is not None:
                 store._close()

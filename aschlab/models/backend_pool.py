@@ -78,9 +78,7 @@ class SharedBackend:
         prompt = _PROBE if completion else [Message(role="user", content=_PROBE)]
         options = (" yes", " no") if completion else ("yes", "no")
         for method in self.backend.scorings(completion):
-            if (
-                await ask(Request("score", prompt, options, scoring=method, probe=True))
-            ).logprobs:
+            if (await ask(Request("score", prompt, options, scoring=method, probe=True))).logprobs:
                 if completion:
                     self.info = replace(self.info, completion_scoring=method)
                 else:

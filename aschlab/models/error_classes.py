@@ -13,7 +13,9 @@ from aschlab.models.backend import Allowance, Overflow, Prompt, Rejected, Reply,
 from aschlab.models.pace import seconds_in
 from aschlab.models.services import SIGNS, Cause
 
-_SAID_WAIT = re.compile(r"(?:(?:retry|try again) in |retryDelay\W+)((?:\d+(?:\.\d+)? ?(?:ms|s|[mh](?![a-z])))+)")
+_SAID_WAIT = re.compile(
+    r"(?:(?:retry|try again) in |retryDelay\W+)((?:\d+(?:\.\d+)? ?(?:ms|s|[mh](?![a-z])))+)"
+)
 _MASKED_KEY = re.compile(r"[\w-]+\*{3,}[\w-]*|\bsk-[\w-]{16,}|(?<=//)[^/\s@]+(?=@)")
 _LONGEST_MESSAGE = 400
 _SHORTEST_QUOTE = 20
@@ -73,7 +75,9 @@ def outcome(fault: Fault, spec: str, sent: dict[str, Any], key_advice: str) -> R
         case "cut":
             return Reply(finish="length", sent=sent)
         case "crowded":
-            raise Transient(f"Its last error was {fault}.", "crowded", fault.wait, allowances=fault.allowances)
+            raise Transient(
+                f"Its last error was {fault}.", "crowded", fault.wait, allowances=fault.allowances
+            )
         case "passing":
             raise Transient(f"Its last error was {fault}.", "fault", fault.wait)
         case "overflow":

@@ -13,7 +13,16 @@ from aschlab.core.chance import fingerprint, seed_from
 from aschlab.core.errors import InputError, Stopped, TrialError
 from aschlab.core.journal import FAILED_TRY, RETRIED, Call, CallKey, Journal
 from aschlab.models.backend import (
-    Backend, ModelInfo, Need, Overflow, Postponed, Rejected, Reply, Request, Scoring, Transient,
+    Backend,
+    ModelInfo,
+    Need,
+    Overflow,
+    Postponed,
+    Rejected,
+    Reply,
+    Request,
+    Scoring,
+    Transient,
 )  # fmt: skip
 from aschlab.models.backend_pool import SharedBackend, backend_for
 from aschlab.models.budget import Budget, Spent
@@ -226,9 +235,7 @@ class ModelGateway:
         route = "auto" if model.service in EMBEDDED else model.api
         built_with = fingerprint(model.extra, model.thinking, model.tier) if model.integration else ""
         shared = self._backends.setdefault((*place, route, built_with), SharedBackend(self._open))
-        return self._states.setdefault(
-            model, ModelState(model, fingerprint(model.shaping()), shared, policy)
-        )
+        return self._states.setdefault(model, ModelState(model, fingerprint(model.shaping()), shared, policy))
 
     def _look_up(self, state: ModelState, warnings: list[str]) -> None:
         """Check a model's settings and find its price. It reads .env, so keep it off the event loop."""
@@ -239,7 +246,9 @@ class ModelGateway:
         state.fields = request_fields(model, spec)
         state.tier = "" if "service_tier" in ignored_by(spec, state.fields) else model.tier
         state.price = price_of(model)
-        if self.budget.max_cost is not None and (not state.price or state.price.of(0, 0, tier=state.tier) is None):
+        if self.budget.max_cost is not None and (
+            not state.price or state.price.of(0, 0, tier=state.tier) is None
+        ):
             raise InputError(
                 f"--max-cost needs a price for {model.spec}, and none is known. Add "
                 "`price: {input: ..., output: ...}` to the model, in US dollars per million tokens, "
@@ -286,7 +295,9 @@ class ModelGateway:
         state, failures, log = pending.state, 0, pending.state.policy.failures
         try:
             while True:
-                if (failing := log.failing.get(pending.place)) and log.is_hopeless(failing, self.prompts_left):
+                if (failing := log.failing.get(pending.place)) and log.is_hopeless(
+                    failing, self.prompts_left
+                ):
                     call = pending.given_up(log.failing.pop(pending.place).fault)
                 elif self.queued is not None and state.model.takes_batches and not pending.request.probe:
                     state.shared.backend.write(pending.request)  # type: ignore[union-attr]  # it may refuse

@@ -174,13 +174,17 @@ class LangChainBackend:
         text = redact(f"{type(error).__name__}: {error} {getattr(error, 'code', None) or ''}", self._secrets)
         response = getattr(error, "response", None)
         boto = response.get("ResponseMetadata", {}) if isinstance(response, dict) else {}
-        statuses = [getattr(part, name, None) for part in (error, response) for name in ("status_code", "code")]
+        statuses = [
+            getattr(part, name, None) for part in (error, response) for name in ("status_code", "code")
+        ]
         for status in (*statuses, boto.get("HTTPStatusCode")):
             if isinstance(status, int) and 400 <= status < 600:
                 headers = getattr(response, "headers", None) or boto.get("HTTPHeaders") or {}
                 return Fault(status, text, retry_after(headers), allowances_in(headers))
         if "choices" in text or "server_error" in text or isinstance(error, IndexError):  # inside a 200
-            raise Transient(f"Its last reply held no answer ({Fault(0, text)}).", "empty", reply=Reply()) from None
+            raise Transient(
+                f"Its last reply held no answer ({Fault(0, text)}).", "empty", reply=Reply()
+            ) from None
         if any(_LOST.search(kind.__name__) for kind in type(error).__mro__):
             raise Transient(f"Its last error was {Fault(0, text)}.") from None
         return Fault(0, text)
@@ -191,7 +195,9 @@ def _unfinished(error: Exception, sent: dict[str, Any]) -> Reply | None:
     if not type(error).__name__.endswith("FinishReasonError"):
         return None
     completion = getattr(error, "completion", None)
-    reply = Reply(finish=finish_of(type(error).__name__), sent=sent, served_by=getattr(completion, "model", ""))
+    reply = Reply(
+        finish=finish_of(type(error).__name__), sent=sent, served_by=getattr(completion, "model", "")
+    )
     if usage := getattr(completion, "usage", None):
         return replace(reply, input_tokens=usage.prompt_tokens, output_tokens=usage.completion_tokens)
     return reply

@@ -11,7 +11,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from aschlab.core.errors import InputError, Stopped
+from aschlab.core.errors import InputError
+from aschlab.core.journal import DiskFull, is_disk_full
 from aschlab.core.version import __version__
 from aschlab.models.backend import ModelInfo
 from aschlab.results.journal_codec import dumps
@@ -19,9 +20,8 @@ from aschlab.results.journal_writer import SCHEMA
 from aschlab.results.manifest import JOURNAL, MANIFEST, read_manifest, write_manifest
 from aschlab.results.plain_data import written
 from aschlab.results.resume_check import Identity, as_recorded, changes, item_mark
+from aschlab.results.retrying import set_aside
 from aschlab.study.loading import Blueprint
-
-_FULL = (28, 122, 27)  # ENOSPC, EDQUOT, EFBIG
 
 
 class OpenFolder:
@@ -33,6 +33,8 @@ class OpenFolder:
         self._lock = FileLock(path / ".lock", timeout=0, thread_local=False)
         self.manifest: dict[str, Any] = {}
         self.finished: set[str] = set()
+        self.invalid: set[str] = set()
+        self.retrying: set[str] = set()  # invalid, and to be played again once `begin` has run
         self.stale: set[str] = set()  # finished, but measured as the study no longer says
         self.begun: set[str] = set()  # not finished or stale, and with calls on record
         try:
@@ -47,7 +49,12 @@ class OpenFolder:
 
     def known_models(self) -> dict[str, ModelInfo]:
         """What each model was when the finished trials met it."""
-        return {spec: ModelInfo(**info) for spec, info in self.manifest["models"].items()}
+        return {spec: ModelInfo(**info) for spec, info in self.manifest.get("models", {}).items()}
+
+    def retry(self, trials: set[str]) -> None:
+        self.retrying = trials & self.invalid
+        self.finished -= self.retrying
+        self.begun |= self.retrying
 
     def note(self, models: dict[str, ModelInfo], warnings: list[str]) -> None:
         self.manifest["models"] |= {spec: asdict(info) for spec, info in models.items()}
@@ -61,7 +68,7 @@ class OpenFolder:
         specs = {
             model.spec for cell in design.cells for model in blueprint.roster.resolve(cell.levels).values()
         }
-        source, kept = blueprint.source, old if self.finished else {}
+        source, kept = blueprint.source, old if self.finished or self.retrying else {}
         from_file = isinstance(source.study, Path)
         self.manifest = {
             "versions": list(dict.fromkeys([*kept.get("versions", ()), __version__])),
@@ -85,10 +92,11 @@ class OpenFolder:
         with self._faults(), closing(sqlite3.connect(self.path / JOURNAL)) as database:
             if not old:  # the manifest first, so that a kill cannot leave a journal without one
                 write_manifest(self.path, self.manifest)
-            database.execute("PRAGMA journal_mode = WAL")
             database.executescript(SCHEMA)
             with database:
                 self._record_design(database)
+                for trial in self.retrying:
+                    set_aside(database, trial)
             write_manifest(self.path, self.manifest)
 
     def _open(self) -> None:
@@ -112,6 +120,8 @@ class OpenFolder:
     def _read_progress(self, database: sqlite3.Connection) -> None:
         for trial, status, measured in database.execute("SELECT id, status, measured FROM trials"):
             self.finished.add(trial)
+            if status == "invalid":
+                self.invalid.add(trial)
             if status == "done" and measured != self.identity.measured:
                 self.stale.add(trial)
         called = (trial for (trial,) in database.execute("SELECT DISTINCT trial FROM calls"))
@@ -159,5 +169,4 @@ class OpenFolder:
             yield
         except (OSError, sqlite3.Error) as error:
             problem = f"{self.path} cannot be used: {error}."
-            full = getattr(error, "errno", None) in _FULL or "disk" in str(error).replace("disk image", "")
-            raise (Stopped if full else InputError)(problem) from None
+            raise (DiskFull if is_disk_full(error) else InputError)(problem) from None

@@ -1,14 +1,17 @@
 """Reads a journal, whether or not a run is writing to it."""
 
 import json
+import shutil
 import sqlite3
+import tempfile
 from collections.abc import Iterator
 from contextlib import closing
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from aschlab.core.errors import InputError
-from aschlab.core.journal import MODEL_KINDS
+from aschlab.core.journal import FAILED_TRY, MODEL_KINDS, RETRIED, CallKey
 from aschlab.results.journal_codec import Fields, restore, unpack
 from aschlab.results.manifest import JOURNAL
 from aschlab.results.outcome import Outcome
@@ -17,14 +20,70 @@ from aschlab.study.design import Cell, Design
 _BY_MODEL = f"kind IN {MODEL_KINDS}"
 
 
+class Recorded(NamedTuple):
+    key: CallKey
+    digest: str
+    kind: str
+    reply: dict[str, Any]
+
+
 def select(folder: Path, query: str, *values: Any) -> Iterator[sqlite3.Row]:
-    address = f"{(folder / JOURNAL).absolute().as_uri()}?mode=ro"
     try:
-        with closing(sqlite3.connect(address, uri=True)) as database:
+        with closing(_connect((folder / JOURNAL).absolute())) as database:
             database.row_factory = sqlite3.Row
             yield from database.execute(query, values)
-    except sqlite3.Error as error:
+    except (sqlite3.Error, OSError) as error:
         raise InputError(f"{folder / JOURNAL} cannot be read: {error}.") from None
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    """Open a journal to read. One in WAL mode needs a file beside it, which the folder may not allow."""
+    database = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)
+    try:
+        database.execute("PRAGMA schema_version")
+    except sqlite3.OperationalError as error:
+        database.close()
+        if "locked" in str(error):
+            raise
+        log = path.with_name(f"{JOURNAL}-wal")
+        if log.is_file() and log.stat().st_size:  # a killed run's last calls
+            return sqlite3.connect(Path(_copied(path, log, log.stat().st_mtime_ns).name) / JOURNAL)
+        return sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)
+    return database
+
+
+@lru_cache(maxsize=8)
+def _copied(path: Path, log: Path, _changed: int) -> "tempfile.TemporaryDirectory[str]":
+    scratch = tempfile.TemporaryDirectory(prefix="aschlab-")
+    for file in (path, log):
+        shutil.copyfile(file, Path(scratch.name) / file.name)
+    return scratch
+
+
+def read_recorded(folder: Path, trial: str) -> Iterator[Recorded]:
+    """The records that a trial is replayed from, in order, with the marks of those that are not."""
+    query = (
+        "SELECT step, loop, seat, module, attempt, digest, kind, reply FROM calls WHERE trial = ? ORDER BY id"
+    )
+    for step, loop, *place, digest, kind, reply in select(folder, query, trial):
+        yield Recorded(CallKey(trial, step, tuple(json.loads(loop)), *place), digest, kind, json.loads(reply))
+
+
+def read_versions(folder: Path) -> dict[str, dict[str, int]]:
+    """For each model, the versions that served it, the earliest first, with how many calls each answered."""
+    query = f"""SELECT model, json_extract(reply, '$.served_by') AS version, count(*) FROM calls
+        WHERE {_BY_MODEL} AND version != '' AND instr(digest, '{FAILED_TRY}') = 0
+        GROUP BY model, version ORDER BY min(id)"""
+    versions: dict[str, dict[str, int]] = {}
+    for model, version, calls in select(folder, query):
+        versions.setdefault(model, {})[version] = calls
+    return versions
+
+
+def count_retried(folder: Path) -> int:
+    """How many trials were played again after they had ended invalid."""
+    [(count,)] = select(folder, f"SELECT count(DISTINCT trial) FROM calls WHERE digest LIKE '{RETRIED}%'")
+    return int(count)
 
 
 def read_design(folder: Path, repetitions: int) -> Design:

@@ -1,7 +1,6 @@
 """Writes the journal: SQLite in WAL mode, through one thread that commits whatever has gathered."""
 
 import asyncio
-import json
 import queue
 import sqlite3
 import threading
@@ -11,9 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from aschlab.core.errors import Stopped
-from aschlab.core.journal import Call, CallKey
+from aschlab.core.journal import Call, CallKey, DiskFull
 from aschlab.results.journal_codec import Fields, dumps, pack, shorten
+from aschlab.results.journal_reader import read_recorded
 from aschlab.results.outcome import Outcome
 
 SCHEMA = """
@@ -46,6 +45,7 @@ class JournalFile:
         self._queue: queue.SimpleQueue[tuple[Write, asyncio.Future[None] | None] | None] = queue.SimpleQueue()
         self._loop = asyncio.get_running_loop()
         self._failure: str | None = None
+        self._table = "trials"
         self._writer = threading.Thread(target=self._write, name="aschlab journal", daemon=True)
         self._writer.start()
 
@@ -68,9 +68,20 @@ class JournalFile:
     def finish(self, outcome: Outcome, cell: str, item: str, item_mark: str, measured: str) -> None:
         """Queue a trial's outcome. If a kill comes first, the trial is replayed from its calls."""
         if self._failure:
-            raise Stopped(self._failure)
+            raise DiskFull(self._failure)
         place = (outcome.trial, cell, item, item_mark, measured)
-        self._queue.put((partial(_insert_trial, place, outcome), None))
+        self._queue.put((partial(_insert_trial, self._table, place, outcome), None))
+
+    async def hold_back(self) -> None:
+        """Keep the outcomes that follow out of the folder until `publish`. Calls are still recorded."""
+        self._table = "temp.held"
+        await self._commit(lambda db: db.execute("CREATE TEMP TABLE held AS SELECT * FROM trials LIMIT 0"))
+
+    async def publish(self) -> None:
+        self._table = "trials"
+        await self._commit(lambda db: db.execute("INSERT OR REPLACE INTO trials SELECT * FROM temp.held"))
+        if self._failure:
+            raise DiskFull(self._failure)
 
     async def flush(self) -> None:
         await self._commit(lambda _: None)
@@ -79,7 +90,7 @@ class JournalFile:
         self._queue.put(None)
         await asyncio.to_thread(self._writer.join)
         if self._failure:
-            raise Stopped(self._failure)
+            raise DiskFull(self._failure)
 
     async def _commit(self, write: Write) -> None:
         written = self._loop.create_future()
@@ -87,18 +98,12 @@ class JournalFile:
         await written
 
     def _read(self, trial: str) -> dict[tuple[CallKey, str], dict[str, Any]]:
-        query = "SELECT step, loop, seat, module, attempt, digest, reply FROM calls WHERE trial = ?"
-        with closing(sqlite3.connect(self._path)) as database:
-            return {
-                (CallKey(trial, step, tuple(json.loads(loop)), seat, module, attempt), digest): json.loads(
-                    reply
-                )
-                for step, loop, seat, module, attempt, digest, reply in database.execute(query, (trial,))
-            }
+        return {(one.key, one.digest): one.reply for one in read_recorded(self._path.parent, trial)}
 
     def _write(self) -> None:
         with closing(sqlite3.connect(self._path, timeout=60)) as database:
             with suppress(sqlite3.Error):  # a fault here shows again at the first write
+                database.execute("PRAGMA journal_mode = WAL")
                 database.execute("PRAGMA synchronous = NORMAL")  # a commit outlives a kill, with no fsync
             ending = False
             while not ending:
@@ -141,11 +146,11 @@ class JournalFile:
         last[key.seat, key.module] = (cursor.lastrowid or 0, fields)
 
 
-def _insert_trial(place: tuple[str, ...], outcome: Outcome, database: sqlite3.Connection) -> None:
+def _insert_trial(table: str, place: tuple[str, ...], outcome: Outcome, database: sqlite3.Connection) -> None:
     error = outcome.error and outcome.error.encode(errors="replace").decode()
     status = (outcome.status, error, outcome.read, outcome.expected)
     data = (dumps(outcome.measures), dumps(outcome.rows), dumps(outcome.answers), pack(outcome.record))
-    database.execute(f"INSERT OR REPLACE INTO trials VALUES (?{', ?' * 12})", place + status + data)
+    database.execute(f"INSERT OR REPLACE INTO {table} VALUES (?{', ?' * 12})", place + status + data)
 
 
 def _wake(waiting: list[asyncio.Future[None]], failure: str | None) -> None:
@@ -153,6 +158,6 @@ def _wake(waiting: list[asyncio.Future[None]], failure: str | None) -> None:
         if written.done():
             continue
         if failure:
-            written.set_exception(Stopped(failure))
+            written.set_exception(DiskFull(failure))
         else:
             written.set_result(None)

@@ -86,7 +86,7 @@ class Identity:
 def _references(value: Any) -> Iterator[str]:
     """What a part of a study may refer to: each plain text as a whole, and the names in its templates."""
     if is_template(value):
-        names, pools = uses(value, ()).names, re.findall(r"\bdata\b(\.\w+)?", value)
+        names, pools = uses(value, ()).names, re.findall(r"\bdata\b(\.\w+\b(?!\s*\())?", value)
         yield from names
         yield from (f"data{pool}" if pool else _ANY_POOL for pool in pools if "data" in names)
     elif isinstance(value, str):

@@ -10,10 +10,19 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from aschlab.core.errors import InputError
+from aschlab.core.journal import DiskFull, is_disk_full
 from aschlab.evaluation.measures.spec import SUSPECTED
 from aschlab.evaluation.results import Results
 from aschlab.results.journal_codec import unpack
-from aschlab.results.journal_reader import read_calls, read_design, read_outcome, read_usage, select
+from aschlab.results.journal_reader import (
+    count_retried,
+    read_calls,
+    read_design,
+    read_outcome,
+    read_usage,
+    read_versions,
+    select,
+)
 from aschlab.results.labels import read_labels
 from aschlab.results.manifest import read_manifest
 
@@ -203,7 +212,15 @@ class Run:
         manifest, design = self._manifest, self._design
         provenance = {name: manifest[name] for name in ("started", "dry_run", "models")}
         provenance |= {"version": ", ".join(manifest["versions"]), "planned": design.size}
-        provenance["warnings"] = [*manifest["study_warnings"], *manifest["warnings"]]
+        provenance |= {"served": read_versions(self.folder), "retried": count_retried(self.folder)}
+        mixed = [
+            f"{spec} was answered by both {first} and {other}."
+            for spec, (first, *others) in provenance["served"].items()
+            for other in others
+        ]
+        provenance["warnings"] = list(
+            dict.fromkeys([*manifest["study_warnings"], *manifest["warnings"], *mixed])
+        )
         return Results(
             study=manifest["study"],
             provenance=provenance,
@@ -298,7 +315,10 @@ def report_on(runs: Sequence[Run], output: Path | None = None) -> Path:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_report([(run.results, run.findings) for run in runs], path)
     except OSError as error:
-        raise InputError(f"The report cannot be written to {path}: {error.strerror or error}.") from None
+        problem = f"The report cannot be written to {path}: {error.strerror or error}."
+        if is_disk_full(error):
+            raise DiskFull(problem) from None
+        raise InputError(f"{problem} `aschlab report` takes another place as --output.") from None
     return path
 
 

@@ -4,14 +4,13 @@ import asyncio
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
-from typing import Any
-from urllib.parse import urlsplit
+from typing import NamedTuple
 
 from aschlab.core.errors import Mistake, StudyError, dotted
 from aschlab.core.journal import MODEL_KINDS, MemoryJournal
-from aschlab.core.money import dollars
 from aschlab.core.notices import gathering
 from aschlab.core.templates import as_boolean, as_text, render
 from aschlab.graphs.context import Services
@@ -20,10 +19,14 @@ from aschlab.graphs.steps import walk
 from aschlab.memory import open_store
 from aschlab.models.backend import ModelInfo, Need
 from aschlab.models.gateway import ModelGateway
-from aschlab.models.providers import PROVIDERS, find_access
+from aschlab.models.providers import find_access, is_loopback
 from aschlab.models.random import RandomBackend
+from aschlab.models.services import PROVIDERS
+from aschlab.models.settings import setting_warnings
 from aschlab.models.spec import EMBEDDED, ModelSpec
 from aschlab.results.outcome import Outcome
+from aschlab.runner.forecast import Forecast as Forecast
+from aschlab.runner.forecast import Usage
 from aschlab.runner.item_checks import naming, odd_items, question_mistakes
 from aschlab.runner.trials import TrialPlayer, is_closing
 from aschlab.study.design import Cell, Design, Slot
@@ -37,54 +40,11 @@ ENOUGH_CALLS = 1_000  # no further items are tried after this many calls
 _WORDS = 150  # in a free-text reply, unless max_tokens allows fewer
 
 
-@dataclass
-class Usage:
-    calls: float = 0
-    input_tokens: float = 0
-    output_tokens: float = 0
-    cost: float | None = 0.0
-
-
-@dataclass
-class Forecast:
-    """What a run is expected to take, scaled up from a sample. Random answers decide how loops end."""
-
-    cells: int
-    items: int
-    repetitions: int
-    trials: int
-    usage: dict[str, Usage] = field(default_factory=dict)
-    measuring: dict[str, Usage] = field(default_factory=dict)  # the part of `usage` that measures make
-    needs: dict[ModelSpec, set[Need]] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
-    runs_code: list[str] = field(default_factory=list)
-    remote: set[str] = field(default_factory=set)  # specs of unknown price that are not on this machine
-    seats_a_person: bool = False
-
-    @property
-    def calls(self) -> int:
-        return round(sum(usage.calls for usage in self.usage.values()))
-
-    @property
-    def cost(self) -> float | None:
-        costs = [usage.cost for usage in self.usage.values()]
-        return None if None in costs else sum(cost or 0.0 for cost in costs)
-
-    def __repr__(self) -> str:
-        return f"<Forecast: {self.trials:,} trials, about {self.calls:,} calls, cost {dollars(self.cost)}>"
-
-    def as_dict(self) -> dict[str, Any]:
-        """The forecast as `aschlab check --json` prints it."""
-        counted = ("calls", "input_tokens", "output_tokens")
-        models = {
-            spec: {key: round(getattr(usage, key)) for key in counted} | {"cost": usage.cost}
-            for spec, usage in self.usage.items()
-        }
-        totals = {key: sum(usage[key] or 0 for usage in models.values()) for key in counted}
-        design = {key: getattr(self, key) for key in ("cells", "items", "repetitions", "trials")}
-        tokens = totals["input_tokens"] + totals["output_tokens"]
-        more = {"cost": self.cost, "models": models, "warnings": self.warnings, "runs_code": self.runs_code}
-        return design | totals | {"tokens": tokens} | more
+class _Played(NamedTuple):
+    slot: Slot
+    outcome: Outcome
+    journal: MemoryJournal
+    cut_loops: dict[str, float]  # a loop's step -> its passes for each one that was played
 
 
 class _StandIn(RandomBackend):
@@ -115,7 +75,8 @@ async def _dry_run(trials: TrialPlayer, limit: int | None) -> Forecast:
         open_backend=lambda model: _StandIn(model, forecast.needs.setdefault(model, set())), warn=_ignore
     )
     mistakes: list[Mistake] = []
-    played: list[tuple[Slot, Outcome, MemoryJournal]] = []
+    played: list[_Played] = []
+    longest: list[_Played] = []
     cells, store = _covering(design.cells[:limit]), open_store(None)
     try:
         for number, slot in enumerate(_sample(design, cells)):
@@ -123,9 +84,8 @@ async def _dry_run(trials: TrialPlayer, limit: int | None) -> Forecast:
                 break
             journal = MemoryJournal()
             try:
-                played.append(
-                    (slot, await trials.take(slot, Services(gateway, journal, store, True)), journal)
-                )
+                outcome = await trials.take(slot, Services(gateway, journal, store, True))
+                played.append(_Played(slot, outcome, journal, {}))
             except StudyError as error:
                 new = [one for one in error.mistakes if all(one.key != seen.key for seen in mistakes)]
                 mistakes += naming(slot.item, design, new)
@@ -134,6 +94,10 @@ async def _dry_run(trials: TrialPlayer, limit: int | None) -> Forecast:
         forecast.warnings += _own_warnings(blueprint, cells)
         if not mistakes:
             mistakes = question_mistakes(blueprint, cells, Services(gateway, MemoryJournal(), store, True))
+        if not mistakes and any(
+            getattr(step, "until", False) is not False for _, step in walk(blueprint.spec.steps)
+        ):
+            longest = await _longest(trials, played, Services(gateway, MemoryJournal(), store, True))
     except StudyError as error:
         mistakes += error.mistakes
     finally:
@@ -141,22 +105,44 @@ async def _dry_run(trials: TrialPlayer, limit: int | None) -> Forecast:
         await store.close()
     if mistakes:
         raise blueprint.document.located(*mistakes)
-    _scale(forecast, played, blueprint)
-    forecast.warnings += _warnings(blueprint, [outcome for _, outcome, _ in played], forecast)
+    forecast.usage, forecast.measuring = _scaled(forecast.trials, played, blueprint)
+    forecast.most = _scaled(forecast.trials, longest, blueprint)[0] if longest else forecast.usage
+    for model in forecast.needs:
+        forecast.warnings += await asyncio.to_thread(list, setting_warnings(model))
+    forecast.warnings += _warnings(blueprint, [one.outcome for one in played], forecast)
     forecast.warnings = list(dict.fromkeys(forecast.warnings))
     forecast.runs_code = sorted(name for name in blueprint.code.sources if not name.startswith("aschlab."))
     forecast.seats_a_person = any(seat.human for seat in seats.values())
     for model in forecast.needs:
-        if (usage := forecast.usage.get(model.spec)) and usage.cost is None:
+        if (usage := forecast.most.get(model.spec)) and usage.cost is None:
             forecast.remote |= {model.spec} if await asyncio.to_thread(_is_remote, model) else set()
     return forecast
 
 
+async def _longest(trials: TrialPlayer, played: list[_Played], services: Services) -> list[_Played]:
+    """The sample again, with no `until` ending a loop. Past a trial of each cell, it stops at enough calls."""
+    longest: list[_Played] = []
+    cells, calls = set[str](), 0
+    for one in played:
+        if one.slot.cell.id in cells and calls > ENOUGH_CALLS:
+            break
+        for passes in (services.most_passes, 10, 3):  # loops within loops may take too many steps
+            journal, cut = MemoryJournal(), dict[str, float]()
+            with suppress(StudyError):  # a study may rely on its `until`
+                endless = replace(services, journal=journal, endless=cut, most_passes=passes)
+                one = _Played(one.slot, await trials.take(one.slot, endless), journal, cut)
+                break
+        longest.append(one)
+        cells.add(one.slot.cell.id)
+        calls += len(one.journal.calls)
+    return longest
+
+
 def _is_remote(model: ModelSpec) -> bool:
-    if model.service not in PROVIDERS:
-        return True
-    host = urlsplit(find_access(model.service, model.base_url, None).place).hostname or ""
-    return host not in ("localhost", "::1") and not host.startswith("127.")
+    known = model.service in PROVIDERS
+    return not is_loopback(
+        find_access(model.service, model.base_url, None).url if known else model.base_url or ""
+    )
 
 
 def _ignore(_warning: str) -> None:
@@ -186,24 +172,27 @@ def _sample(design: Design, cells: list[Cell]) -> Iterator[Slot]:
         yield Slot(cells[-number % len(cells)], item, 1)
 
 
-def _scale(
-    forecast: Forecast, played: list[tuple[Slot, Outcome, MemoryJournal]], blueprint: Blueprint
-) -> None:
-    samples = Counter(slot.cell.id for slot, _, _ in played)
-    for slot, outcome, journal in played:
-        weight = forecast.trials / len(samples) / samples[slot.cell.id]
+def _scaled(trials: int, played: list[_Played], blueprint: Blueprint) -> tuple[dict[str, Usage], ...]:
+    """The sample's calls scaled up to the run: all of them, and those that measures make."""
+    samples = Counter(one.slot.cell.id for one in played)
+    every, measuring = dict[str, Usage](), dict[str, Usage]()
+    for slot, outcome, journal, cut in played:
+        weight = trials / len(samples) / samples[slot.cell.id]
         if blueprint.spec.game and (games := outcome.record["games"]):  # the series was cut short
             names = slot.cell.levels | outcome.record["values"] | {"item": blueprint.design.items[slot.item]}
             weight *= render(blueprint.spec.game.series, names, ("game", "series")) / len(games)
         for call in (call for call in journal.calls.values() if call.kind in MODEL_KINDS):
-            for part in [forecast.usage, *([forecast.measuring] if is_closing(call.key.step) else [])]:
-                usage = part.setdefault(call.model, Usage())
-                usage.calls += weight
-                usage.input_tokens += weight * (call.input_tokens or 0)
-                usage.output_tokens += weight * (call.output_tokens or 0)
-                usage.cost = (
-                    None if call.cost is None or usage.cost is None else usage.cost + weight * call.cost
-                )
+            closing = is_closing(call.key.step)
+            per_pass = closing and any(
+                one.per
+                for name, one in blueprint.spec.measures.items()
+                if call.key.step == f"measures.{name}"
+            )
+            more = math.prod(n for step, n in cut.items() if per_pass or call.key.step.startswith(f"{step}."))
+            for part in [every, measuring] if closing else [every]:
+                growing = call.kind != "embed" and not closing  # a conversation grows with its passes
+                part.setdefault(call.model, Usage()).add(call, weight * more, more if growing else 1)
+    return every, measuring
 
 
 def _own_warnings(blueprint: Blueprint, cells: list[Cell]) -> Iterator[str]:

@@ -2,11 +2,12 @@
 
 import asyncio
 import gc
+import signal
 import sys
 import threading
 from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any, TypeVar
 
 if sys.platform == "win32":
@@ -20,8 +21,8 @@ T = TypeVar("T")
 def run_apart(job: Coroutine[Any, Any, T], on_interrupt: Callable[[], None] | None = None) -> T:
     """Run a job to its end, even from inside another event loop.
 
-    The job gets a thread and a loop of its own. On Ctrl-C, `on_interrupt` is called on that loop and the job
-    may wind down; a second Ctrl-C leaves at once.
+    The job gets a thread and a loop of its own. On Ctrl-C, SIGTERM or SIGHUP, `on_interrupt` is called on that
+    loop and the job may wind down; a second Ctrl-C leaves at once.
     """
     result: Future[T] = Future()
     runner = asyncio.Runner(loop_factory=new_event_loop)
@@ -37,14 +38,37 @@ def run_apart(job: Coroutine[Any, Any, T], on_interrupt: Callable[[], None] | No
             result.set_result(value)
 
     threading.Thread(target=run, name="aschlab run", daemon=True).start()
-    try:
-        _wait(result)
-    except KeyboardInterrupt:
-        if on_interrupt and not loop.is_closed():
-            loop.call_soon_threadsafe(on_interrupt)
+    with _ending_signals_interrupt() if on_interrupt else nullcontext():
+        try:
             _wait(result)
-        raise
+        except KeyboardInterrupt:
+            if on_interrupt and not loop.is_closed():
+                loop.call_soon_threadsafe(on_interrupt)
+                _wait(result)
+            raise
     return result.result()
+
+
+@contextmanager
+def _ending_signals_interrupt() -> Iterator[None]:
+    """Take the first SIGTERM or SIGHUP for Ctrl-C, unless the program handles or ignores it, as under nohup."""
+    ending = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    on_main = threading.current_thread() is threading.main_thread()
+    taken = [one for one in ending if on_main and signal.getsignal(one) == signal.SIG_DFL]
+
+    def handle_all(handler: Any) -> None:
+        for one in taken:
+            signal.signal(one, handler)
+
+    def interrupt(*_: object) -> None:
+        handle_all(signal.SIG_IGN)  # a closing terminal, or `timeout`, sends its signal twice
+        raise KeyboardInterrupt
+
+    handle_all(interrupt)
+    try:
+        yield
+    finally:
+        handle_all(signal.SIG_DFL)
 
 
 @contextmanager

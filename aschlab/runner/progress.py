@@ -27,6 +27,7 @@ class Tally:
     to_play: int = 0  # at the start: the planned trials that have steps still to take
     invalid: int = 0
     failed: int = 0
+    batch: bool = False
 
     def details(self) -> str:
         invalid = f", {self.invalid:,} invalid" if self.invalid else ""
@@ -49,6 +50,11 @@ class Watcher:
         self._progress &= not forecast.seats_a_person  # it would write over their prompt
         for warning in forecast.warnings:
             self.warn(warning)
+
+    def tell(self, news: str) -> None:
+        """Hear of something that takes a while, such as a batch."""
+        if self._progress:
+            self._console.print(news, style="dim", markup=False)
 
     def prepare(self, models: list[str]) -> None:
         """These models are about to be loaded or checked."""

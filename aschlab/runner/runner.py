@@ -2,28 +2,36 @@
 
 import asyncio
 from collections.abc import Iterator
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from aschlab.agents.human import require_terminal
 from aschlab.core.errors import InputError
 from aschlab.graphs.context import Services
 from aschlab.memory import open_store
 from aschlab.memory.store import FOLDER
+from aschlab.models import batch_files
 from aschlab.models.budget import Budget
 from aschlab.models.gateway import ModelGateway
 from aschlab.results.folder import OpenFolder
+from aschlab.results.journal_reader import read_versions
 from aschlab.results.journal_writer import JournalFile
 from aschlab.results.manifest import JOURNAL
 from aschlab.runner.dry_run import Forecast
 from aschlab.runner.event_loop import collecting_rarely
 from aschlab.runner.progress import Tally, Watcher
+from aschlab.runner.replay_check import check_by_replay
 from aschlab.runner.session import RunSession
 from aschlab.runner.trials import TrialPlayer
 from aschlab.study.design import Slot
+
+if TYPE_CHECKING:
+    from aschlab.models.batches import Batches
+    from aschlab.runner.dask.driver import Cluster
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,8 @@ class RunOptions:
     workers: int | None = None
     scheduler: str | None = None
     measure_only: bool = False  # take finished trials' measures again, and play no new trial
+    retry_invalid: bool = False
+    batch: bool = False
 
     def __post_init__(self) -> None:
         for name in ("limit", "concurrency", "workers"):
@@ -42,6 +52,8 @@ class RunOptions:
                 raise InputError(f"{name} must be a whole number of at least 1, not {value!r}.")
         if self.workers and self.scheduler:
             raise InputError("Give either workers or a scheduler, not both.")
+        if self.batch and self.on_dask:
+            raise InputError("With --batch the service does the work, so leave out the workers.")
         if self.on_dask and not find_spec("distributed"):
             raise InputError('Workers need the dask extra. In the checkout, run: pip install ".[dask]"')
 
@@ -56,64 +68,118 @@ class Runner:
     def __init__(self, trials: TrialPlayer, options: RunOptions, watcher: Watcher) -> None:
         self.options, self._trials, self._watcher = options, trials, watcher
         self.gateway = ModelGateway(concurrency=options.concurrency, budget=options.budget, warn=self._warn)
-        self._tally = Tally(self.gateway.spent)
+        self._tally = Tally(self.gateway.spent, batch=options.batch)
         self._warnings: list[str] = []
+        self._session: RunSession | None = None
+        self._cluster: Cluster | None = None
 
     async def run(self, forecast: Forecast) -> None:
-        if forecast.seats_a_person and self.options.on_dask:
-            raise InputError("A person answers at this terminal, so the study cannot run on Dask.")
-        async with AsyncExitStack() as closing:
-            self._folder = await asyncio.to_thread(OpenFolder, self.options.out, self._trials.blueprint)
-            closing.callback(self._folder.close)
+        self._forecast, options, tally = forecast, self.options, self._tally
+        self._check_options()
+        async with AsyncExitStack() as self._closing:
+            self._folder = folder = await asyncio.to_thread(OpenFolder, options.out, self._trials.blueprint)
+            self._closing.callback(folder.close)
+            if (folder.finished or folder.begun) and not options.measure_only:
+                await check_by_replay(self._trials, folder)
             await asyncio.to_thread(self._count)
-            if forecast.seats_a_person and self._tally.to_play:
+            if forecast.seats_a_person and tally.to_play:
                 require_terminal()
-            self._watcher.approve(forecast, self._tally)
-            await asyncio.to_thread(self._folder.begin, self.options.limit, forecast.warnings)
-            if self._tally.finished == self._tally.planned:
-                return
-            session = await self._open_session(forecast, closing)
-            if self.options.on_dask:
-                await self._play_on_dask(session, forecast, closing)
-            else:
-                await self._play_here(session, forecast)
-            ending = session.ending()
-        if ending:
-            raise ending
+            self._watcher.approve(forecast, tally)
+            if tally.finished + tally.to_play < tally.planned:
+                await self._measure_again()
+            await asyncio.to_thread(folder.begin, options.limit, forecast.warnings)
+            if tally.to_play:
+                slots = (slot for slot, _ in self._wanted() if slot.id not in folder.finished)
+                await self._play(slots, tally.planned)
 
-    async def _open_session(self, forecast: Forecast, closing: AsyncExitStack) -> RunSession:
+    def _check_options(self) -> None:
+        options, forecast = self.options, self._forecast
+        if forecast.seats_a_person and (options.on_dask or options.batch):
+            how = "in batches" if options.batch else "on Dask"
+            raise InputError(f"A person answers at this terminal, so the study cannot run {how}.")
+        direct = sorted({one.spec for one in forecast.needs if one.is_remote and not one.takes_batches})
+        if options.batch and direct:
+            said = f"--batch is for `openai:` models, so not for {', '.join(direct)}"
+            if not any(model.takes_batches for model in forecast.needs):
+                raise InputError(f"{said}. Leave it out.")
+            self._warn(f"{said}, whose calls are made one by one at the full price.")
+
+    async def _measure_again(self) -> None:
+        """Take the finished trials' measures again. Unless all succeed, the folder keeps the old ones."""
+        session, folder = await self._open_session(), self._folder
+        await session.journal.hold_back()
+        slots = (slot for slot, _ in self._wanted() if slot.id in folder.stale)
+        await self._play(slots, self._tally.planned - self._tally.to_play)
+        await session.journal.publish()
+
+    async def _open_session(self) -> RunSession:
         """Open the journal and the store. They close after the gateway, whose last calls they record."""
-        folder, options, tally = self._folder, self.options, self._tally
+        if self._session:
+            return self._session
+        folder, options, tally, closing = self._folder, self.options, self._tally, self._closing
         closing.push_async_callback(asyncio.to_thread, folder.note, {}, self._warnings)
+        versions = await asyncio.to_thread(read_versions, folder.path)
+        self.gateway.served |= {spec: next(iter(served)) for spec, served in versions.items()}
         journal, store = JournalFile(folder.path / JOURNAL), open_store(folder.path / FOLDER)
         for part in (journal, store, self.gateway):
             closing.push_async_callback(part.close)
         await journal.load("")
-        needs = forecast.needs if tally.to_play else {}  # a judge is prepared when it is first asked
+        needs = self._forecast.needs if tally.to_play else {}  # a judge is prepared when it is first asked
         self._watcher.prepare(list(dict.fromkeys(model.spec for model in needs)))
         limits = (options.budget, options.concurrency)
-        return RunSession(self._trials.blueprint, folder, journal, store, self.gateway, *limits, needs, tally)
+        session = RunSession(
+            self._trials.blueprint, folder, journal, store, self.gateway, *limits, needs, tally
+        )
+        self.gateway.postpones = not self._forecast.seats_a_person
+        self.gateway.queued = {} if options.batch else None
+        self._width = 1 if self._forecast.seats_a_person else self.gateway.width(self._forecast.needs)
+        if options.on_dask:
+            from aschlab.runner.dask.driver import Cluster
 
-    async def _play_here(self, session: RunSession, forecast: Forecast) -> None:
-        await session.note(await self.gateway.prepare_all(session.needs, session.journal, session.models))
-        services = Services(self.gateway, session.journal, session.store)
-        width = 1 if forecast.seats_a_person else self.gateway.width(forecast.needs)
-        with self._watcher.running(self._tally), collecting_rarely():
-            await self._trials.play_all(self._pending(), width, services, session)
+            self._cluster = Cluster(session, closing)
+            await self._cluster.start(options.workers, options.scheduler)
+        else:
+            await session.note(await self.gateway.prepare_all(needs, journal, session.models))
+        self._session = session
+        return session
 
-    async def _play_on_dask(self, session: RunSession, forecast: Forecast, closing: AsyncExitStack) -> None:
-        from aschlab.runner.dask.driver import Cluster
-
-        cluster, tally = Cluster(session, closing), self._tally
-        self.gateway.width(forecast.needs)  # the gateway learns each model's own limit
-        await cluster.start(self.options.workers, self.options.scheduler)
+    async def _play(self, slots: Iterator[Slot], wanted: int) -> None:
+        """Play these trials, and then those that were put off, until `wanted` are finished."""
+        session, forecast, tally = await self._open_session(), self._forecast, self._tally
+        services, self.gateway.prompts_left = Services(self.gateway, session.journal, session.store), None
         with self._watcher.running(tally), collecting_rarely():
-            await cluster.play(
-                self._pending(), tally.planned - tally.finished, forecast.calls / forecast.trials
-            )
+            batches = await self._open_batches(session)
+            while True:
+                if self._cluster:
+                    await self._cluster.play(slots, wanted - tally.finished, forecast.calls / forecast.trials)
+                else:
+                    await self._trials.play_all(slots, self._width, services, session)
+                if not (postponed := session.next_round()):
+                    break
+                if batches:
+                    await batches.send()
+                slots = iter(postponed)
+        if ending := session.ending(wanted):
+            raise ending
+
+    async def _open_batches(self, session: RunSession) -> "Batches | None":
+        """Collect the batches that are already paid for, with or without --batch."""
+        folder = self._folder.path / batch_files.FOLDER
+        if not (self.options.batch or await asyncio.to_thread(folder.is_dir)):
+            return None
+        from aschlab.models.batches import Batches
+
+        blueprint, batches = self._trials.blueprint, Batches(self.gateway, folder, self._watcher.tell)
+        models = {
+            one for cell in blueprint.design.cells for one in blueprint.roster.resolve(cell.levels).values()
+        }
+        self._folder.begun |= await batches.take_up(models, session.journal)
+        return batches if self.options.batch else None
 
     def _count(self) -> None:
         folder, tally = self._folder, self._tally
+        if self.options.retry_invalid:
+            folder.retry({slot.id for slot in self._trials.design.slots(self.options.limit)})
         tally.planned = tally.to_play = self._planned()
         for slot, planned in self._wanted() if folder.finished else ():
             if (trial := slot.id) in folder.finished:
@@ -130,10 +196,8 @@ class Runner:
         yield from ((slot, True) for slot in islice(slots, self._planned()))
         yield from ((slot, False) for slot in (slots if stale else ()) if slot.id in stale)
 
-    def _pending(self) -> Iterator[Slot]:
-        settled = self._folder.finished - self._folder.stale
-        return (slot for slot, _ in self._wanted() if slot.id not in settled)
-
     def _warn(self, message: str) -> None:
-        self._warnings.append(message)
-        self._watcher.warn(message)
+        if message not in self._forecast.warnings:
+            self._warnings.append(message)
+            with suppress(OSError):  # the terminal may be gone, and a paid call is waiting to be recorded
+                self._watcher.warn(message)

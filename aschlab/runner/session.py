@@ -22,6 +22,7 @@ from aschlab.study.design import Slot
 from aschlab.study.loading import Blueprint
 
 MOST_FAILURES = 20  # trials that hit a mistake in the study, before the run gives up
+FEW_PROMPTS = 3  # if no more are left failing, the fault may be theirs and not the service's
 MOST_UNSCORED = 5  # first trials, all without probabilities, before the run gives up
 
 
@@ -36,6 +37,7 @@ class RunSession:
     concurrency: int | None
     needs: dict[ModelSpec, set[Need]]
     tally: Tally
+    _postponed: list[Slot] = field(default_factory=list)
     _mistakes: list[Mistake] = field(default_factory=list)
     _unscored: list[tuple[Slot, Outcome]] = field(default_factory=list)
     _failure: Exception | None = None
@@ -71,6 +73,23 @@ class RunSession:
     async def begin(self, slot: Slot) -> Outcome | None:
         return (await self.past(slot))[1]
 
+    def postpone(self, slot: Slot) -> None:
+        self._postponed.append(slot)
+        self.folder.begun.add(slot.id)
+
+    def next_round(self) -> list[Slot]:
+        """The trials that were put off. The gateway learns whether they come down to a few prompts."""
+        slots, self._postponed, design = self._postponed, [], self.blueprint.design
+        counts = [len(slots)]
+        for own, every in (
+            ({one.item for one in slots}, design.items),
+            ({one.cell.id for one in slots}, design.cells),
+        ):
+            counts += [len(own)] if 2 * len(own) <= len(every) else []
+        few = min(counts) <= FEW_PROMPTS and self.tally.finished >= len(slots)
+        self.gateway.prompts_left = min(counts) if few else None
+        return [] if self.stopped else slots
+
     def release(self, slot: Slot) -> None:
         self.journal.release(slot.id)
 
@@ -95,8 +114,8 @@ class RunSession:
         if self.tally.failed >= MOST_FAILURES:
             self.stop(error)
 
-    def ending(self) -> Exception | None:
-        """Why the planned trials are not all finished."""
+    def ending(self, wanted: int) -> Exception | None:
+        """Why the run has failed, or fewer trials are finished than `wanted`."""
         if self._mistakes:
             return self.blueprint.document.located(*self._mistakes)
-        return self._failure or (self.gateway.failure if self.tally.finished < self.tally.planned else None)
+        return self._failure or (self.gateway.failure if self.tally.finished < wanted else None)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Protocol
 
 from langgraph.errors import GraphRecursionError
@@ -17,6 +17,7 @@ from aschlab.graphs.nodes import Work
 from aschlab.graphs.state import TrialState
 from aschlab.graphs.steps import MOST_STEPS
 from aschlab.graphs.trial import build_trial, set_up
+from aschlab.models.backend import Postponed
 from aschlab.results.outcome import Outcome
 from aschlab.study.design import Slot
 from aschlab.study.loading import Blueprint
@@ -53,6 +54,8 @@ class Recorder(Protocol):
 
     def finish(self, slot: Slot, outcome: Outcome) -> None: ...
 
+    def postpone(self, slot: Slot) -> None: ...
+
     def fail(self, error: StudyError) -> None: ...
 
     def stop(self, error: Exception) -> None: ...
@@ -78,6 +81,8 @@ class TrialPlayer:
             while not recorder.stopped and (slot := next(slots, None)):
                 try:
                     recorder.finish(slot, await self.take(slot, services, await recorder.begin(slot)))
+                except Postponed:
+                    recorder.postpone(slot)
                 except StudyError as error:
                     recorder.fail(error)
                 except Exception as error:
@@ -86,6 +91,19 @@ class TrialPlayer:
                     recorder.release(slot)
 
         await asyncio.gather(*(work() for _ in range(width)))
+
+    async def steps_of(self, slot: Slot, services: Services) -> dict[str, Any]:
+        """The state after a trial's steps, with no measure taken."""
+        start = set_up(self.blueprint.compiled, services, self.design.trial_at(slot))
+        return await self._unmeasured.ainvoke(start, context=services)
+
+    @cached_property
+    def _unmeasured(self) -> Graph:
+        async def nothing(_node: Any) -> None:
+            pass
+
+        graph = build_trial(self.blueprint.compiled, {MEASURE: nothing}).compile(False)
+        return graph.with_config(recursion_limit=MOST_STEPS)
 
     async def take(self, slot: Slot, services: Services, old: Outcome | None = None) -> Outcome:
         """Play a trial. Given its `old` outcome, only measure it again, and take no step."""

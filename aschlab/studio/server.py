@@ -67,10 +67,12 @@ def serve(graphs: Mapping[str, AnyGraph], port: int, *, browser: bool) -> None:
     """Serve until interrupted. The server keeps its threads in .langgraph_api, in the working folder."""
     from langgraph_api.cli import run_server
 
+    from aschlab.studio import origins
+
     # The server takes only names to import, so the graphs are put in a module made for them.
     module = sys.modules[_MODULE] = ModuleType(_MODULE)
     vars(module).update({f"graph_{number}": graph for number, graph in enumerate(graphs.values())})
-    os.environ.update(_QUIET)
+    os.environ.update(_QUIET, CORS_ALLOW_ORIGINS=",".join(origins.allowed_origins()))
     if not tracing_is_enabled():  # with a key, the server would trace and report its use unasked
         os.environ.update(LANGSMITH_TRACING="false", LANGSMITH_API_KEY="", LANGCHAIN_API_KEY="")
     os.environ.setdefault("LOG_LEVEL", "WARNING")
@@ -79,6 +81,7 @@ def serve(graphs: Mapping[str, AnyGraph], port: int, *, browser: bool) -> None:
         port,
         graphs={name: f"{_MODULE}:graph_{number}" for number, name in enumerate(graphs)},
         open_browser=browser,
+        http={"app": f"{origins.__name__}:app"},
     )
 
 

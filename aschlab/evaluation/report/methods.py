@@ -11,6 +11,8 @@ from aschlab.evaluation.report.tabular import Table, tabulate
 from aschlab.evaluation.results import Results
 from aschlab.evaluation.statistics.answer_checks import cut_off
 from aschlab.evaluation.statistics.findings import Findings
+from aschlab.models.services import NOT_SAMPLING
+from aschlab.models.settings import ignored_by, unassured
 
 _SCORING = {
     "exact": "exact probabilities",
@@ -20,6 +22,7 @@ _SCORING = {
 _READING = {
     "text": "read from sampled replies",
     "logprobs": "drawn from the options' normalized probabilities",
+    "json": "read from sampled replies that were held to a JSON schema",
     "reader": "read from sampled replies by a second model",
 }
 
@@ -50,8 +53,10 @@ def _levels(labels: list[Any]) -> str:
     return ", ".join(map(level, labels)) if len(labels) <= 11 else counted(len(labels), "level")
 
 
-def _settings(sent: dict[str, Any]) -> str:
-    shown = {key: value for key, value in sent.items() if key != "model" and value not in (None, [], ())}
+def _settings(spec: str, sent: dict[str, Any]) -> str:
+    """The settings that took effect. A schema is not one of them, as it differs by question."""
+    left_out = {*NOT_SAMPLING, *ignored_by(spec, sent), *unassured(spec, sent), "response_format"}
+    shown = {key: value for key, value in sent.items() if key not in left_out and value not in (None, [], ())}
     return ", ".join(
         f"{key} {json.dumps(value, ensure_ascii=False, default=str)}" for key, value in shown.items()
     )
@@ -66,9 +71,12 @@ def _models(results: Results) -> str:
         roles = [name for name in named if spec_of(named, name) == spec]
         facts = [f"as {listing(roles)}"] if roles and len(named) > 1 else []
         facts += [f"revision {info['revision']}"] if info.get("revision") else []
+        facts += _served(str(spec), (results.provenance.get("served") or {}).get(spec, {}), info)
         for kind, sent in zip(usage["kind"], usage["settings"], strict=True):
             if kind == "generate":
-                settings = [text for text in dict.fromkeys(map(_settings, plain(sent) or [])) if text]
+                settings = [
+                    *filter(None, dict.fromkeys(_settings(str(spec), one) for one in plain(sent) or []))
+                ]
                 more = f", and {counted(len(settings) - 3, 'other setting')}" if len(settings) > 3 else ""
                 facts.append(f"sampled with {' or '.join(settings[:3]) or 'the default settings'}{more}")
             elif kind == "score":
@@ -83,6 +91,14 @@ def _models(results: Results) -> str:
     if not described:
         return "No model was called."
     return f"The model{'s were' if len(described) > 1 else ' was'} {listing(described)}."
+
+
+def _served(spec: str, versions: dict[str, int], info: dict[str, Any]) -> list[str]:
+    if len(versions) > 1:
+        each = (f"{level(version)} in {counted(calls, 'call')}" for version, calls in versions.items())
+        return [f"served as {listing(each)}"]
+    named = info.get("revision") or not versions or spec.endswith(*versions)
+    return [] if named else [f"served as {level(*versions)}"]
 
 
 def _answers(results: Results) -> str:
@@ -108,6 +124,8 @@ def _exclusions(results: Results) -> str:
             f"{planned - finished:,} had not finished when this was written" if planned > finished else "",
         ]
         text = f"Of these trials, {listing(filter(None, counts))}."
+    if retried := results.provenance.get("retried"):
+        text += f" We retried {counted(retried, 'trial')} that had ended invalid, and kept the last outcome."
     failed = [
         f"{attempts[status]:,} {status}"
         for status in ("refused", "unreadable", "truncated")

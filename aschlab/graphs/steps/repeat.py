@@ -16,8 +16,6 @@ from aschlab.graphs.steps.base import MOST_STEPS, Step, add_steps
 if TYPE_CHECKING:
     from aschlab.graphs.steps import AnyStep
 
-DRY_RUN_PASSES = 100
-
 
 def _passes(value: Any) -> Any:
     if not isinstance(value, list) and (type(value) is not int or value < 0):
@@ -56,7 +54,8 @@ class RepeatStep(Step):
         if not _is_inside(node.step, node.state):
             return await super().take(key, node)
         *outer, loop = node.state["loops"]
-        finished = node.holds(self.until, (*key, "until")) or loop["index"] + 1 == len(loop["elements"])
+        ends = node.services.endless is None and node.holds(self.until, (*key, "until"))
+        finished = ends or loop["index"] + 1 == len(loop["elements"])
         return node.change(loops=outer if finished else [*outer, loop | {"index": loop["index"] + 1}])
 
     async def run(self, node: NodeContext, key: Key) -> None:
@@ -67,7 +66,9 @@ class RepeatStep(Step):
             problem = f"Expected a list, or from 0 to {MOST_STEPS:,} passes, but got {passes!r}."
             raise StudyError(Mistake(problem, (*key, "repeat")))
         if node.services.dry_run and self.until is not False:  # random answers may never meet the condition
-            passes = passes[:DRY_RUN_PASSES]
+            if (endless := node.services.endless) is not None:
+                endless[node.step] = max(endless.get(node.step, 1), len(passes) / node.services.most_passes)
+            passes = passes[: node.services.most_passes]
         if passes:
             loop = Loop(step=node.step, name=self.name, elements=passes, index=0)
             node.change(loops=[*node.state["loops"], loop])

@@ -108,7 +108,9 @@ class Connection:
                 "prompts and keys elsewhere. Give the final address."
             )
         text = redact(response.text, self._secrets)
-        return Fault(response.status_code, text, retry_after(response.headers), allowances_in(response.headers))
+        return Fault(
+            response.status_code, text, retry_after(response.headers), allowances_in(response.headers)
+        )
 
     def lost(self, error: BaseException) -> Transient:
         chain = [error]
@@ -126,4 +128,6 @@ def whole(data: Any, status: int) -> dict[str, Any] | Fault:
         holds = isinstance(data, dict) and (data.get("choices") or data.get("data"))
         return data if holds else Fault(status, json.dumps(data))
     code = error_in(data).get("code")
-    return Fault(code if isinstance(code, int) and 400 <= code < 600 else status, json.dumps({"error": data["error"]}))
+    return Fault(
+        code if isinstance(code, int) and 400 <= code < 600 else status, json.dumps({"error": data["error"]})
+    )

@@ -59,7 +59,9 @@ class Cluster:
 
     def _submit(self, batch: list[Place], width: int) -> asyncio.Task[None]:
         self._service.out |= dict.fromkeys(batch, False)
-        future = self._client.submit(play_batch, self._client.id, batch, width, pure=False)
+        future = self._client.submit(
+            play_batch, self._client.id, batch, width, self._session.gateway.prompts_left, pure=False
+        )
 
         async def outcome() -> None:
             try:

@@ -84,9 +84,11 @@ class DriverService:
         if number is not None:
             worker.outbox.send((number, *reply))
 
-    async def _hold_turn(self, worker: _Worker, number: int | None, ticket: int, *model: Any) -> None:
+    async def _hold_turn(
+        self, worker: _Worker, number: int | None, ticket: int, tokens: int, *model: Any
+    ) -> None:
         worker.turns[ticket] = left = asyncio.get_running_loop().create_future()
-        async with self._session.gateway.turn(self._model(*model)):
+        async with self._session.gateway.turn(self._model(*model), tokens):
             worker.outbox.send((number, None, None))
             await left
 
@@ -121,9 +123,14 @@ class DriverService:
             self._session.finish(self._slot(place), outcome)
             self._session.journal.release(outcome.trial)
 
+    async def _postpone(self, _: _Worker, place: Place) -> None:
+        if self.out.pop(place, None) is not None:
+            self._session.postpone(self._slot(place))
+
     async def _record(self, _: _Worker, call: Call) -> None:
         if call.kind in MODEL_KINDS:
             self._session.tally.spent.add(call, call.cost)
+            self._session.gateway.note_version(call.model, call.reply.get("served_by", ""))
         await self._session.journal.record(call)
 
     async def _reserve(self, worker: _Worker, most: float, least: float | None) -> None:

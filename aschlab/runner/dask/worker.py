@@ -34,7 +34,7 @@ Place = tuple[int, str, int]
 _sessions: dict[str, Future["WorkerSession"]] = {}
 
 
-def play_batch(run: str, places: list[Place], width: int) -> None:
+def play_batch(run: str, places: list[Place], width: int, prompts_left: int | None) -> None:
     """The Dask task. Its trials go to the driver one by one, so playing it twice repeats none.
 
     `run` is the id of the driver's Dask client, and names its queue.
@@ -44,6 +44,7 @@ def play_batch(run: str, places: list[Place], width: int) -> None:
     if _sessions.setdefault(f"{run} {worker.address}", joining) is joining:
         threading.Thread(target=asyncio.run, args=(_serve(run, worker, joining),), daemon=True).start()
     session = _sessions[f"{run} {worker.address}"].result()
+    session.gateway.prompts_left = prompts_left
     asyncio.run_coroutine_threadsafe(session.play(places, width), session.loop).result()
 
 
@@ -134,6 +135,7 @@ class WorkerSession:
             warn=lambda message: link.tell("warn", message),
             shared_limit=self._turn,
         )
+        self.gateway.postpones = True
 
     @classmethod
     async def join(cls, link: DriverLink) -> "WorkerSession":
@@ -170,10 +172,10 @@ class WorkerSession:
             raise batch.failure
 
     @asynccontextmanager
-    async def _turn(self, model: ModelSpec) -> AsyncIterator[None]:
+    async def _turn(self, model: ModelSpec, tokens: int) -> AsyncIterator[None]:
         ticket = next(self._link.numbers)
         try:
-            await self._link.ask("enter", ticket, model.spec, model.base_url, model.api_key_env)
+            await self._link.ask("enter", ticket, tokens, model.spec, model.base_url, model.api_key_env)
             yield
         finally:
             self._link.tell("leave", ticket)
@@ -216,6 +218,9 @@ class _Batch:
 
     def finish(self, slot: Slot, outcome: Outcome) -> None:
         self.link.tell("finish", self.trials[slot.id][0], outcome)
+
+    def postpone(self, slot: Slot) -> None:
+        self.link.tell("postpone", self.trials[slot.id][0])
 
     def fail(self, error: StudyError) -> None:
         self.link.tell("fail", error)

@@ -1,0 +1,80 @@
+"""A call that is yet to be made, what the gateway keeps for its model, and the record that it leaves."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from aschlab.core.journal import FAILED_TRY, Call, CallKey, Journal
+from aschlab.models.backend import Reply, Request, Transient
+from aschlab.models.backend_pool import SharedBackend
+from aschlab.models.budget import most_cost
+from aschlab.models.limits import RetryPolicy
+from aschlab.models.prices import Rates
+from aschlab.models.records import to_record
+from aschlab.models.spec import ModelSpec
+
+
+@dataclass
+class ModelState:
+    """What the gateway keeps for one spec."""
+
+    model: ModelSpec
+    shaping: str
+    shared: SharedBackend
+    policy: RetryPolicy
+    price: Rates | None = None
+    tier: str = ""
+    fields: dict[str, Any] = field(default_factory=dict)  # what each request gets beside its settings
+    priced: bool = False
+
+
+class PendingCall(NamedTuple):
+    """A call that the journal does not hold."""
+
+    state: ModelState
+    request: Request
+    key: CallKey
+    digest: str
+    journal: Journal
+
+    @property
+    def place(self) -> tuple[int, CallKey, str]:
+        return id(self.journal), self.key, self.digest
+
+    def ceiling(self, reply: Reply | None = None, tier: str = "") -> float:
+        price = self.state.price
+        return most_cost(self.request, price, reply, tier or self.state.tier) if price else 0.0
+
+    def cost_of(self, reply: Reply) -> float | None:
+        """By the model's `price`, else as the service stated it, else by the listed price."""
+        state = self.state
+        if state.model.is_free:
+            return 0.0
+        if reply.cost is not None and state.model.price is None:
+            return reply.cost
+        if state.price is None or reply.input_tokens is None or reply.output_tokens is None:
+            return reply.cost
+        counts = (reply.input_tokens, reply.output_tokens, reply.cached_tokens or 0, reply.cache_writes)
+        return state.price.of(*counts, reply.tier or state.tier)
+
+    def answered(self, reply: Reply, seconds: float, *, empty: bool = False) -> Call:
+        """The record of a reply. One that is `empty` was paid for, but is never replayed."""
+        kind, digest = self.request.kind, FAILED_TRY + self.digest if empty else self.digest
+        record = to_record(kind, reply) | ({"finish": "empty"} if empty else {})
+        usage = (reply.input_tokens, reply.output_tokens, reply.cached_tokens, self.cost_of(reply), seconds)
+        return Call(self.key, digest, kind, reply.sent, record, self.state.model.spec, *usage)
+
+    def ended(self, kind: str, problem: str) -> Call:
+        """The record of an `overflow` or a `failed` prompt, which a replay must meet again."""
+        return Call(self.key, self.digest, kind, {}, {kind: problem}, self.state.model.spec)
+
+    def failed_try(self, fault: Transient) -> Call:
+        """A note for later commands that the call kept failing in this one."""
+        return Call(self.key, FAILED_TRY + self.digest, "note", {}, {"fault": str(fault)})
+
+    def given_up(self, fault: Transient) -> Call:
+        """The record of a prompt that always fails. If the model always says nothing, that is its answer."""
+        spec = self.state.model.spec
+        if fault.blank:
+            return Call(self.key, self.digest, "blank", {}, {"text": ""}, spec)
+        said = f"{spec} answers other prompts, but failed on this one at every try. {fault}"
+        return self.ended("failed", str(fault) if fault.kind == "rejected" else said)

@@ -1,0 +1,83 @@
+"""Tells a prompt that always fails from a service that is failing, by how the model's other calls go."""
+
+import itertools
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from aschlab.models.backend import Transient
+
+TRIES = 3
+_MOST_TRIES = 12
+_BY_CHANCE = 1e-6  # how likely a sound prompt may be to fail all its tries at a flaky service
+
+
+class Try(NamedTuple):
+    """When a try was sent, and when the latest one that had been answered by then was."""
+
+    sent: int
+    last_answered: int
+
+
+@dataclass
+class Failing:
+    """A call that has only failed so far."""
+
+    fault: Transient
+    first_sent: int
+    first_failed: int
+    before: bool  # it failed in an earlier command too
+    tries: int = 0
+    witnessed: bool = False  # between two of its failures, another call was sent and answered
+    postponed: bool = False
+
+
+class FailureLog:
+    """One model's failing calls. Its times are counts of events."""
+
+    def __init__(self) -> None:
+        self.failing: dict[Hashable, Failing] = {}
+        self.answered = 0
+        self._clock = itertools.count(1)
+        self._last_answered = 0
+        self._passing_faults = 0
+
+    def sending(self) -> Try:
+        return Try(next(self._clock), self._last_answered)
+
+    def succeeded(self, call: Hashable, this: Try) -> None:
+        self.answered += 1
+        self._last_answered = max(self._last_answered, this.sent)
+        if failing := self.failing.pop(call, None):
+            self._passing_faults += failing.tries
+
+    def failed(self, call: Hashable, this: Try, fault: Transient, before: bool) -> Failing:
+        failing = self.failing.setdefault(call, Failing(fault, this.sent, next(self._clock), before))
+        failing.fault = fault
+        failing.tries += 1
+        failing.witnessed = this.last_answered > failing.first_failed
+        return failing
+
+    def is_hopeless(self, failing: Failing, prompts_left: int | None) -> bool:
+        """Whether the fault lies with the prompt.
+
+        `prompts_left` is given at the end of a run, when only a few prompts are left and no other call
+        can show that the service works.
+        """
+        kind = failing.fault.kind
+        if kind == "rejected":
+            return failing.witnessed or prompts_left is not None
+        if failing.tries < self._tries_needed():
+            return False
+        if failing.witnessed or prompts_left is None:
+            return failing.witnessed
+        overtaken = self._last_answered >= failing.first_sent  # a call sent with it or later was answered
+        return failing.before or overtaken or (kind == "empty" and prompts_left == 1)
+
+    def _tries_needed(self) -> int:
+        """A few, or more at a service whose faults have been seen to pass."""
+        if not self._passing_faults:
+            return TRIES
+        rate = self._passing_faults / (self._passing_faults + self.answered)
+        return max(TRIES, min(_MOST_TRIES, math.ceil(math.log(_BY_CHANCE) / math.log(rate))))

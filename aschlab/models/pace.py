@@ -1,0 +1,122 @@
+"""Spaces one model's calls by its `rpm` and `tpm`, and by the limits that its service reports."""
+
+import asyncio
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
+
+from aschlab.core.errors import Stopped
+from aschlab.models.backend import Allowance, Request
+from aschlab.models.services import LIMIT_HEADERS
+
+_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86_400}
+_CHARACTERS_PER_TOKEN = 4
+_LONGEST_WINDOW = 120.0  # seconds; a limit that lasts longer is a quota, which is not waited for
+_UNSAID_RESET = 1.0
+
+
+class Sent(NamedTuple):
+    """How much has been sent to a model so far."""
+
+    requests: int = 0
+    tokens: int = 0
+
+
+class _Window(NamedTuple):
+    ceiling: float  # what `Sent` may reach before `ends`
+    ends: float
+    allowance: Allowance
+    as_of: int  # the request whose reply gave it
+
+
+class Pace:
+    """One wait, shared by all calls to a model."""
+
+    def __init__(self, spec: str) -> None:
+        self.rpm: float | None = None
+        self.tpm: float | None = None
+        self._spec = spec
+        self._sent = Sent()
+        self._held_until = self._next_request = self._next_tokens = 0.0
+        self._windows: dict[str, _Window] = {}
+        self._line = asyncio.Lock()
+
+    async def wait(self, tokens: int, patience: float, stopping: asyncio.Event) -> Sent:
+        """Wait until a call of about this size may go, or the run stops. Gives the count with that call."""
+        async with self._line:
+            while (wait := self._opens(tokens, patience) - time.monotonic()) > 0 and not stopping.is_set():
+                with suppress(TimeoutError):  # it looks again each second, as a reply may lift the limit
+                    await asyncio.wait_for(stopping.wait(), min(wait, 1))
+            now = time.monotonic()
+            self._next_request = now + (60 / self.rpm if self.rpm else 0)
+            self._next_tokens = now + (60 * tokens / self.tpm if self.tpm else 0)
+            self._sent = Sent(self._sent.requests + 1, self._sent.tokens + tokens)
+            return self._sent
+
+    def hold(self, seconds: float) -> None:
+        self._held_until = max(self._held_until, time.monotonic() + seconds)
+
+    def used_more(self, tokens: int) -> None:
+        """Make later calls wait for the tokens that a call took beyond its estimate."""
+        if self.tpm and tokens > 0:
+            self._next_tokens = max(self._next_tokens, time.monotonic()) + 60 * tokens / self.tpm
+
+    def hear(self, allowances: Mapping[str, Allowance], sent: Sent) -> None:
+        """Take in what the reply to the call numbered `sent` says is left."""
+        now = time.monotonic()
+        for name, allowance in allowances.items():
+            old = self._windows.get(name)
+            spent = old and old.allowance.remaining < 1 and old.ends > now
+            if allowance.remaining < 1 or not (old and (spent or old.as_of > sent.requests)):
+                ceiling = allowance.remaining + (sent.tokens if "tokens" in name else sent.requests)
+                self._windows[name] = _Window(ceiling, now + allowance.reset, allowance, sent.requests)
+
+    def _opens(self, tokens: int, patience: float) -> float:
+        opens, now = max(self._held_until, self._next_request, self._next_tokens), time.monotonic()
+        for name, window in list(self._windows.items()):
+            used, wanted = (self._sent.tokens, tokens) if "tokens" in name else (self._sent.requests, 1)
+            limit = window.allowance.limit
+            if window.ends <= now:
+                if not limit or wanted > limit:
+                    del self._windows[name]
+                    continue
+                fresh = Allowance(limit, _UNSAID_RESET, limit)  # until a reply says more
+                window = _Window(used + limit, now + fresh.reset, fresh, self._sent.requests + 1)
+                self._windows[name] = window
+            if used + wanted > window.ceiling:
+                if window.ends - now <= max(patience, _LONGEST_WINDOW):
+                    opens = max(opens, window.ends)
+                elif window.allowance.remaining < 1:
+                    raise Stopped(f"{self._spec} has reached its limit for {window.ends - now:.0f} seconds.")
+        return opens
+
+
+def tokens_in(request: Request) -> int:
+    """Estimate a call's tokens as services do for their limits: the prompt and the longest reply."""
+    return sum(map(len, request.contents())) // _CHARACTERS_PER_TOKEN + 1 + (request.max_tokens or 0)
+
+
+def allowances_in(headers: Mapping[str, str]) -> dict[str, Allowance]:
+    """What a response's rate-limit headers say is left of each limit."""
+    said = {name.lower(): value for name, value in headers.items() if "ratelimit" in name.lower()}
+    found = {}
+    for form in LIMIT_HEADERS if said else ():
+        with suppress(KeyError, ValueError):
+            remaining, reset = float(said[form.format("remaining")]), said.get(form.format("reset"))
+            if remaining >= 0:  # Azure writes -1 where it has no limit
+                limit = float(said.get(form.format("limit")) or 0)
+                found[form] = Allowance(remaining, seconds_in(reset) if reset else _UNSAID_RESET, limit)
+    return found
+
+
+def seconds_in(text: str) -> float:
+    """Read a wait such as 4, 12ms or 6m0s, or the moment when it ends. Raises ValueError."""
+    if re.fullmatch(r"([\d.]+ ?(ms|[smhd]))+", text := text.strip()):
+        return sum(float(count) * _UNITS[unit] for count, unit in re.findall(r"([\d.]+) ?(ms|[smhd])", text))
+    if not re.fullmatch(r"[\d.]+", text):
+        return max(0.0, datetime.fromisoformat(text).timestamp() - time.time())
+    number = float(text)  # seconds to wait, or since 1970, or milliseconds since then
+    return number if number < 1e9 else max(0.0, (number if number < 1e12 else number / 1000) - time.time())
