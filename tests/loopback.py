@@ -25,6 +25,7 @@ A run that scores first sends a probe or two (`request.is_probe`), so give `top`
 with logprobs: the function is asked once per prompt, option included, and `top` gives the probability of any
 word in it (a word not in `top` has probability 1, so only the option counts unless the prompt holds it too).
 Embeddings are bags of words; the function is asked about them too, but only a Fail, Raw, DROP or HANG counts.
+With `any_path=True` it stands for other protocols too: the function gives a Raw or a Fail for any path.
 An exception in the function is raised again when the `with` block ends.
 """
 
@@ -95,7 +96,8 @@ class Raw:
 
 
 class Loopback:
-    def __init__(self, decide=lambda request: "ok", *, completions=True, echo=False):
+    def __init__(self, decide=lambda request: "ok", *, completions=True, echo=False, any_path=False):
+        self.any_path = any_path
         self.decide = decide  # may be replaced while the server is up
         self.requests = []
         self.most_at_once = 0
@@ -137,6 +139,11 @@ class Loopback:
 
     def _respond(self, request):
         route = request.path.partition("?")[0].removeprefix("/v1/")
+        if self.any_path:
+            if not route.endswith("chat/completions"):
+                decided = self.decide(request)
+                return _failure(decided) if isinstance(decided, Fail) else decided
+            route = "chat/completions"
         if route == "completions" and not self._completions:
             return _failure(Fail(404, "This is a chat model. Use v1/chat/completions."))
         if route not in ("chat/completions", "completions", "embeddings"):
@@ -250,7 +257,8 @@ class _Handler(BaseHTTPRequestHandler):
     wbufsize = -1
 
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = json.loads(body) if body.startswith(b"{") else {"form": body} if body else {}
         headers = {name.lower(): value for name, value in self.headers.items()}
         raw = self.server.loopback.respond(self.path, body, headers)
         if raw is None:
@@ -266,6 +274,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(data)
+
+    do_GET = do_POST
 
     def log_message(self, *_):
         pass

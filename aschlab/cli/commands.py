@@ -21,7 +21,7 @@ from aschlab.core.errors import InputError, Stopped, StudyError
 from aschlab.core.journal import DiskFull, is_disk_full
 from aschlab.core.version import __version__
 
-_NO_ROOM = "Free some disk space, and the same command goes on. A reply that could not be recorded is asked for again."
+_NO_ROOM = "Free some disk space, and the same command goes on. It repeats any call that was not recorded."
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 

@@ -1,15 +1,19 @@
 """A call that is yet to be made, what the gateway keeps for its model, and the record that it leaves."""
 
+import asyncio
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from aschlab.core.errors import InputError
 from aschlab.core.journal import FAILED_TRY, Call, CallKey, Journal
 from aschlab.models.backend import Reply, Request, Transient
 from aschlab.models.backend_pool import SharedBackend
 from aschlab.models.budget import most_cost
+from aschlab.models.integrations import require_package
 from aschlab.models.limits import RetryPolicy
 from aschlab.models.prices import Rates
 from aschlab.models.records import to_record
+from aschlab.models.settings import ignored_by, request_fields, setting_warnings, true_spec
 from aschlab.models.spec import ModelSpec
 
 
@@ -25,6 +29,23 @@ class ModelState:
     tier: str = ""
     fields: dict[str, Any] = field(default_factory=dict)  # what each request gets beside its settings
     priced: bool = False
+    preparing: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    def look_up(self, price: Rates | None, needs_price: bool) -> list[str]:
+        """Check the model's package, settings and price, and give the warnings. It reads .env."""
+        model = self.model
+        require_package(model)
+        warnings, spec = list(setting_warnings(model)), true_spec(model)
+        self.fields = request_fields(model, spec)
+        self.tier = "" if "service_tier" in ignored_by(spec, self.fields) else model.tier
+        if needs_price and (price is None or price.of(0, 0, tier=self.tier) is None):
+            raise InputError(
+                f"--max-cost needs a price for {model.spec}, and none is known. Add "
+                "`price: {input: ..., output: ...}` to the model, in US dollars per million tokens, "
+                "or use --max-calls."
+            )
+        self.price, self.priced = price, True
+        return warnings
 
 
 class PendingCall(NamedTuple):

@@ -29,12 +29,10 @@ from aschlab.models.budget import Budget, Spent
 from aschlab.models.calls import ModelState, PendingCall
 from aschlab.models.failures import TRIES, Failing, Try
 from aschlab.models.in_flight import Record, RunningCall, RunningCalls
-from aschlab.models.integrations import require_package
 from aschlab.models.limits import AdaptiveSemaphore, RetryPolicy
 from aschlab.models.pace import tokens_in
 from aschlab.models.prices import price_of
 from aschlab.models.records import from_record
-from aschlab.models.settings import ignored_by, request_fields, setting_warnings, true_spec
 from aschlab.models.spec import EMBEDDED, ModelSpec
 
 CONCURRENCY = 16
@@ -93,9 +91,8 @@ class ModelGateway:
         With `known`, it keeps to the scoring methods that an earlier run recorded.
         """
         state = self.state_of(model)
-        if not state.priced:
-            await asyncio.to_thread(self._look_up, state, warnings := list[str]())
-            for warning in warnings:
+        async with state.preparing:
+            for warning in () if state.priced else await asyncio.to_thread(self._look_up, state):
                 self.warn(warning)
 
         async def ask(probe: Request) -> Reply:
@@ -237,24 +234,8 @@ class ModelGateway:
         shared = self._backends.setdefault((*place, route, built_with), SharedBackend(self._open))
         return self._states.setdefault(model, ModelState(model, fingerprint(model.shaping()), shared, policy))
 
-    def _look_up(self, state: ModelState, warnings: list[str]) -> None:
-        """Check a model's settings and find its price. It reads .env, so keep it off the event loop."""
-        model = state.model
-        require_package(model)
-        warnings += setting_warnings(model)
-        spec = true_spec(model)
-        state.fields = request_fields(model, spec)
-        state.tier = "" if "service_tier" in ignored_by(spec, state.fields) else model.tier
-        state.price = price_of(model)
-        if self.budget.max_cost is not None and (
-            not state.price or state.price.of(0, 0, tier=state.tier) is None
-        ):
-            raise InputError(
-                f"--max-cost needs a price for {model.spec}, and none is known. Add "
-                "`price: {input: ..., output: ...}` to the model, in US dollars per million tokens, "
-                "or use --max-calls."
-            )
-        state.priced = True
+    def _look_up(self, state: ModelState) -> list[str]:
+        return state.look_up(price_of(state.model), self.budget.max_cost is not None)
 
     def _fail(self, state: ModelState, error: Stopped | InputError) -> None:
         if self._stop_on_failure:

@@ -47,7 +47,9 @@ def build_client(model: ModelSpec, warn: Callable[[str], None]) -> Any:
         module, kind = langchain_providers()[provider][:2]
         declared = getattr(import_module(module), kind).model_fields
         takes = {*declared, *(one.alias for one in declared.values())}
-        built = {key: value for key, value in ({"max_retries": 0} | fields).items() if key in takes}
+        built: dict[str, Any] = {
+            key: value for key, value in ({"max_retries": 0} | fields).items() if key in takes
+        }
         if access.url:
             built[known.address_field] = access.url.rstrip("/").removesuffix(known.address_ending)
         if access.key or (known.access and not (access.trusted and _has_token(takes))):

@@ -66,9 +66,12 @@ class LangChainBackend:
         else:
             self._rejections = 0
             return unless_empty(self._read(message, sent), request)
-        if fault.cause == "rejected" and fault.status and self._rejections < _REJECTIONS_IN_A_ROW:
-            if not any(re.search(rf"\b{re.escape(name)}\b", fault.text) for name in sent.keys() - _CONTENT):
-                self._rejections += 1
+        of_a_setting = any(
+            re.search(rf"\b{re.escape(name)}\b", fault.text) for name in sent.keys() - _CONTENT
+        )
+        if fault.cause == "rejected" and fault.status and not of_a_setting:
+            self._rejections += 1
+            if self._rejections <= _REJECTIONS_IN_A_ROW:
                 raise TrialError(f"{self._spec} rejected this trial's request ({fault}).", "rejected")
         return outcome(fault, self._spec, sent, "Check the key that the model was built with.")
 
@@ -92,7 +95,7 @@ class LangChainBackend:
         sent = settings | request.extra | extra
         if payload_of := getattr(model, "_get_request_payload", None):  # OpenAI's and Anthropic's have it
             try:
-                payload = payload_of([HumanMessage("?")], **(bound | extra))
+                payload = payload_of([HumanMessage("?")], **{**bound, **extra})
             except (ValueError, TypeError) as error:
                 raise InputError(f"{self._spec} does not take the study's settings: {error}") from None
             payload |= payload.pop("extra_body", None) or {}

@@ -67,6 +67,7 @@ REQUIRED = "require_parameters"
 NOT_SAMPLING = ("model", "provider", "plugins", "service_tier", "cache_control", "store", "stream", "usage")
 """Request fields that say how a call is routed or billed."""
 
+THINKING_ON = {"none": "medium", "disabled": "enabled", False: True}  # for each value of a `no_thinking`
 SELF_HOSTED_NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}  # vLLM, SGLang, llama.cpp
 
 

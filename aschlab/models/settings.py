@@ -13,6 +13,7 @@ from aschlab.models.services import (
     PROVIDERS,
     REQUIRED,
     SELF_HOSTED_NO_THINKING,
+    THINKING_ON,
 )
 from aschlab.models.spec import ModelSpec
 
@@ -57,9 +58,13 @@ def routing(fields: Mapping[str, Any]) -> dict[str, Any]:
 def request_fields(model: ModelSpec, spec: str) -> dict[str, Any]:
     """`extra`, with what `service_tier` and `thinking` stand for. `spec` is the model's `true_spec`."""
     fields: dict[str, Any] = {"service_tier": model.service_tier} if model.service_tier else {}
-    if model.thinking is False and model.is_remote:
-        fields |= _no_thinking(model, spec)
+    if model.thinking is not None and model.is_remote:
+        fields |= _turned_on(_no_thinking(model, spec)) if model.thinking else _no_thinking(model, spec)
     return fields | model.extra
+
+
+def _turned_on(off: dict[str, Any]) -> dict[str, Any]:
+    return {name: _turned_on(one) if isinstance(one, dict) else THINKING_ON[one] for name, one in off.items()}
 
 
 def _no_thinking(model: ModelSpec, spec: str) -> dict[str, Any]:
@@ -67,7 +72,7 @@ def _no_thinking(model: ModelSpec, spec: str) -> dict[str, Any]:
     if model.service not in PROVIDERS:
         known = INTEGRATIONS.get(model.integration[0]) if model.integration else None
         if not (known and known.no_thinking):
-            raise InputError(f"aschlab cannot turn off the thinking of {model.spec}. Do so under `extra`.")
+            raise InputError(f"aschlab cannot switch the thinking of {model.spec}. Do so under `extra`.")
         return known.no_thinking
     if rule := next((rule for rule in IGNORED if rule.unless and re.search(rule.models, spec)), None):
         return rule.unless or {}

@@ -73,8 +73,6 @@ class ModelSpec(Spec):
     """The most tokens in a minute."""
     service_tier: str | None = None
     """The service's tier, such as flex, which is slower and costs half."""
-    thinking: bool | None = None
-    """With false, the model is asked to answer without hidden reasoning."""
     price: Price | None = None
     """US dollars per million tokens."""
     timeout: float = Field(default=180.0, gt=0)

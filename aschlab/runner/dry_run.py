@@ -120,7 +120,7 @@ async def _dry_run(trials: TrialPlayer, limit: int | None) -> Forecast:
 
 
 async def _longest(trials: TrialPlayer, played: list[_Played], services: Services) -> list[_Played]:
-    """The sample again, with no `until` ending a loop. Past a trial of each cell, it stops at enough calls."""
+    """The sample again, with no `until` ending a loop. It covers each cell, and stops at enough calls."""
     longest: list[_Played] = []
     cells, calls = set[str](), 0
     for one in played:

@@ -21,8 +21,8 @@ T = TypeVar("T")
 def run_apart(job: Coroutine[Any, Any, T], on_interrupt: Callable[[], None] | None = None) -> T:
     """Run a job to its end, even from inside another event loop.
 
-    The job gets a thread and a loop of its own. On Ctrl-C, SIGTERM or SIGHUP, `on_interrupt` is called on that
-    loop and the job may wind down; a second Ctrl-C leaves at once.
+    The job gets a thread and a loop of its own. On Ctrl-C, SIGTERM or SIGHUP, `on_interrupt` is called on
+    that loop and the job may wind down; a second Ctrl-C leaves at once.
     """
     result: Future[T] = Future()
     runner = asyncio.Runner(loop_factory=new_event_loop)
@@ -51,7 +51,7 @@ def run_apart(job: Coroutine[Any, Any, T], on_interrupt: Callable[[], None] | No
 
 @contextmanager
 def _ending_signals_interrupt() -> Iterator[None]:
-    """Take the first SIGTERM or SIGHUP for Ctrl-C, unless the program handles or ignores it, as under nohup."""
+    """Take the first SIGTERM or SIGHUP for Ctrl-C, unless it is handled, or ignored as under nohup."""
     ending = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     on_main = threading.current_thread() is threading.main_thread()
     taken = [one for one in ending if on_main and signal.getsignal(one) == signal.SIG_DFL]

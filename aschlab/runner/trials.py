@@ -95,10 +95,10 @@ class TrialPlayer:
     async def steps_of(self, slot: Slot, services: Services) -> dict[str, Any]:
         """The state after a trial's steps, with no measure taken."""
         start = set_up(self.blueprint.compiled, services, self.design.trial_at(slot))
-        return await self._unmeasured.ainvoke(start, context=services)
+        return await self._steps.ainvoke(start, context=services)
 
     @cached_property
-    def _unmeasured(self) -> Graph:
+    def _steps(self) -> Graph:
         async def nothing(_node: Any) -> None:
             pass
 

@@ -332,3 +332,17 @@ def test_the_committee_study_recovers_a_planted_shift(tmp_path):
     }
     assert list(run.contrasts["difference"]) == [1]
     assert len(server.requests) == 2 * (3 + 6 + 1)
+
+
+def test_an_agent_sees_the_services_token_counts(tmp_path):
+    usages = []
+
+    class Counting(AssistantAgent):
+        async def on_messages_stream(self, messages, cancellation_token):
+            async for item in super().on_messages_stream(messages, cancellation_token):
+                usages.append(item.chat_message.models_usage)
+                yield item
+
+    with Loopback(lambda request: Say("tea", usage=(1234, 56))) as server:
+        study(server, lambda client: Counting("helper", client)).run(tmp_path, report=False)
+    assert (usages[-1].prompt_tokens, usages[-1].completion_tokens) == (1234, 56)

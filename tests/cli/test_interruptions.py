@@ -16,7 +16,13 @@ CALLS, IN_FLIGHT = 60, 4
 
 
 @pytest.mark.parametrize(
-    ("sent", "status", "lost"), [(signal.SIGKILL, -9, IN_FLIGHT + 1), (signal.SIGINT, 130, 0)]
+    ("sent", "status", "lost"),
+    [
+        (signal.SIGKILL, -9, IN_FLIGHT + 1),
+        (signal.SIGINT, 130, 0),
+        (signal.SIGTERM, 130, 0),
+        (signal.SIGHUP, 130, 0),
+    ],
 )
 def test_an_ended_run_resumes_and_loses_at_most_the_calls_in_flight(sent, status, lost, tmp_path):
     midway = threading.Event()

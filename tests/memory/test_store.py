@@ -104,3 +104,25 @@ def test_a_store_in_memory_serves_one_encoder_after_another():
         return found
 
     assert asyncio.run(go()) == [0.6, 0.8]
+
+
+def test_a_scripts_own_client_neither_clashes_with_ours_nor_sees_its_entries():
+    import chromadb
+
+    with chromadb.EphemeralClient() as own:
+        own.create_collection("mine")
+        assert searched([entry("a", [1, 0])], ["a"], [1, 0]) == [("a", 1.0)]
+        assert [collection.name for collection in own.list_collections()] == ["mine"]
+
+
+def test_a_full_disk_stops_the_run_and_is_named(tmp_path):
+    script = """
+import asyncio, resource, signal, sys, pathlib, chromadb
+from aschlab.memory.store import ChromaStore
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+entry = {"id": "a", "text": "a", "labels": {"a": 1}, "vector": [1.0]}
+asyncio.run(ChromaStore(pathlib.Path(sys.argv[1])).put([entry]))
+"""
+    ended = subprocess.run([sys.executable, "-B", "-c", script, tmp_path], capture_output=True, text=True)
+    assert "DiskFull: The memory store" in ended.stderr.splitlines()[-1]

@@ -85,3 +85,28 @@ def test_a_listed_price_holds_only_at_the_services_own_address(monkeypatch):
 @pytest.mark.parametrize("spec", ["random", "local:a/b", "hf:a/b", "ollama:llama3"])
 def test_models_on_this_machine_are_free(spec):
     assert cost(ModelSpec(spec=spec), 1000, None) == 0
+
+
+@pytest.mark.parametrize(
+    ("counts", "tier", "dollars"),
+    [
+        ((10_000, 0, 0, (10_000, 0)), "", 0.025),
+        ((300_000, 1000, 0, (0, 0)), "default", 1.218),  # a long prompt costs more
+        ((100_000, 10_000, 50_000, (0, 0)), "flex", 0.115),
+        ((100_000, 10_000, 50_000, (0, 0)), "batch", 0.115),
+        ((1000, 1000, 0, (0, 0)), "unheard-of", None),
+    ],
+)
+def test_listed_prices_follow_cache_writes_length_and_tier(counts, tier, dollars):
+    assert price_of(ModelSpec(spec="openai:gpt-5.6-terra")).of(*counts, tier) == pytest.approx(dollars)
+
+
+def test_flex_is_sent_is_waited_for_and_costs_half():
+    bench = Bench()
+    with Loopback(lambda request: Say("ok", usage=(5, 10))) as server:
+        bench.generate(model := served(server, price=CENT_A_TOKEN_WRITTEN, service_tier="flex"))
+    assert (server.requests[0].body["service_tier"], model.timeout, bench.calls[0].cost) == (
+        "flex",
+        900,
+        0.05,
+    )

@@ -9,7 +9,7 @@ import pytest
 
 from aschlab.core.errors import InputError, Stopped, TrialError
 from aschlab.models import limits
-from aschlab.models.backend import Overflow, Reply, Transient
+from aschlab.models.backend import Overflow, Rejected, Reply, Transient
 from aschlab.models.error_classes import Fault, retry_after
 from aschlab.models.limits import RetryPolicy
 from tests.loopback import DROP, HANG, Fail, Loopback, Raw, Say
@@ -234,7 +234,7 @@ def test_an_unexplained_rejection_ends_its_trial_but_several_in_a_row_stop_the_r
         TrialError,
         Reply,
         *[TrialError] * 3,
-        *[InputError] * 3,
+        *[Rejected] * 3,
     ]
 
 

@@ -16,11 +16,11 @@ pytestmark = pytest.mark.usefixtures("short_waits")
 KEY = "test-0123456789abcdefghij"
 
 
-def chat(server, **settings):
+def chat(server, name="tiny", **settings):
     # A client that keeps no connection open can serve one event loop after another.
     http = httpx2.AsyncClient(trust_env=False, limits=httpx2.Limits(max_keepalive_connections=0))
     return ChatOpenAI(
-        model="tiny", base_url=server.url, api_key=KEY, max_retries=0, http_async_client=http, **settings
+        model=name, base_url=server.url, api_key=KEY, max_retries=0, http_async_client=http, **settings
     )
 
 

@@ -93,6 +93,22 @@ def studio(tmp_path_factory, endpoint):
     assert "Blocking call" not in (folder / "log").read_text()
 
 
+def assert_only_studio_is_let_in(studio):
+    def post(origin):
+        return studio.http.client.post("/threads", content="{}", headers={"Origin": origin})
+
+    assert post("https://elsewhere.example").status_code == 403
+    own = post("https://smith.langchain.com")
+    assert (own.status_code, own.headers["access-control-allow-origin"]) == (
+        200,
+        "https://smith.langchain.com",
+    )
+
+
+def test_no_web_page_but_studios_may_use_the_server(studio):
+    assert_only_studio_is_let_in(studio)
+
+
 def assistant(studio, graph):
     return studio.assistants.search(graph_id=graph)[0]["assistant_id"]
 
@@ -218,6 +234,7 @@ def test_the_command_serves_a_users_file_anywhere(tmp_path):
     (tmp_path / "my room.yaml").write_text(ROOM)
     with serving(["aschlab", "studio", "my room.yaml", "--set", "seats.me.name=Bo"], tmp_path) as studio:
         state = studio.runs.wait(new_thread(studio), "my room", input=defaults(studio, "my room"))
+        assert_only_studio_is_let_in(studio)
     assert state["__interrupt__"][0]["value"]["name"] == "Bo"
     assert "Traceback" not in (tmp_path / "log").read_text()
 

@@ -97,7 +97,7 @@ def _served(spec: str, versions: dict[str, int], info: dict[str, Any]) -> list[s
     if len(versions) > 1:
         each = (f"{level(version)} in {counted(calls, 'call')}" for version, calls in versions.items())
         return [f"served as {listing(each)}"]
-    named = info.get("revision") or not versions or spec.endswith(*versions)
+    named = info.get("revision") or not versions or spec.endswith(tuple(versions))
     return [] if named else [f"served as {level(*versions)}"]
 
 

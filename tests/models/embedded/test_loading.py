@@ -148,3 +148,17 @@ def test_a_cached_model_needs_no_network():
     done = prepare_with_no_network("Xenova/all-MiniLM-L6-v2")
     assert (done.stdout.strip(), len(revision)) == (revision, 40)
     assert "Download" not in done.stderr
+
+
+def test_shards_are_found_through_their_index(tmp_path):
+    folder, shard = save_model(tmp_path), "model.safetensors-00001-of-00001.safetensors"
+    request = Request("score", "hi", (" be", " kind"))
+    [whole] = answers(folder, request)
+    (tmp_path / "model.safetensors").rename(tmp_path / shard)
+    (tmp_path / "model.safetensors.index.json").write_text(
+        json.dumps({"weight_map": dict.fromkeys(WEIGHTS, shard)})
+    )
+    assert answers(folder, request)[0].logprobs == whole.logprobs
+    (tmp_path / shard).unlink()
+    with pytest.raises(InputError, match="00001-of-00001"):
+        prepare(folder, CHAT)
