@@ -1,44 +1,34 @@
-"""What is known of each service, as data: addresses, ignored settings, errors' wording, limits and tiers."""
+"""What is known of each service, as data: addresses, ignored settings, errors, limits and price tiers."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 
 @dataclass(frozen=True)
-class Service:
-    address: str = ""  # of its OpenAI-compatible endpoint; without one it is reached through LangChain
-    key_variable: str | None = None
+class Provider:
+    """A service that speaks OpenAI's protocol."""
+
+    address: str
+    key_variable: str | None
     address_variable: str | None = None
-    hosts: str | None = None  # a pattern for its own hosts, where `address` is not the only one
     prices: str | None = None  # its id in genai-prices
     seed_field: str | None = "seed"
     logprobs: bool = True  # False where the service documents that it gives none
     schemas: bool = True  # False where the service documents that it ignores `response_format`
     hottest: float | None = None  # the service lowers a higher temperature to this, without saying so
     batches: bool = False  # it has OpenAI's batch interface
-    thinking: Mapping[bool, Mapping[str, Any]] = field(default_factory=dict)  # the fields for each position
-    always: Mapping[str, Any] = field(default_factory=dict)  # fields of every chat request
-    routes: bool = False  # it drops what a provider lacks, unless `provider.require_parameters` is set
-    langchain: Mapping[str, Any] = field(default_factory=dict)  # arguments for `init_chat_model`
-    address_argument: str = "base_url"
+    routes: bool = False  # it picks a provider, which may drop any setting unless that is `REQUIRED`
+    always: dict[str, Any] = field(default_factory=dict)  # fields of every prompt
+    no_thinking: dict[str, Any] = field(default_factory=lambda: {"reasoning_effort": "none"})
 
 
-_BY_EFFORT = {False: {"reasoning_effort": "none"}, True: {"reasoning_effort": "medium"}}
-_BY_TYPE = {False: {"thinking": {"type": "disabled"}}, True: {"thinking": {"type": "enabled"}}}
-_WITH_HEADERS = {"include_response_headers": True}
+_THINKING_OFF = {"thinking": {"type": "disabled"}}
 
-SERVICES = {
-    "openai": Service(
-        "https://api.openai.com/v1",
-        "OPENAI_API_KEY",
-        "OPENAI_BASE_URL",
-        prices="openai",
-        batches=True,
-        thinking=_BY_EFFORT,
-        langchain=_WITH_HEADERS,
+PROVIDERS = {
+    "openai": Provider(
+        "https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL", "openai", batches=True
     ),
-    "anthropic": Service(
+    "anthropic": Provider(
         "https://api.anthropic.com/v1",
         "ANTHROPIC_API_KEY",
         prices="anthropic",
@@ -46,203 +36,198 @@ SERVICES = {
         logprobs=False,
         schemas=False,
         hottest=1,
-        thinking={False: _BY_TYPE[False]},
+        no_thinking=_THINKING_OFF,
     ),
-    "gemini": Service(
+    "deepseek": Provider(
+        "https://api.deepseek.com/v1", "DEEPSEEK_API_KEY", prices="deepseek", no_thinking=_THINKING_OFF
+    ),
+    "gemini": Provider(
         "https://generativelanguage.googleapis.com/v1beta/openai",
         "GEMINI_API_KEY",
         prices="google",
         seed_field=None,
-        thinking=_BY_EFFORT,
     ),
-    "mistral": Service(
+    "mistral": Provider(
         "https://api.mistral.ai/v1", "MISTRAL_API_KEY", prices="mistral", seed_field="random_seed"
     ),
-    "deepseek": Service(
-        "https://api.deepseek.com/v1",
-        "DEEPSEEK_API_KEY",
-        prices="deepseek",
-        seed_field=None,
-        thinking=_BY_TYPE,
-    ),
-    "openrouter": Service(
+    "openrouter": Provider(
         "https://openrouter.ai/api/v1",
         "OPENROUTER_API_KEY",
         prices="openrouter",
-        thinking={on: {"reasoning": {"enabled": on}} for on in (False, True)},
-        always={"plugins": [{"id": "context-compression", "enabled": False}]},  # or long prompts are cut
         routes=True,
+        always={"plugins": [{"id": "context-compression", "enabled": False}]},  # it cuts long prompts
+        no_thinking={"reasoning": {"enabled": False}},
     ),
-    "ollama": Service("http://127.0.0.1:11434/v1", thinking=_BY_EFFORT),
-    "azure_openai": Service(
-        key_variable="AZURE_OPENAI_API_KEY",
-        address_variable="AZURE_OPENAI_ENDPOINT",
-        hosts=r"\.azure\.com$",
-        prices="azure",
-        thinking=_BY_EFFORT,
-        langchain=_WITH_HEADERS,
-        address_argument="azure_endpoint",
-    ),
-    **dict.fromkeys(("bedrock", "bedrock_converse", "anthropic_bedrock"), Service(prices="aws")),
-    **dict.fromkeys(("google_genai", "google_vertexai", "google_anthropic_vertex"), Service(prices="google")),
-    **{name: Service(prices=name) for name in ("cohere", "fireworks", "groq", "perplexity", "together")},
-    "mistralai": Service(prices="mistral"),
-    "xai": Service(prices="x-ai"),
+    "ollama": Provider("http://127.0.0.1:11434/v1", None),
 }
 
-COMPATIBLE = [name for name, service in SERVICES.items() if service.address]
-"""The services that aschlab calls through OpenAI's protocol."""
+REQUIRED = "require_parameters"
+"""Under `provider`, it keeps a router to the providers that take every setting of the request."""
+
+NOT_SAMPLING = ("model", "provider", "plugins", "service_tier", "cache_control", "store", "stream", "usage")
+"""Request fields that say how a call is routed or billed."""
+
+THINKING_ON = {"none": "medium", "disabled": "enabled", False: True}  # for each value of a `no_thinking`
+SELF_HOSTED_NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}  # vLLM, SGLang, llama.cpp
 
 
 @dataclass(frozen=True)
-class Ignored:
-    """Settings that are accepted without an error and have no effect."""
+class Integration:
+    """How a provider of LangChain's `init_chat_model` is built. One with no row takes the defaults."""
 
+    prices: str | None = None
+    access: Provider | None = None  # given where aschlab finds the address and the key
+    address_field: str = "base_url"
+    address_ending: str = ""  # the client adds this itself
+    settings: dict[str, Any] = field(default_factory=dict)
+    variables: dict[str, str] = field(default_factory=dict)  # setting -> the variable that overrides it
+    no_thinking: dict[str, Any] | None = None
+
+
+_CACHED = {"cache_control": {"type": "ephemeral"}}
+
+INTEGRATIONS = {
+    "openai": Integration(
+        "openai",
+        PROVIDERS["openai"],
+        settings={"use_responses_api": True, "store": False, "include_response_headers": True},
+        no_thinking={"reasoning": {"effort": "none"}},
+    ),
+    "azure_openai": Integration(
+        "azure",
+        Provider("", "AZURE_OPENAI_API_KEY", "AZURE_OPENAI_ENDPOINT"),
+        "azure_endpoint",
+        settings={"api_version": "2024-10-21", "include_response_headers": True},
+        variables={"api_version": "OPENAI_API_VERSION"},
+        no_thinking={"reasoning_effort": "none"},
+    ),
+    "anthropic": Integration(
+        "anthropic",
+        Provider("https://api.anthropic.com", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"),
+        address_ending="/v1",
+        settings=_CACHED,
+        no_thinking=_THINKING_OFF,
+    ),
+    "anthropic_bedrock": Integration("aws", settings=_CACHED, no_thinking=_THINKING_OFF),
+    "bedrock": Integration("aws", address_field="endpoint_url"),
+    "bedrock_converse": Integration("aws"),
+    "google_anthropic_vertex": Integration("google"),
+    "google_genai": Integration("google"),
+    "google_vertexai": Integration("google"),
+    "mistralai": Integration("mistral"),
+    "xai": Integration("x-ai"),
+    **{name: Integration(name) for name in ("cohere", "fireworks", "groq", "perplexity", "together")},
+}
+
+
+class Ignored(NamedTuple):
+    """Settings that are accepted and have no effect. `models` is a pattern for SERVICE:NAME."""
+
+    models: str
     settings: tuple[str, ...]
-    service: str | None = None  # None: wherever the model is served
-    models: str = ""  # a pattern for the models' names
-    compatible_only: bool = False  # the service's own API, through LangChain, applies them
-    unless: Mapping[str, Any] | None = None  # request fields with which they do apply
-    only_with: Mapping[str, Any] | None = None  # request fields without which they do apply
     remedy: str = ""
+    unless: dict[str, Any] | None = None  # request fields that give the settings their effect
 
 
 _PENALTIES = ("presence_penalty", "frequency_penalty")
-_WHILE_THINKING = ("temperature", "top_p", *_PENALTIES)
-_THINK_LESS = "It applies with `thinking: false`."
 
 IGNORED = (
     Ignored(
+        r"[:/]gemini-(3\.5-flash-lite|3\.([6-9]|\d\d)|[4-9]|\d\d|flash(-lite)?-latest)",
         ("temperature", "top_p", "top_k"),
-        models=r"\bgemini-(3\.5-flash-lite|3\.([6-9]|\d\d)|[4-9]\b|\d\d\b|flash(-lite)?-latest)",
     ),
-    Ignored(_WHILE_THINKING, "deepseek", "^(?!deepseek-chat)", unless=_BY_TYPE[False], remedy=_THINK_LESS),
-    Ignored(_WHILE_THINKING, "deepseek", only_with=_BY_TYPE[True], remedy=_THINK_LESS),
     Ignored(
+        r"^deepseek:(?!deepseek-chat$)|^(openai|langchain):deepseek-(reasoner|(v[\d.]+-)?(flash|pro))$",
+        ("temperature", *_PENALTIES),
+        "Set `thinking: false` for the model.",
+        _THINKING_OFF,
+    ),
+    Ignored(
+        r"^anthropic:",
         ("reasoning_effort", *_PENALTIES, "logit_bias", "service_tier", "cache_control"),
-        "anthropic",
-        compatible_only=True,
-        remedy="Anthropic's own API is langchain:anthropic:NAME.",
+        "Anthropic's own API, langchain:anthropic:NAME, takes more.",
     ),
     Ignored(
-        ("top_k", "min_p", "repeat_penalty", "num_ctx", "options"),
-        "ollama",
-        compatible_only=True,
-        remedy="Set it in a Modelfile.",
+        r"^ollama:",
+        ("top_k", "min_p", "repeat_penalty", "num_ctx", "options", "logit_bias"),
+        "Set it in the model's Modelfile.",
     ),
 )
 
-NAMED_BY = {r"^deepseek-(chat|reasoner|v[4-9]-(flash|pro))$": "deepseek"}
-"""Model names that only one service uses, so that it is known behind a proxy too."""
-
 Cause = Literal[
-    "quota", "crowded", "passing", "overflow", "filtered", "cut", "key", "missing", "address", "responses",
-    "unroutable", "rejected",
+    "quota", "crowded", "passing", "overflow", "filtered", "cut", "key", "missing", "rejected",
+    "address", "responses",
 ]  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Wording:
-    """An error with one of these statuses, whose text matches, has this cause."""
+class Sign(NamedTuple):
+    """An error has this cause if its status is among `statuses` and its body matches `words`."""
 
     cause: Cause
-    pattern: str = ""
-    statuses: range | tuple[int, ...] = range(500)  # 0: it did not come over HTTP
+    words: str = ""
+    statuses: range | tuple[int, ...] = range(600)
 
 
-# The first row that fits decides. Compatible servers copy each other's words, so all rows apply to all.
-ERRORS = (
-    Wording("crowded", r"in_flight_budget", (402,)),  # OpenRouter
-    Wording("overflow", r"request too large for .* per min"),  # Groq, OpenAI: above a whole minute's tokens
-    Wording("quota", statuses=(402,)),
-    Wording(
-        "quota",
-        r"insufficient[_ ](quota|credit|balance|funds)|credit[_ ]balance|billing_(hard_limit|not_active)"
-        r"|usage[_ ]limit|spend(ing)?[_ ]limit|PerDay|limit: 0\b"
-        r"|openrouter_(key_limit|workspace_budget|guardrail_budget)|key limit exceeded",
-    ),
-    Wording("crowded", r"PerMinute|retryDelay|(retry|try again) in \d", (429,)),  # Gemini calls these a quota
-    Wording("quota", r"exceeded your current quota", range(600)),
-    Wording("crowded", statuses=(429, 498, 503, 529)),
-    Wording("passing", statuses=(408, 409, 425, 500, *range(502, 600))),
-    Wording("key", statuses=(401,)),
-    Wording("overflow", statuses=(413,)),
-    Wording("address", r"unexpected endpoint or method"),  # LM Studio
-    Wording(
-        "responses", r"only (supported|available) (in|on|via|with) .{0,20}responses|use .{0,12}responses"
-    ),
-    Wording("unroutable", r"no endpoints found that"),  # OpenRouter
-    Wording(
-        "overflow",
-        r"context[_ ]?(length|size|window|overflow)|(prompt|input)( is)? too (long|large)"
-        r"|input token count.*exceeds|maximum (prompt|input|model) length|`inputs` tokens"
-        r"|(messages|prompt|input)[^:]{0,30}: (string|array) too long|string_above_max_length"
-        r"|max_(completion_)?tokens\W+must be at least 1\W+got (-\d|0)",  # vLLM: the room left by the prompt
-    ),
-    Wording(
-        "filtered",
-        r"content[_ ](filter(?!_result)|policy|management)|ResponsibleAIPolicy|requires moderation"
-        r"|(input|prompt|content|message|request) (was|is|has been) (flagged|blocked)|flagged_input"
-        r"|prohibited_content|block_?reason|data_inspection_failed|content exists risk"
-        r"|for safety reasons|safety system|\binvalid_prompt\b|(cyber|bio)_policy|moderation_blocked",
-    ),
-    Wording("cut", r"output limit was reached"),
-    Wording(
-        "key",
-        r"(invalid|incorrect|valid|missing)[_ ](x-)?api[_ -]?key|api[_ ]key[_ ](not valid|invalid|expired)",
-    ),
-    Wording(
-        "missing",
-        r"model_not_found|(invalid|unknown|no such)[_ ]model|not a valid model"
-        r"|model\b.{0,100}(not found|does not exist)",
-    ),
-    Wording("key", statuses=(403,)),
-    Wording("missing", statuses=(404, 405, 410)),
-    Wording("passing", statuses=range(200, 300)),
+_CLIENT = range(500)
+
+# The first match holds. `openai:` can reach any service, so every row is tried on every error.
+SIGNS = (
+    Sign("crowded", r"in_flight_budget"),  # OpenRouter's 402
+    Sign("crowded", r"capacity_exceeded|\bslow_down\b|server_is_overloaded"),  # Groq; OpenAI
+    Sign("overflow", r"request too large for .* per min", _CLIENT),  # Groq, OpenAI: no wait helps
+    Sign("overflow", r"max_tokens must be at least 1, got (-\d|0)", _CLIENT),  # vLLM
+    Sign("quota", statuses=(402,)),
+    Sign("quota", r"insufficient[_ ](quota|credit|balance|funds)|credit[_ ]balance", _CLIENT),
+    Sign("quota", r"billing_(hard_limit|not_active)|(usage|spend(ing)?)[_ ]limit", _CLIENT),
+    Sign("quota", r"openrouter_(key_limit|\w+_budget)|key limit exceeded", _CLIENT),
+    Sign("quota", r"PerDay|limit: 0\b", _CLIENT),  # Gemini
+    Sign("crowded", r"PerMinute|retryDelay|(retry|try again) in \d", (429,)),  # Gemini says "quota" here too
+    Sign("quota", r"exceeded your current quota"),
+    Sign("crowded", statuses=(429, 498, 503, 529)),
+    Sign("crowded", r"ThrottlingException|overloaded_error"),  # Bedrock; Anthropic
+    Sign("passing", statuses=(408, 409, 425, 500, *range(502, 600))),
+    Sign("key", statuses=(401,)),
+    Sign("overflow", statuses=(413,)),
+    Sign("address", r"unexpected endpoint or method"),  # LM Studio
+    Sign("responses", r"only (supported|available) (in|on|through|via) (the )?/?(v1/)?responses"),
+    Sign("overflow", r"context[_ ]?(length|size|window|overflow)|(prompt|input)( is)? too (long|large)"),
+    Sign("overflow", r"input token count.*exceeds|maximum (prompt|input|model) length|`inputs` tokens"),
+    Sign("overflow", r"string_above_max_length|too many input tokens|reduce the length of the messages"),
+    Sign("filtered", r"content[_ ](filter(?!_result)|policy|management)|ResponsibleAIPolicy"),  # Azure
+    Sign("filtered", r"requires moderation|moderation_blocked|flagged_input"),  # OpenRouter
+    Sign("filtered", r"(input|prompt|content|message|request) (was|is|has been) flagged"),
+    Sign("filtered", r"for safety reasons|invalid_prompt|(bio|cyber)_policy"),  # OpenAI
+    Sign("filtered", r"prohibited_content|block_?reason"),  # Gemini
+    Sign("filtered", r"data_inspection_failed|content exists risk"),  # Alibaba; DeepSeek
+    Sign("cut", r"output limit was reached"),
+    Sign("key", r"(invalid|incorrect|valid|missing)[_ ](x-)?api[_ -]?key"),
+    Sign("key", r"api[_ ]key[_ ](not valid|invalid|expired)|NoCredentialsError|DefaultCredentialsError"),
+    Sign("rejected", r"no endpoints found that (can handle|support)"),  # OpenRouter's 404
+    Sign("missing", r"model_not_found|(invalid|unknown|no such)[_ ]model|not a valid model"),
+    Sign("missing", r"model\b.{0,100}(not found|does not exist)|model identifier is invalid"),
+    Sign("key", statuses=(403,)),
+    Sign("missing", statuses=(404, 405, 410)),
+    Sign("passing", statuses=range(200, 300)),
 )
 
-CHAT_ONLY = r"chat model|chat/completions|not supported (in|for|by) .{0,30}completions|OperationNotSupported"
-NO_SYSTEM = (
-    r"(system|developer)\W{1,3}(role|message|prompt|instruction)|(role|support)\b.{0,40}\bsystem\b"
-    r"|roles must alternate"
+CHAT_ONLY = (
+    r"chat model|chat/completions|not supported (in|for|by) .{0,30}completions|OperationNotSupported"
+    r"|completion operation does not work"
 )
-STATED_WAIT = r"(?:(?:retry|try again) (?:in|after)|retryDelay\W+) ?((?:\d+(?:\.\d+)? ?(?:ms|s|m|h))+)"
-SETTING_NAMES = {
-    "temperature": r"\btemperature\b",
-    "max_tokens": r"\bmax_(completion_|output_)?tokens\b",
-    "seed": r"\b(random_)?seed\b",
-    "stop": r"""['"`]stop\\?['"`]|\bstop[_ ]?seq|parameter:? stop\b|\bstop (is|parameter)""",
-}
+"""How services say that a model has no completions endpoint."""
 
 LIMIT_HEADERS = (
-    ("requests", "x-ratelimit-remaining-requests", "x-ratelimit-reset-requests"),
-    ("tokens", "x-ratelimit-remaining-tokens", "x-ratelimit-reset-tokens"),
-    ("requests", "x-ratelimit-remaining", "x-ratelimit-reset"),
-    *(
-        (
-            kind.rpartition("-")[2],
-            f"anthropic-ratelimit-{kind}-remaining",
-            f"anthropic-ratelimit-{kind}-reset",
-        )
-        for kind in ("requests", "tokens", "input-tokens", "output-tokens")
-    ),
+    *(f"x-ratelimit-{{}}-{unit}" for unit in ("requests", "tokens")),  # OpenAI, Azure, Groq
+    *(f"anthropic-ratelimit-{unit}-{{}}" for unit in ("requests", "tokens", "input-tokens", "output-tokens")),
+    "x-ratelimit-{}",  # OpenRouter
 )
-"""What is counted, the header with how much is left, and the header with when there is more."""
+"""Each takes `limit`, `remaining` or `reset`. Those that do not name tokens count requests."""
 
 TIERS = {
-    "auto": 1,
-    "default": 1,
-    "standard": 1,
-    "on_demand": 1,
-    "flex": 0.5,
-    "batch": 0.5,
-    "priority": 2,
-    "fast": 2,
+    **dict.fromkeys(("", "auto", "default", "standard", "standard_only", "on_demand"), 1.0),
+    **{"batch": 0.5, "flex": 0.5, "priority": 2.0, "fast": 2.0},
 }
-"""Each service tier's price as a multiple of the standard one, where genai-prices lists none."""
+"""A service tier's price as a multiple of the standard one, where genai-prices lists none for the model."""
 
-CACHE_WRITE, HOUR_CACHE_WRITE = 1.25, 2.0
-"""The price of input that is written to a cache, as a multiple of plain input."""
-
-FLEX_SECONDS = 900.0
-"""The `timeout` and `patience` of the flex tier, as OpenAI advises."""
+CACHE_WRITE, HOUR_CACHE_WRITE = 1.25, 2.0  # as multiples of the price of input, at OpenAI and Anthropic
+FLEX_WAIT = 900.0  # seconds that OpenAI advises waiting for a flex reply
