@@ -226,7 +226,8 @@ class Batches:
                 self._last_problem = str(fault)
                 if fault.reply:
                     call = paid = gateway.count(pending, replace(fault.reply, tier=_TIER), 0.0, None)
-                gateway.note_failure(pending, this, fault)
+                if failing := gateway.note_failure(pending, this, fault):
+                    failing.batched = True
                 if call:
                     await pending.journal.record(call)
                 return False
@@ -247,7 +248,9 @@ class Batches:
                     found = await request()
                 except Fault as fault:
                     if fault.cause in ("missing", "rejected", "address"):
-                        lost = f" To give up on it, delete {self._folder / batch.name}.json." * bool(batch.id)
+                        lost = f" To give up on it, delete {self._folder / batch.name}.json." * bool(
+                            batch.file
+                        )
                         raise InputError(
                             f"The batch interface of {state.model.spec} refused a request ({fault}). "
                             f"Does the service have one?{lost}"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from aschlab.models.backend import Transient
 
 TRIES = 3
+_FREE_TRIES = 6  # after an error that costs neither money nor a long wait
 _MOST_TRIES = 12
 _BY_CHANCE = 1e-6  # how likely a sound prompt may be to fail all its tries at a flaky service
 
@@ -31,6 +32,7 @@ class Failing:
     tries: int = 0
     witnessed: bool = False  # between two of its failures, another call was sent and answered
     postponed: bool = False
+    batched: bool = False
 
 
 class FailureLog:
@@ -68,16 +70,17 @@ class FailureLog:
         kind = failing.fault.kind
         if kind == "rejected":
             return failing.witnessed or prompts_left is not None
-        if failing.tries < self._tries_needed():
+        if failing.tries < self.tries_needed(failing):
             return False
         if failing.witnessed or prompts_left is None:
             return failing.witnessed
         overtaken = self._last_answered >= failing.first_sent  # a call sent with it or later was answered
         return failing.before or overtaken or (kind == "empty" and prompts_left == 1)
 
-    def _tries_needed(self) -> int:
+    def tries_needed(self, failing: Failing) -> int:
         """A few, or more at a service whose faults have been seen to pass."""
+        least = _FREE_TRIES if failing.fault.kind == "fault" and not failing.batched else TRIES
         if not self._passing_faults:
-            return TRIES
+            return least
         rate = self._passing_faults / (self._passing_faults + self.answered)
-        return max(TRIES, min(_MOST_TRIES, math.ceil(math.log(_BY_CHANCE) / math.log(rate))))
+        return max(least, min(_MOST_TRIES, math.ceil(math.log(_BY_CHANCE) / math.log(rate))))

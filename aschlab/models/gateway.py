@@ -314,7 +314,10 @@ class ModelGateway:
                 raise InputError(str(fault))
             wait = 0.0
         else:
-            spare = may_wait and len(log.failing) <= _FEW_FAILING
+            alone = self.postpones and (len(log.failing) <= _FEW_FAILING or self.prompts_left)
+            spare = bool(
+                failing and (alone or failing.witnessed) and failing.tries < log.tries_needed(failing)
+            )
             wait = state.policy.failed(fault, failures, state.model.patience, spare)
         if fault.kind == "timeout" or failures > TRIES:
             self.warn(f"{state.model.spec} is being tried again ({_WHY[fault.kind]}).")

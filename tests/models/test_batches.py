@@ -115,7 +115,7 @@ def test_a_killed_run_collects_its_batch_and_submits_nothing_twice(moment, batch
         setattr(server, moment, stall)
         (tmp_path / "study.yaml").write_text(json.dumps(three_steps(server)))
         with subprocess.Popen(
-            [sys.executable, "-m", "aschlab", "run", "study.yaml", "--out", "run", "--batch"]
+            [sys.executable, "-m", "aschlab", "run", "study.yaml", "--out", "run", "--batch", "--yes"]
         ) as process:
             try:
                 assert reached.wait(300)

@@ -57,6 +57,16 @@ def test_a_prompt_that_always_fails_ends_only_its_own_trials(server, fault, item
     assert list(trials["status"]) == ["invalid" if one == f"q{item}" else "done" for one in trials["item"]]
 
 
+def test_a_prompt_that_meets_five_server_errors_is_still_answered(server):
+    def decide(request):
+        tries = sum(one.body == request.body for one in server.requests)
+        return Fail(500) if "Question 0?" in request.text and tries <= 5 else planted(request)
+
+    server.decide = decide
+    run(conformity(served(server, concurrency=2)), "run")
+    assert statuses() == {"done": 40}
+
+
 def test_a_last_prompt_that_fails_in_two_commands_ends_its_trial(server):
     server.decide = lambda request: Fail(500) if request.last.startswith("3") else "1"
     study = sketch([NUMBER], models=served(server, concurrency=1, patience=0.2), factors={"n": [0, 1, 2, 3]})
