@@ -21,6 +21,10 @@ class TerminalWatcher(Watcher):
         self.title, self.started = "", False
         self._approved, self._later = approved, later
 
+    @property
+    def may_ask(self) -> bool:
+        return not self._approved
+
     def warn(self, message: str) -> None:
         warn(message)
 

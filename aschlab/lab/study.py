@@ -163,12 +163,16 @@ class Study:
     def _trials(self) -> TrialPlayer:
         return TrialPlayer(self.blueprint)
 
-    async def _forecast(self, limit: int | None) -> Forecast:
+    async def _forecast(self, limit: int | None, most: bool = True) -> Forecast:
         with tracing_context(enabled=False):
-            return await dry_run(self._trials, limit)
+            return await dry_run(self._trials, limit, most)
 
     async def _run(self, runner: Runner) -> None:
-        forecast = await self._forecast(runner.options.limit)
+        rosters = (self.blueprint.roster.resolve(cell.levels) for cell in self.blueprint.design.cells)
+        paid = runner.watcher.may_ask and not all(
+            one.is_free for models in rosters for one in models.values()
+        )
+        forecast = await self._forecast(runner.options.limit, most=paid)
         with tracing_context(enabled=False):  # a run sends nothing anywhere but to its models
             await runner.run(forecast)
 

@@ -59,14 +59,15 @@ class _StandIn(RandomBackend):
         return await super().prepare(needs) if self._exact else ModelInfo(None, "first_token", "first_token")
 
 
-async def dry_run(trials: TrialPlayer, limit: int | None = None) -> Forecast:
+async def dry_run(trials: TrialPlayer, limit: int | None = None, most: bool = True) -> Forecast:
+    """Without `most`, the longest trials are not played, and the forecast has only what is expected."""
     with gathering() as notices:
-        forecast = await _dry_run(trials, limit)
+        forecast = await _dry_run(trials, limit, most)
     forecast.warnings += [text for text in notices if text not in forecast.warnings][:MOST_NOTICES]
     return forecast
 
 
-async def _dry_run(trials: TrialPlayer, limit: int | None) -> Forecast:
+async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Forecast:
     blueprint = trials.blueprint
     design, seats = blueprint.design, blueprint.spec.seats
     forecast = Forecast(len(design.cells), len(design.items), design.repetitions, design.within(limit))
@@ -94,9 +95,8 @@ async def _dry_run(trials: TrialPlayer, limit: int | None) -> Forecast:
         forecast.warnings += _own_warnings(blueprint, cells)
         if not mistakes:
             mistakes = question_mistakes(blueprint, cells, Services(gateway, MemoryJournal(), store, True))
-        if not mistakes and any(
-            getattr(step, "until", False) is not False for _, step in walk(blueprint.spec.steps)
-        ):
+        untils = (getattr(step, "until", False) for _, step in walk(blueprint.spec.steps))
+        if most and not mistakes and any(until is not False for until in untils):
             longest = await _longest(trials, played, Services(gateway, MemoryJournal(), store, True))
     except StudyError as error:
         mistakes += error.mistakes

@@ -42,6 +42,11 @@ class Watcher:
         self._console = console = console or Console(stderr=True, highlight=False)
         self._progress = console.is_terminal or console.is_jupyter if progress is None else progress
 
+    @property
+    def may_ask(self) -> bool:
+        """Whether `approve` needs the most that the run can cost."""
+        return False
+
     def warn(self, message: str) -> None:
         _LOG.warning(message)
 

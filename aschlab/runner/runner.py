@@ -66,7 +66,7 @@ class Runner:
     """One run on one folder. It raises `Stopped` or `InputError` only after all that arrived is recorded."""
 
     def __init__(self, trials: TrialPlayer, options: RunOptions, watcher: Watcher) -> None:
-        self.options, self._trials, self._watcher = options, trials, watcher
+        self.options, self._trials, self.watcher = options, trials, watcher
         self.gateway = ModelGateway(concurrency=options.concurrency, budget=options.budget, warn=self._warn)
         self._tally = Tally(self.gateway.spent, batch=options.batch)
         self._warnings: list[str] = []
@@ -84,7 +84,7 @@ class Runner:
             await asyncio.to_thread(self._count)
             if forecast.seats_a_person and tally.to_play:
                 require_terminal()
-            self._watcher.approve(forecast, tally)
+            self.watcher.approve(forecast, tally)
             if tally.finished + tally.to_play < tally.planned:
                 await self._measure_again()
             await asyncio.to_thread(folder.begin, options.limit, forecast.warnings)
@@ -125,7 +125,7 @@ class Runner:
             closing.push_async_callback(part.close)
         await journal.load("")
         needs = self._forecast.needs if tally.to_play else {}  # a judge is prepared when it is first asked
-        self._watcher.prepare(list(dict.fromkeys(model.spec for model in needs)))
+        self.watcher.prepare(list(dict.fromkeys(model.spec for model in needs)))
         limits = (options.budget, options.concurrency)
         session = RunSession(
             self._trials.blueprint, folder, journal, store, self.gateway, *limits, needs, tally
@@ -147,7 +147,7 @@ class Runner:
         """Play these trials, and then those that were put off, until `wanted` are finished."""
         session, forecast, tally = await self._open_session(), self._forecast, self._tally
         services, self.gateway.prompts_left = Services(self.gateway, session.journal, session.store), None
-        with self._watcher.running(tally), collecting_rarely():
+        with self.watcher.running(tally), collecting_rarely():
             batches = await self._open_batches(session)
             while True:
                 if self._cluster:
@@ -169,7 +169,7 @@ class Runner:
             return None
         from aschlab.models.batches import Batches
 
-        blueprint, batches = self._trials.blueprint, Batches(self.gateway, folder, self._watcher.tell)
+        blueprint, batches = self._trials.blueprint, Batches(self.gateway, folder, self.watcher.tell)
         models = {
             one for cell in blueprint.design.cells for one in blueprint.roster.resolve(cell.levels).values()
         }
@@ -200,4 +200,4 @@ class Runner:
         if message not in self._forecast.warnings:
             self._warnings.append(message)
             with suppress(OSError):  # the terminal may be gone, and a paid call is waiting to be recorded
-                self._watcher.warn(message)
+                self.watcher.warn(message)

@@ -33,3 +33,6 @@ def _only_studio(inner: ASGIApp) -> ASGIApp:
 
 app = Starlette(middleware=[Middleware(_only_studio)])
 """LangGraph's server takes over this app's middleware."""
+
+for _hooks in ("on_startup", "on_shutdown"):  # Starlette 1 dropped these, and langgraph-api 0.4 reads them
+    vars(app.router).setdefault(_hooks, [])

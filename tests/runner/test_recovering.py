@@ -199,3 +199,11 @@ def test_a_folder_in_which_nothing_can_be_made_opens(server, killed):
     writer.close()
     Path("kept/journal.sqlite-shm").symlink_to("nowhere/shm")  # permissions would not stop root
     assert statuses("kept") == {"done": 36, "unfinished": 4}
+
+
+def test_on_dask_too_a_prompt_that_always_fails_ends_only_its_own_trials(server):
+    server.decide = lambda request: (
+        Raw({"choices": []}) if "Question 4?" in request.text else planted(request)
+    )
+    run(conformity(served(server, rpm=60_000)), "run", workers=1)
+    assert statuses() == {"done": 36, "invalid": 4}

@@ -153,12 +153,12 @@ def test_a_cached_model_needs_no_network():
 def test_shards_are_found_through_their_index(tmp_path):
     folder, shard = save_model(tmp_path), "model.safetensors-00001-of-00001.safetensors"
     request = Request("score", "hi", (" be", " kind"))
-    [whole] = answers(prepare(folder, COMPLETION), request)
+    [whole] = answers(open_backend("local", str(tmp_path)), request)
     (tmp_path / "model.safetensors").rename(tmp_path / shard)
     (tmp_path / "model.safetensors.index.json").write_text(
         json.dumps({"weight_map": dict.fromkeys(WEIGHTS, shard)})
     )
-    assert answers(prepare(folder, COMPLETION), request)[0].logprobs == whole.logprobs
+    assert answers(open_backend("local", str(tmp_path)), request)[0].logprobs == whole.logprobs
     (tmp_path / shard).unlink()
     with pytest.raises(InputError, match="00001-of-00001"):
         prepare(folder, CHAT)
