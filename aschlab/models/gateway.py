@@ -336,7 +336,7 @@ class ModelGateway:
             most = pending.ceiling() if capped else 0.0
             least = pending.ceiling(Reply()) if capped else 0.0  # less only with no max_tokens
             await self.budget.reserve(most, least if least < most else None)
-            paid, charge = None, 0.0
+            paid, sent, charge = None, None, 0.0
             try:
                 sent = await policy.pace.wait(tokens, state.model.patience, self._stopping)
                 self._raise_if_stopped()
@@ -352,6 +352,7 @@ class ModelGateway:
                     raise
                 return pending.ended("overflow" if error.cause == "overflow" else "failed", str(error))
             except Transient as fault:
+                assert sent is not None
                 policy.pace.hear(fault.allowances, sent)
                 self.note_failure(pending, this, fault)
                 charge = least if fault.kind in ("timeout", "empty") else 0.0  # the service may bill it
@@ -369,6 +370,8 @@ class ModelGateway:
                 self._fail(state, error)  # before the slots lets the next call in
                 raise
             finally:
+                if sent is not None:
+                    policy.pace.ended(tokens)
                 await self.budget.settle(most, charge, paid is not None)
 
     async def _answer(self, state: ModelState, request: Request) -> Reply:

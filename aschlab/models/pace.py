@@ -29,7 +29,7 @@ class _Window(NamedTuple):
     ceiling: float  # what `Sent` may reach before `ends`
     ends: float
     allowance: Allowance
-    as_of: int  # the request whose reply gave it
+    as_of: int  # how many requests its reply was sure to count
 
 
 class Pace:
@@ -39,13 +39,16 @@ class Pace:
         self.rpm: float | None = None
         self.tpm: float | None = None
         self._spec = spec
-        self._sent = Sent()
+        self._sent = self._ended = Sent()
         self._held_until = self._next_request = self._next_tokens = 0.0
         self._windows: dict[str, _Window] = {}
         self._line = asyncio.Lock()
 
     async def wait(self, tokens: int, patience: float, stopping: asyncio.Event) -> Sent:
-        """Wait until a call of about this size may go, or the run stops. Gives the count with that call."""
+        """Wait until a call of about this size may go, or the run stops.
+
+        Gives what the service is sure to have counted when it answers: this call and those that have ended.
+        """
         async with self._line:
             while (wait := self._opens(tokens, patience) - time.monotonic()) > 0 and not stopping.is_set():
                 with suppress(TimeoutError):  # it looks again each second, as a reply may lift the limit
@@ -54,7 +57,10 @@ class Pace:
             self._next_request = now + (60 / self.rpm if self.rpm else 0)
             self._next_tokens = now + (60 * tokens / self.tpm if self.tpm else 0)
             self._sent = Sent(self._sent.requests + 1, self._sent.tokens + tokens)
-            return self._sent
+            return Sent(self._ended.requests + 1, self._ended.tokens + tokens)
+
+    def ended(self, tokens: int) -> None:
+        self._ended = Sent(self._ended.requests + 1, self._ended.tokens + tokens)
 
     def hold(self, seconds: float) -> None:
         self._held_until = max(self._held_until, time.monotonic() + seconds)
@@ -65,13 +71,14 @@ class Pace:
             self._next_tokens = max(self._next_tokens, time.monotonic()) + 60 * tokens / self.tpm
 
     def hear(self, allowances: Mapping[str, Allowance], sent: Sent) -> None:
-        """Take in what the reply to the call numbered `sent` says is left."""
+        """Take in what a reply says is left. `sent` is what `wait` gave for its call."""
         now = time.monotonic()
         for name, allowance in allowances.items():
             old = self._windows.get(name)
+            ceiling = allowance.remaining + (sent.tokens if "tokens" in name else sent.requests)
             spent = old and old.allowance.remaining < 1 and old.ends > now
-            if allowance.remaining < 1 or not (old and (spent or old.as_of > sent.requests)):
-                ceiling = allowance.remaining + (sent.tokens if "tokens" in name else sent.requests)
+            newer = not old or (sent.requests, ceiling) > (old.as_of, old.ceiling)
+            if allowance.remaining < 1 or (newer and not spent):
                 self._windows[name] = _Window(ceiling, now + allowance.reset, allowance, sent.requests)
 
     def _opens(self, tokens: int, patience: float) -> float:
@@ -84,7 +91,7 @@ class Pace:
                     del self._windows[name]
                     continue
                 fresh = Allowance(limit, _UNSAID_RESET, limit)  # until a reply says more
-                window = _Window(used + limit, now + fresh.reset, fresh, self._sent.requests + 1)
+                window = _Window(used + limit, now + fresh.reset, fresh, self._ended.requests)
                 self._windows[name] = window
             if used + wanted > window.ceiling:
                 if window.ends - now <= max(patience, _LONGEST_WINDOW):

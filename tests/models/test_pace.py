@@ -53,8 +53,8 @@ def test_one_calls_retry_after_holds_the_others(clock):
 def test_calls_in_flight_count_against_what_remains_and_a_days_limit_stops_the_run(clock):
     async def go():
         limits, stopping = Pace("m"), asyncio.Event()
-        first, _ = [await limits.wait(1, 120, stopping) for _ in range(2)]
-        limits.hear({"requests": Allowance(2, 9)}, first)
+        _, second = [await limits.wait(1, 120, stopping) for _ in range(2)]
+        limits.hear({"requests": Allowance(2, 9)}, second)  # it may have overtaken the first
         await limits.wait(1, 120, stopping)
         assert clock.now == 0
         limits.hear({"requests": Allowance(0, 80_000)}, await limits.wait(1, 120, stopping))
