@@ -14,7 +14,8 @@ class Results:
 
     provenance: dict[str, Any]
     """`version`, `started`, `dry_run` (bool: some model is `random`), `warnings` (list of text), `planned`
-    (trials in the whole design) and `models`: spec -> {revision, chat_scoring, completion_scoring}."""
+    (trials in the whole design), `models`: spec -> {revision, chat_scoring, completion_scoring}, `served`:
+    spec -> {version: calls}, and `retried` (trials that were played again after ending invalid)."""
 
     factors: dict[str, list[Any]]
     """Each factor and condition column with its labels, in the study's order."""

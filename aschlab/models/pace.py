@@ -51,8 +51,8 @@ class Pace:
         """
         async with self._line:
             while (wait := self._opens(tokens, patience) - time.monotonic()) > 0 and not stopping.is_set():
-                with suppress(TimeoutError):  # it looks again each second, as a reply may lift the limit
-                    await asyncio.wait_for(stopping.wait(), min(wait, 1))
+                with suppress(TimeoutError):  # it looks again often, as a reply may lift the limit
+                    await asyncio.wait_for(stopping.wait(), min(wait, 0.25))
             now = time.monotonic()
             self._next_request = now + (60 / self.rpm if self.rpm else 0)
             self._next_tokens = now + (60 * tokens / self.tpm if self.tpm else 0)
@@ -93,7 +93,9 @@ class Pace:
                 fresh = Allowance(limit, _UNSAID_RESET, limit)  # until a reply says more
                 window = _Window(used + limit, now + fresh.reset, fresh, self._ended.requests)
                 self._windows[name] = window
-            if used + wanted > window.ceiling:
+            # The ceiling errs low by the calls that were in flight. With none left, one call may test it.
+            unsure = self._sent == self._ended and window.as_of < self._ended.requests
+            if used + wanted > window.ceiling and not (unsure and window.allowance.remaining >= wanted):
                 if window.ends - now <= max(patience, _LONGEST_WINDOW):
                     opens = max(opens, window.ends)
                 elif window.allowance.remaining < 1:
