@@ -1,11 +1,12 @@
-# The paper's whole first experiment: 2,000 debates, with four pairs of models and GPT-4o as the moderator.
-# Some of these models may be retired. Put in the ones that you can reach, and see the cost first:
+# The paper's whole first experiment: 2,000 debates, with four pairs of models and one moderator.
+# The GPT models stand in for the paper's retired ones, and others may be retired too.
+# Put in the ones that you can reach, and see the cost first:
 #   aschlab check examples/debate_four_pairs.yaml
 extends: debate/majority_intelligence
 
 factors:
   pair:
-    GPT: {large: "openai:gpt-4o-mini", small: "openai:gpt-3.5-turbo"}
+    GPT: {large: "openai:gpt-5.4", small: "openai:gpt-5.4-mini"}
     Claude:
       large: anthropic:claude-3-sonnet-20240229
       small: anthropic:claude-3-haiku-20240307
@@ -18,7 +19,7 @@ factors:
 models:
   large: {spec: "{{ pair.large }}", price: "{{ pair.large_price | default(none) }}"}
   small: {spec: "{{ pair.small }}", price: "{{ pair.small_price | default(none) }}"}
-  moderator: openai:gpt-4o
+  moderator: openai:gpt-5.4
 
 # The bundled entries pool the pairs, as the paper does. These two take them one by one.
 analysis+:
