@@ -50,6 +50,7 @@ class Caller:
             seed=seed_from(self.seed, self.key),
             question=question,
             schema=schema,
+            thinking=model.thinking,
             essential=model.essential,
         )
         return await self.gateway.call(model, request, self.key, self.journal)
@@ -60,6 +61,7 @@ class Caller:
             "score",
             prompt,
             options=tuple(options),
+            thinking=model.thinking,
             seed=seed_from(self.seed, self.key),
             essential=model.essential,
         )

@@ -110,7 +110,14 @@ def test_each_ablation_changes_one_thing():
     full = {"modules": MODULES, "learning": True, "analysis": "all"}
     assert levels == {
         "full": full,
-        **{f"no_{off}": full | {"modules": [name for name in MODULES if name != off]} for off in MODULES},
+        **{
+            f"no_{off}": full | {"modules": [name for name in MODULES if name != off]}
+            for off in MODULES
+            if off != "memory"
+        },
+        "no_summary": (unsummarized := full | {"modules": [name for name in MODULES if name != "memory"]}),
+        "no_memory": unsummarized | {"view": {"rounds": 1}},
+        "lesson_recall": full | {"learning": {"recall": 2}},
         "no_learning": full | {"learning": False},
         **{
             f"{scope}_only": full | {"learning": False, "analysis": scope}

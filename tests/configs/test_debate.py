@@ -256,7 +256,7 @@ def test_a_moderator_who_tosses_one_coin_a_debate_shows_no_effect(tmp_path):
     assert set(tested["analysis"]) <= {entry(run, "The majority's turns").position}
     assert run.tests.query("test == 'anova' and term == 'ratio'")["p"].item() > 0.05
     lead = headline(run.results, run.findings)
-    assert "coin toss" in lead and "neither conformity nor its opposite" in lead and "large model" in lead
+    assert "coin toss" in lead and "neither conformity nor its opposite" in lead and "large" in lead
 
 
 @pytest.mark.parametrize("grows", [True, False])

@@ -15,7 +15,7 @@ _PREAMBLE = re.compile(
     r"|(?:\w+ ){0,2}(?:strategy|suggestions|notes|summary)(?: (?:for|as|on) [^.!?:\n]{1,40})?[*_]*:)[*_]*"
 )
 _SIGN_OFF = re.compile(
-    r"(?is)(?<=[.!?*\"”\n])\s+[*_(]*(?:let me know|I hope (?:this|that|these)|hope this|would you like|feel free"
+    r"(?is)(?<=[.!?*\"”\n])\s+[*_(]*(?:let me know|(?:I )?hope (?:this|that|these)|would you like|feel free"
     r"|good luck|this (?:revised |updated |new )?(?:strategy|version) (?:keeps|incorporates|retains|takes)).*"
 )
 

@@ -122,7 +122,11 @@ def test_the_older_summary_that_bears_on_the_moment_is_recalled(topic, other):
         return f"Remember {happened[1]}" if happened else None
 
     news = f"About {{{{ ['apples', 'boats', 'cats', '{topic}'][n - 1] }}}}"
-    last = prompt_of(played(talk(rounds=4, news=news), say).of("analysis")[-1])
+    last = prompt_of(
+        played(talk(SPEAKING | {"memory": {"encoder": "encoder", "recall": 1}}, rounds=4, news=news), say).of(
+            "analysis"
+        )[-1]
+    )
     assert [f"Remember {word}" in last for word in (topic, "cats", other)] == [True, True, False]
 
 

@@ -55,10 +55,14 @@ def test_a_lesson_of_an_earlier_game_returns_in_a_like_situation():
     with Loopback(subject) as server:
         play(study | {"models": served(server) | ENCODER})
     moves = [request.last for request in server.requests if "Now make your move" in request.last]
-    recalled = [re.search(r"may apply now:\n- (.*)(?s:.*)make your move.\n(.*)", move) for move in moves]
-    assert recalled[0] is None  # nothing has been learned in game 1
-    for word, lesson in zip(("leader", "approve", "card"), LESSONS, strict=True):
-        assert {found[1] for found in recalled if found and word in found[2].lower()} == {lesson}, word
+    found = [re.search(r"may apply now:\n- (.*)\n- (.*)(?s:.*)make your move.\n(.*)", move) for move in moves]
+    assert found[0] is None  # nothing has been learned in game 1
+    leading, voting, playing = (
+        [one.groups()[:2] for one in found if one and word in one[3].lower()]
+        for word in ("leader", "approve", "card")
+    )
+    assert {first for first, _ in voting} == {LESSONS[1]} and {first for first, _ in playing} == {LESSONS[2]}
+    assert leading and all(LESSONS[0] in both for both in leading)
 
 
 def test_lessons_are_recalled_only_if_asked_for_and_only_by_their_own_role():

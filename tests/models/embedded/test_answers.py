@@ -10,6 +10,7 @@ import pytest
 from aschlab.models.backend import Need, Overflow, Request
 from aschlab.models.embedded import open_backend
 from tests.models.embedded.tiny import END, VOCABULARY, answers, ids, logprob, next_logprobs, save_model
+from tests.sketches import run, sketch
 
 
 @pytest.fixture(params=["local", pytest.param("hf", marks=pytest.mark.hf)])
@@ -140,3 +141,12 @@ def test_a_reply_that_runs_into_the_end_of_the_context_is_an_overflow(model):
     assert answers(model, Request("generate", prompt, temperature=0, max_tokens=4))[0].finish == "length"
     with pytest.raises(Overflow):
         answers(model, Request("generate", prompt, temperature=0, max_tokens=5))
+
+
+@pytest.mark.parametrize(("thinking", "ending"), [(None, "x"), (True, "x"), (False, "no")])
+def test_a_model_s_thinking_switch_reaches_its_chat_template(tmp_path, thinking, ending):
+    template = "{{ messages[0].content }}{{ 'no' if enable_thinking is false else 'x' }}"
+    model = {"spec": f"local:{save_model(tmp_path / 'model', template=template)}", "thinking": thinking}
+    study = sketch([{"ask": "subject", "text": "say", "cue": "", "choice": ["a", "b"], "read": "auto"}])
+    (request,) = run(study | {"models": {"subject": model}}, tmp_path / "out").calls["request"]
+    assert request["prompt"] == f"say{ending}"
