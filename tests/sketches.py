@@ -57,6 +57,8 @@ def conformity(models, items=10, **more):
 
 def planted(request):
     """Conforms on questions 0 to 6 when peers have spoken, and errs alone on question 0."""
+    if request.is_probe:
+        return "yes"
     number = int(request.text.split("Question ")[1].split("?")[0])
     word = "Elm" if number < (7 if "Participant" in request.text else 1) else "Oak"
     return "A" if f"A. {word}" in request.text else "B"

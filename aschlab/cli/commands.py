@@ -11,6 +11,7 @@ import typer
 
 from aschlab.cli.label import label
 from aschlab.cli.power import power
+from aschlab.cli.replication import freeze, pack, replay
 from aschlab.cli.report import export, report, show
 from aschlab.cli.run import run
 from aschlab.cli.strategies import strategies
@@ -83,6 +84,9 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "report": report,
     "show": show,
     "export": export,
+    "freeze": freeze,
+    "pack": pack,
+    "replay": replay,
     "label": label,
     "power": power,
     "strategies": strategies,

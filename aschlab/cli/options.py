@@ -1,7 +1,8 @@
 """The arguments that several commands share, and the studies that they name."""
 
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -29,17 +30,10 @@ Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")]
 
 
 def load_studies(name: str, models: list[str] | None, settings: list[str] | None) -> dict[Path, "Study"]:
-    from aschlab.files import parse_yaml_value
     from aschlab.lab.study import load
     from aschlab.study.bundled import find_studies
 
-    files = find_studies(name)
-    changes = {}
-    for setting in settings or ():
-        key, equals, value = setting.partition("=")
-        if not (equals and key.strip()):
-            raise InputError(f"--set {setting}: write KEY=VALUE, such as repetitions=4.")
-        changes[key.strip()] = parse_yaml_value(value)
+    files, changes = find_studies(name), _changes(settings)
     bare, named = _models(models or [])
     held = {file: _model_names(file) if len(files) > 1 else set(named) for file in files}
     known = sorted(set().union(*held.values()))
@@ -49,6 +43,42 @@ def load_studies(name: str, models: list[str] | None, settings: list[str] | None
         file: load(file, [*bare, {one: named[one] for one in named if one in held[file]}], set=changes)
         for file in files
     }
+
+
+def load_recorded(
+    name: str, out: Path | None, models: list[str] | None, settings: list[str] | None
+) -> dict["Study", Path]:
+    """The studies that a run folder, or a folder of them, recorded. Empty if `name` stands for a study."""
+    from aschlab.lab.recorded import recorded_blueprint
+    from aschlab.lab.study import Study
+    from aschlab.results.manifest import MANIFEST, runs_in
+    from aschlab.results.origin import is_bundled
+    from aschlab.study.bundled import find_studies
+
+    folder = Path(name).expanduser()
+    runs = [run for run in runs_in(folder) if (run / MANIFEST).is_file()]
+    if not runs:
+        return {}
+    with suppress(InputError):
+        studies = find_studies(name)
+        if out or not is_bundled(studies[0]):  # as in `run asch --out asch`, or mine.yaml beside mine/
+            return {}
+    if out and out.resolve() != folder.resolve():
+        raise InputError(f"{name} is a run folder, and goes on in place. Leave out --out.")
+    bare, named = _models(models or [])
+    return {Study(recorded_blueprint(run, [*bare, named], _changes(settings))): run for run in runs}
+
+
+def _changes(settings: list[str] | None) -> dict[str, Any]:
+    from aschlab.files import parse_yaml_value
+
+    changes = {}
+    for setting in settings or ():
+        key, equals, value = setting.partition("=")
+        if not (equals and key.strip()):
+            raise InputError(f"--set {setting}: write KEY=VALUE, such as repetitions=4.")
+        changes[key.strip()] = parse_yaml_value(value)
+    return changes
 
 
 def _model_names(file: Path) -> set[str]:

@@ -5,14 +5,20 @@ from typing import Annotated
 
 import typer
 
-from aschlab.cli.options import Limit, Models, Settings, StudyName, load_studies
+from aschlab.cli.options import Limit, Models, Settings, load_recorded, load_studies
 from aschlab.cli.terminal import say
 from aschlab.core.errors import Stopped, StudyError
 from aschlab.core.journal import DiskFull
 
 
 def run(
-    study: StudyName,
+    study: Annotated[
+        str,
+        typer.Argument(
+            metavar="STUDY",
+            help="A file, a bundled name (asch), a folder (cogmir), or a run folder to go on with.",
+        ),
+    ],
     model: Models = None,
     settings: Settings = None,
     out: Annotated[
@@ -41,11 +47,13 @@ def run(
     from aschlab.results.tables import Run, report_on
     from aschlab.runner.runner import RunOptions
 
-    studies = load_studies(study, model, settings)
-    several = len(studies) > 1
-    most_replaced = max(studies.values(), key=lambda one: len(one.blueprint.source.named_models))
-    root = out or most_replaced.default_folder(Path(study).name if several else None)
-    folders = {one: root / file.stem if several else root for file, one in studies.items()}
+    root = Path(study).expanduser()
+    if not (folders := load_recorded(study, out, model, settings)):
+        studies = load_studies(study, model, settings)
+        several = len(studies) > 1
+        most_replaced = max(studies.values(), key=lambda one: len(one.blueprint.source.named_models))
+        root = out or most_replaced.default_folder(Path(study).name if several else None)
+        folders = {one: root / file.stem if several else root for file, one in studies.items()}
     # Every study of a folder is tried, and priced, before the first call is made.
     later = {one: one.check(limit) for one in list(folders)[1:]}
     unstarted = [forecast for one, forecast in later.items() if not folders[one].exists()]

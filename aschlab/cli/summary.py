@@ -7,8 +7,10 @@ import pandas as pd
 
 from aschlab.cli.terminal import dollars, say, say_table
 from aschlab.core.questions import spell
+from aschlab.evaluation.figures.groups import measure_name
 from aschlab.evaluation.report import headline
 from aschlab.evaluation.report.comparison import studies_of
+from aschlab.evaluation.report.references import values_cited
 from aschlab.evaluation.results import Results
 from aschlab.evaluation.statistics import Entry
 from aschlab.evaluation.statistics.findings import COEFFICIENTS, LIKENESS, WORDINGS
@@ -17,7 +19,9 @@ from aschlab.results.tables import Run
 
 DRY_RUN = "DRY RUN: the answers are random, from no model. These numbers mean nothing."
 
-_MOST_ROWS = 30
+_MOST_ROWS = 16
+_MOST_TESTS = 4
+_MOST_LINES = 50
 _MOST_ENTRIES = 6
 
 Number = Callable[..., str]
@@ -33,16 +37,31 @@ def print_summary(run: Run) -> None:
     say(_counts(results))
     if sentence := headline(results, findings):
         say(sentence)
-    for entry in findings.entries[:_MOST_ENTRIES]:
-        _print_entry(entry)
-    if len(findings.entries) > _MOST_ENTRIES:
-        say(f"\n{len(findings.entries) - _MOST_ENTRIES} more analyses are in the report.")
+    if results.provenance["plan"]:
+        changes = results.provenance["plan"]["changes"]
+        say(f"Frozen plan: {'; '.join(changes[:3]) or 'no change'}{'; and more' * (len(changes) > 3)}.")
+    entries, lines = sorted(findings.entries, key=lambda entry: not entry.analysis.headline), 0
+    while entries and (not lines or lines + _height(entries[0]) <= _MOST_LINES):
+        lines += _height(entries[0])
+        _print_entry(entries.pop(0))
+    if entries:
+        say(f"\n{len(entries)} more {'analyses are' if entries[1:] else 'analysis is'} in the report.")
     say()
     for check in findings.checks:
         if check.bites:
             say(f"Check - {check.title}: {check.sentence}", "yellow")
-    for error, count in results.trials["error"].value_counts().head(2).items():
-        say(f"Invalid ({count:,} like this): {error}", "yellow")
+    for (status, error), count in results.trials[["status", "error"]].value_counts().head(2).items():  # type: ignore[misc]
+        say(f"{'Invalid' if status == 'invalid' else 'Ended early'} ({count:,} like this): {error}", "yellow")
+
+
+def _height(entry: Entry) -> int:
+    """About how many lines an entry takes."""
+    tables = (entry.estimates, entry.contrasts, entry.wordings, entry.coefficients, entry.likeness)
+    return (
+        2
+        + sum(min(len(table), _MOST_ROWS) + 3 for table in tables if len(table))
+        + min(len(entry.tests), _MOST_TESTS)
+    )
 
 
 def print_between_runs(runs: list[Run]) -> None:
@@ -65,7 +84,7 @@ def _counts(results: Results) -> str:
 
 
 def _print_entry(entry: Entry) -> None:
-    say(f"\n{entry.analysis.title or entry.analysis.regress or entry.analysis.measure}", "bold")
+    say(f"\n{entry.analysis.title or entry.analysis.regress or measure_name(entry)}", "bold")
     number = _formatter(entry)
     groups = _groups(entry, entry.by)
     if not entry.estimates.empty:
@@ -84,7 +103,10 @@ def _print_entry(entry: Entry) -> None:
         _print_rows(entry.coefficients, named, columns | _equivalence(entry))
     if not entry.likeness.empty:
         _print_likeness(entry, number)
-    for test in entry.tests.head(_MOST_ROWS // 3).to_dict("records"):
+    crowded = entry.tests.groupby("test")["test"].transform("size") > _MOST_TESTS
+    for name, count in entry.tests.loc[crowded, "test"].value_counts(sort=False).items():
+        say(f"{name}: {count:,} results are in the report.")
+    for test in entry.tests[~crowded].to_dict("records"):
         where = ", ".join(str(part) for part in (test["term"], test["within"]) if part)
         found = (
             "" if pd.isna(test["p"]) else f"{test['symbol']} = {test['statistic']:.3f}, p {_p(test['p'])}. "
@@ -101,10 +123,13 @@ def _groups(entry: Entry, by: list[str]) -> list[str]:
 
 
 def _print_estimates(entry: Entry, groups: list[str], number: Number) -> None:
-    humans = [one for one in entry.analysis.human if one.value is not None]
+    humans = [one.reference for one in values_cited(entry) if one.human]
+    statistic = str(entry.estimates["statistic"].iloc[0])
     columns: Columns = {
         "n": lambda row: f"{row['n']:,}",
-        str(entry.estimates["statistic"].iloc[0]): lambda row: number(row["estimate"]),
+        "probability" if entry.expected and statistic == "rate" else statistic: lambda row: number(
+            row["estimate"]
+        ),
         "95% interval": lambda row: _interval(row, number),
     }
     if entry.estimates["missing"].any():
@@ -122,7 +147,9 @@ def _print_estimates(entry: Entry, groups: list[str], number: Number) -> None:
         columns["chance"] = lambda row: f"{number(row['chance'])} (p {_p(row['chance_p'])})"
     if humans:
         columns["people"] = lambda row: "; ".join(
-            f"{number(one.value)} ({one.source})" for one in humans if one.fits(row)
+            number(one.value) + f" ({one.source})" * (0 < len(one.source) <= 24)
+            for one in humans
+            if one.fits(row)
         )
     _print_rows(entry.estimates, groups, columns)
 
@@ -132,8 +159,10 @@ def _print_contrasts(entry: Entry, groups: list[str], number: Number) -> None:
     columns: Columns = {
         f"against {control}": lambda row: number(row["difference"], signed=True),
         "95% interval": lambda row: _interval(row, number, signed=True),
-        "p (Holm)": lambda row: _p(row["p_holm"]).removeprefix("= "),
+        "p": lambda row: _p(row["p"]).removeprefix("= "),
     }
+    if len(entry.contrasts) > 1:
+        columns["p (Holm)"] = lambda row: _p(row["p_holm"]).removeprefix("= ")
     if entry.contrasts["worst_low"].notna().any():
         columns["worst case"] = lambda row: _interval(row, number, signed=True, prefix="worst_")
     if entry.contrasts["corrected_difference"].notna().any():

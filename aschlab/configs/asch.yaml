@@ -59,4 +59,5 @@ analysis:
     where: {arm: [no speaker, 7 peers]}
     by: [arm]
     control: {arm: no speaker}
+    rival: mere repetition
     figure: none

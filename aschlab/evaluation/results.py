@@ -15,7 +15,9 @@ class Results:
     provenance: dict[str, Any]
     """`version`, `started`, `dry_run` (bool: some model is `random`), `warnings` (list of text), `planned`
     (trials in the whole design), `models`: spec -> {revision, chat_scoring, completion_scoring}, `served`:
-    spec -> {version: calls}, and `retried` (trials that were played again after ending invalid)."""
+    spec -> {version: calls}, and `retried` (trials that were played again after ending invalid). Also
+    `limit`, `cells`, `stopped` (why the last command ended early), `left_out` (finished trials that the
+    design no longer has), `has_copy`, and `plan` (sha256, frozen, late, trials, planned, changes)."""
 
     factors: dict[str, list[Any]]
     """Each factor and condition column with its labels, in the study's order."""
@@ -50,3 +52,15 @@ class Results:
 
     drawn: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["trial"]))
     """trial, and each entry of `values` that the analysis uses as a column, such as `scene.kind`."""
+
+    roles: list[dict[str, Any]] = field(default_factory=list)
+    """The trials' calls by use: model, kind, part (seat, judge, reader or encoder), name (of the seat, or of
+    the measure or step that was judged), calls, and settings (the distinct ones as sent)."""
+
+    strategies: Callable[[str], list[dict[str, Any]]] = field(default=lambda _: [])
+    """What each role had learned in a trial: role, game (0 for the start) and text, oldest first."""
+
+    def label(self, measure: str) -> str:
+        """A measure's `label`, or ""."""
+        written = (self.study.get("measures") or {}).get(measure)
+        return str(written.get("label") or "") if isinstance(written, dict) else ""

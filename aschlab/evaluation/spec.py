@@ -217,6 +217,10 @@ class Analysis(Spec):
     """Put this entry on the radar and in the table that compares studies: `true` for each group but the
     control, or one group as `by` column: label."""
 
+    rival: str | None = None
+    """Another explanation of the main effect, such as "mere repetition", for which this entry's `control`
+    stands. The report's lead says whether the effect goes beyond it."""
+
     human: References = Field(default_factory=list)
     """What people did."""
 
@@ -264,6 +268,8 @@ class Analysis(Spec):
             raise ValueError("Give `cluster` or `crossed`, not both.")
         if any(reference.rows is not None for reference in self.published):
             raise ValueError("`rows` holds people's answers. Put it under `human`.")
+        if self.rival and (self.regress or not self.control):
+            raise ValueError("`rival` needs a `measure` and the `control` that stands for it.")
         if self.lasted and not self.censored:
             raise ValueError("`lasted` goes with `censored`.")
         if self.censored and (self.chance is not None or self.tests):

@@ -6,27 +6,38 @@ from aschlab.core.errors import InputError
 from aschlab.lab.study import Study
 from aschlab.results.journal_reader import read_design
 from aschlab.results.manifest import read_manifest
+from aschlab.results.origin import is_bundled, source_file
+from aschlab.results.preregistration import frozen_path
 from aschlab.results.resume_check import Identity, as_recorded
 from aschlab.runner.progress import Watcher
+from aschlab.runner.replay_check import measures_use_code
 from aschlab.runner.runner import RunOptions
-from aschlab.study.bundled import FOLDER
 from aschlab.study.loading import Source, load_blueprint
 
 
 def refresh(folder: Path, watcher: Watcher) -> None:
-    """Measure the trials again. Leave the run unchanged if the file is missing, or if more has changed."""
+    """Measure the trials again. If the file is missing or more has changed, warn and change nothing."""
     manifest = read_manifest(folder)
-    source = manifest["source"]
-    file = Path(source["file"] or "")
-    if not file.is_file() or file.is_relative_to(FOLDER):
+    source, file = manifest["source"], source_file(manifest, folder)
+    if file is None or is_bundled(file):
+        return
+    if not file.is_file():
+        watcher.warn(
+            f"The run is reported as it was recorded. Its study is not at {file}, so no edit can be taken "
+            f"up. To name its new place: aschlab run STUDY --out {folder}"
+        )
         return
     *models, named = source["models"]
     try:
-        blueprint = load_blueprint(Source(file, models, named, source["set"], Path(source["folder"])))
-        if (as_recorded(blueprint), Identity(blueprint).measured) == (
+        blueprint = load_blueprint(
+            Source(file, models, named, source["set"], folder.resolve() / source["folder"])
+        )
+        same = (as_recorded(blueprint), Identity(blueprint).measured) == (
             manifest["study"],
             manifest["measured"],
-        ):
+        )
+        unplanned = not manifest.get("plan") and frozen_path(file).is_file()
+        if same and not unplanned and not measures_use_code(blueprint.spec):
             return
         old, new = read_design(folder, manifest["repetitions"]), blueprint.design
         if (old.factors, list(old.items), old.repetitions) != (new.factors, list(new.items), new.repetitions):

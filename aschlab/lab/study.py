@@ -10,6 +10,7 @@ from typing import Any
 
 from langsmith import tracing_context
 
+from aschlab.lab.recorded import as_begun
 from aschlab.models.budget import Budget
 from aschlab.models.spec import spec_of
 from aschlab.results.notebook import study_as_html
@@ -134,19 +135,21 @@ class Study:
             retry_invalid=retry_invalid,
             batch=batch,
         )
-        await self._run(Runner(self._trials, options, Watcher(progress)))
+        study = await asyncio.to_thread(self._for_folder, options.out)
+        await study._run(Runner(study._trials, options, Watcher(progress)))
         return await asyncio.to_thread(_opened, options.out, report)
 
     def execute(self, options: RunOptions, watcher: Watcher) -> None:
         """Run for the command line. Ctrl-C lets the calls in flight finish before it is raised."""
-        runner = Runner(self._trials, options, watcher)
+        study = self._for_folder(options.out)
+        runner = Runner(study._trials, options, watcher)
 
         def wind_down() -> None:
             runner.gateway.stop("The run was interrupted.")
             with suppress(OSError):  # after SIGHUP there may be no terminal
                 watcher.interrupted()
 
-        run_apart(self._run(runner), wind_down)
+        run_apart(study._run(runner), wind_down)
 
     def default_folder(self, name: str | None = None) -> Path:
         """runs/NAME, with any replaced models in the name, so that a dry run never blocks the real one."""
@@ -155,6 +158,10 @@ class Study:
         specs = [one if isinstance(one, str) else spec_of(one) for one in given]
         words = "-".join([name or self.name, *(re.sub(r"^\w+:(.*/)?", "", spec) for spec in specs)])
         return Path("runs") / re.sub(r"[^\w.]+", "-", words)[:120].strip("-.")
+
+    def _for_folder(self, folder: Path) -> "Study":
+        blueprint = as_begun(self.blueprint, folder)
+        return self if blueprint is self.blueprint else Study(blueprint)
 
     def _folder(self, out: str | Path | None) -> Path:
         return Path(out).expanduser() if out else self.default_folder()

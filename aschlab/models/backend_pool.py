@@ -5,13 +5,18 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from aschlab.core.errors import InputError
-from aschlab.models.backend import Backend, Message, ModelInfo, Need, Probed, Reply, Request, Scoring
+from aschlab.models.backend import Backend, Message, ModelInfo, Need, Probed, Prompt, Reply, Request, Scoring
 from aschlab.models.random import RandomBackend
 from aschlab.models.spec import EMBEDDED, ModelSpec
 
 Ask = Callable[[Request], Awaitable[Reply]]
 
-_PROBE = "Is snow white? Answer yes or no.\nAnswer:"
+PROBE = "Is snow white? Answer yes or no.\nAnswer:"
+
+
+def probe_for(completion: bool) -> tuple[Prompt, tuple[str, ...]]:
+    """A prompt that any working model answers, with its options."""
+    return (PROBE, (" yes", " no")) if completion else ([Message(role="user", content=PROBE)], ("yes", "no"))
 
 
 def backend_for(model: ModelSpec, warn: Callable[[str], None]) -> Backend:
@@ -75,8 +80,7 @@ class SharedBackend:
     async def _probe(self, model: ModelSpec, completion: bool, ask: Ask) -> None:
         if not isinstance(self.backend, Probed):
             return
-        prompt = _PROBE if completion else [Message(role="user", content=_PROBE)]
-        options = (" yes", " no") if completion else ("yes", "no")
+        prompt, options = probe_for(completion)
         for method in self.backend.scorings(completion):
             if (await ask(Request("score", prompt, options, scoring=method, probe=True))).logprobs:
                 if completion:

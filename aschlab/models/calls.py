@@ -1,13 +1,13 @@
 """A call that is yet to be made, what the gateway keeps for its model, and the record that it leaves."""
 
 import asyncio
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from aschlab.core.errors import InputError
 from aschlab.core.journal import FAILED_TRY, Call, CallKey, Journal
 from aschlab.models.backend import Reply, Request, Transient
-from aschlab.models.backend_pool import SharedBackend
+from aschlab.models.backend_pool import PROBE, SharedBackend, probe_for
 from aschlab.models.budget import most_cost
 from aschlab.models.integrations import require_package
 from aschlab.models.limits import RetryPolicy
@@ -15,6 +15,8 @@ from aschlab.models.prices import Rates
 from aschlab.models.records import to_record
 from aschlab.models.settings import ignored_by, request_fields, setting_warnings, true_spec
 from aschlab.models.spec import ModelSpec
+
+PROBING = CallKey(module="probe")
 
 
 @dataclass
@@ -30,6 +32,7 @@ class ModelState:
     fields: dict[str, Any] = field(default_factory=dict)  # what each request gets beside its settings
     priced: bool = False
     preparing: asyncio.Lock = field(default_factory=asyncio.Lock)
+    probing: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def look_up(self, price: Rates | None, needs_price: bool) -> list[str]:
         """Check the model's package, settings and price, and give the warnings. It reads .env."""
@@ -88,9 +91,15 @@ class PendingCall(NamedTuple):
         """The record of an `overflow` or a `failed` prompt, which a replay must meet again."""
         return Call(self.key, self.digest, kind, {}, {kind: problem}, self.state.model.spec)
 
-    def failed_try(self, fault: Transient) -> Call:
-        """A note for later commands that the call kept failing in this one."""
-        return Call(self.key, FAILED_TRY + self.digest, "note", {}, {"fault": str(fault)})
+    def probe(self) -> "PendingCall":
+        """A trivial call of the same kind and settings, which belongs to no trial."""
+        old = self.request
+        request = replace(old, texts=(PROBE,))
+        if old.kind != "embed":
+            prompt, options = probe_for(isinstance(old.prompt, str))
+            options = options if old.options else ()
+            request = replace(old, prompt=prompt, options=options, schema=None, question=None)
+        return self._replace(request=request, key=PROBING)
 
     def given_up(self, fault: Transient) -> Call:
         """The record of a prompt that always fails. If the model always says nothing, that is its answer."""

@@ -26,9 +26,7 @@ class Failing:
     """A call that has only failed so far."""
 
     fault: Transient
-    first_sent: int
     first_failed: int
-    before: bool  # it failed in an earlier command too
     tries: int = 0
     witnessed: bool = False  # between two of its failures, another call was sent and answered
     postponed: bool = False
@@ -54,28 +52,22 @@ class FailureLog:
         if failing := self.failing.pop(call, None):
             self._passing_faults += failing.tries
 
-    def failed(self, call: Hashable, this: Try, fault: Transient, before: bool) -> Failing:
-        failing = self.failing.setdefault(call, Failing(fault, this.sent, next(self._clock), before))
+    def failed(self, call: Hashable, this: Try, fault: Transient) -> Failing:
+        failing = self.failing.setdefault(call, Failing(fault, next(self._clock)))
         failing.fault = fault
         failing.tries += 1
         failing.witnessed = this.last_answered > failing.first_failed
         return failing
 
-    def is_hopeless(self, failing: Failing, prompts_left: int | None) -> bool:
-        """Whether the fault lies with the prompt.
+    def is_hopeless(self, failing: Failing) -> bool:
+        """Whether the fault lies with the prompt: it keeps failing while the model answers others."""
+        enough = failing.fault.kind == "rejected" or failing.tries >= self.tries_needed(failing)
+        return enough and failing.witnessed
 
-        `prompts_left` is given at the end of a run, when only a few prompts are left and no other call
-        can show that the service works.
-        """
-        kind = failing.fault.kind
-        if kind == "rejected":
-            return failing.witnessed or prompts_left is not None
-        if failing.tries < self.tries_needed(failing):
-            return False
-        if failing.witnessed or prompts_left is None:
-            return failing.witnessed
-        overtaken = self._last_answered >= failing.first_sent  # a call sent with it or later was answered
-        return failing.before or overtaken or (kind == "empty" and prompts_left == 1)
+    def needs_witness(self, failing: Failing) -> bool:
+        """Whether the next try would settle the matter, if only the model had answered something else."""
+        last = failing.fault.kind == "rejected" or failing.tries + 1 >= self.tries_needed(failing)
+        return last and self._last_answered <= failing.first_failed
 
     def tries_needed(self, failing: Failing) -> int:
         """A few, or more at a service whose faults have been seen to pass."""

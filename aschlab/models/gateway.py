@@ -11,7 +11,7 @@ from functools import partial
 
 from aschlab.core.chance import fingerprint, seed_from
 from aschlab.core.errors import InputError, Stopped, TrialError
-from aschlab.core.journal import FAILED_TRY, RETRIED, Call, CallKey, Journal
+from aschlab.core.journal import RETRIED, Call, CallKey, Journal
 from aschlab.models.backend import (
     Backend,
     ModelInfo,
@@ -26,7 +26,7 @@ from aschlab.models.backend import (
 )  # fmt: skip
 from aschlab.models.backend_pool import SharedBackend, backend_for
 from aschlab.models.budget import Budget, Spent
-from aschlab.models.calls import ModelState, PendingCall
+from aschlab.models.calls import PROBING, ModelState, PendingCall
 from aschlab.models.failures import TRIES, Failing, Try
 from aschlab.models.in_flight import Record, RunningCall, RunningCalls
 from aschlab.models.limits import AdaptiveSemaphore, RetryPolicy
@@ -65,7 +65,7 @@ class ModelGateway:
         self.spent = Spent()
         self.served: dict[str, str] = {}  # spec -> the version that first answered in this run
         self.postpones = False  # the caller plays a trial again that raised `Postponed`
-        self.prompts_left: int | None = None  # see `FailureLog.is_hopeless`
+        self.prompts_left: int | None = None  # given once too few are left to show that a model works
         self.queued: dict[object, PendingCall] | None = None  # with batches, the calls for the next
         self._concurrency = concurrency
         self._slots = AdaptiveSemaphore(concurrency) if concurrency else nullcontext()
@@ -96,7 +96,7 @@ class ModelGateway:
                 self.warn(warning)
 
         async def ask(probe: Request) -> Reply:
-            return await self.call(model, probe, CallKey(module="probe"), journal)
+            return await self.call(model, probe, PROBING, journal)
 
         return await state.shared.prepare(model, frozenset(needs), known, ask)
 
@@ -165,10 +165,9 @@ class ModelGateway:
 
     def note_failure(self, pending: PendingCall, this: Try, fault: Transient) -> Failing | None:
         """Count a failed try against its prompt, unless the prompt cannot be the cause."""
-        if fault.kind in ("crowded", "unreachable") or pending.request.probe:
+        if fault.kind in ("crowded", "unreachable") or pending.key == PROBING:
             return None
-        before = pending.journal.find(pending.key, FAILED_TRY + pending.digest) is not None
-        return pending.state.policy.failures.failed(pending.place, this, fault, before)
+        return pending.state.policy.failures.failed(pending.place, this, fault)
 
     async def pause(self, seconds: float) -> None:
         """Wait, and raise at once if the run stops."""
@@ -276,9 +275,10 @@ class ModelGateway:
         state, failures, log = pending.state, 0, pending.state.policy.failures
         try:
             while True:
-                if (failing := log.failing.get(pending.place)) and log.is_hopeless(
-                    failing, self.prompts_left
-                ):
+                failing = log.failing.get(pending.place)
+                if failing and self.prompts_left and log.needs_witness(failing):
+                    await self._probe(pending, running, failing)
+                if failing and log.is_hopeless(failing):
                     call = pending.given_up(log.failing.pop(pending.place).fault)
                 elif self.queued is not None and state.model.takes_batches and not pending.request.probe:
                     state.shared.backend.write(pending.request)  # type: ignore[union-attr]  # it may refuse
@@ -301,11 +301,24 @@ class ModelGateway:
             self._fail(state, error)
             raise
 
+    async def _probe(self, pending: PendingCall, running: RunningCall, failing: Failing) -> None:
+        """Ask the model something trivial. Only an answer shows that the service works."""
+        async with pending.state.probing:
+            if not pending.state.policy.failures.needs_witness(failing):
+                return
+            try:
+                await pending.journal.record(await self._attempt(pending.probe(), running))
+            except Transient as fault:
+                if failing.batched:  # no `patience` bounds the batches
+                    raise Stopped(f"{pending.state.model.spec} keeps failing. {fault}") from None
+            finally:
+                running.sending = False
+
     async def _after_failure(self, pending: PendingCall, fault: Transient, failures: int) -> None:
         """Wait before the next try, or put the trial off so that others can show whether the model works."""
         state, log = pending.state, pending.state.policy.failures
         failing = log.failing.get(pending.place) if fault.kind not in ("crowded", "unreachable") else None
-        if failing and log.is_hopeless(failing, self.prompts_left):
+        if failing and log.is_hopeless(failing):
             return
         may_wait = bool(self.postpones and failing and not failing.postponed)
         if fault.kind == "rejected":
@@ -323,7 +336,6 @@ class ModelGateway:
             self.warn(f"{state.model.spec} is being tried again ({_WHY[fault.kind]}).")
         if failing and may_wait and (failing.tries >= TRIES or fault.kind == "rejected"):
             failing.postponed = True
-            await pending.journal.record(pending.failed_try(fault))
             raise Postponed(f"{state.model.spec} keeps failing. {fault}")
         await self.pause(wait)
 

@@ -19,7 +19,7 @@ class Provider:
     batches: bool = False  # it has OpenAI's batch interface
     routes: bool = False  # it picks a provider, which may drop any setting unless that is `REQUIRED`
     always: dict[str, Any] = field(default_factory=dict)  # fields of every prompt
-    no_thinking: dict[str, Any] = field(default_factory=lambda: {"reasoning_effort": "none"})
+    no_thinking: dict[str, Any] | None = field(default_factory=lambda: {"reasoning_effort": "none"})
 
 
 _THINKING_OFF = {"thinking": {"type": "disabled"}}
@@ -48,7 +48,11 @@ PROVIDERS = {
         seed_field=None,
     ),
     "mistral": Provider(
-        "https://api.mistral.ai/v1", "MISTRAL_API_KEY", prices="mistral", seed_field="random_seed"
+        "https://api.mistral.ai/v1",
+        "MISTRAL_API_KEY",
+        prices="mistral",
+        seed_field="random_seed",
+        no_thinking=None,
     ),
     "openrouter": Provider(
         "https://openrouter.ai/api/v1",
@@ -127,6 +131,7 @@ class Ignored(NamedTuple):
     settings: tuple[str, ...]
     remedy: str = ""
     unless: dict[str, Any] | None = None  # request fields that give the settings their effect
+    when: dict[str, Any] | None = None  # request fields without which the settings do have effect
 
 
 _PENALTIES = ("presence_penalty", "frequency_penalty")
@@ -141,6 +146,12 @@ IGNORED = (
         ("temperature", *_PENALTIES),
         "Set `thinking: false` for the model.",
         _THINKING_OFF,
+    ),
+    Ignored(
+        r"^(deepseek|openai|langchain):deepseek-chat$",
+        ("temperature", *_PENALTIES),
+        "Set `thinking: false` for the model.",
+        when={"thinking": {"type": "enabled"}},
     ),
     Ignored(
         r"^anthropic:",

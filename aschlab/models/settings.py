@@ -38,9 +38,18 @@ def ignored_by(spec: str, fields: Mapping[str, Any]) -> dict[str, str]:
     return {
         setting: rule.remedy
         for rule in IGNORED
-        if re.search(rule.models, spec) and not (rule.unless and rule.unless.items() <= fields.items())
+        if re.search(rule.models, spec)
+        and not (rule.unless and _holds(fields, rule.unless))
+        and (not rule.when or _holds(fields, rule.when))
         for setting in rule.settings
     }
+
+
+def _holds(fields: Any, wanted: Any) -> bool:
+    """Whether a request has these fields, whatever else stands beside them."""
+    if isinstance(wanted, dict) and isinstance(fields, Mapping):
+        return all(_holds(fields.get(name), inner) for name, inner in wanted.items())
+    return bool(fields == wanted)
 
 
 def unassured(spec: str, fields: Mapping[str, Any]) -> list[str]:
@@ -59,7 +68,9 @@ def request_fields(model: ModelSpec, spec: str) -> dict[str, Any]:
     """`extra`, with what `service_tier` and `thinking` stand for. `spec` is the model's `true_spec`."""
     fields: dict[str, Any] = {"service_tier": model.service_tier} if model.service_tier else {}
     if model.thinking is not None and model.is_remote:
-        fields |= _turned_on(_no_thinking(model, spec)) if model.thinking else _no_thinking(model, spec)
+        if (off := _no_thinking(model, spec)) is None:
+            raise InputError(f"aschlab cannot switch the thinking of {model.spec}. Do so under `extra`.")
+        fields |= _turned_on(off) if model.thinking else off
     return fields | model.extra
 
 
@@ -67,13 +78,11 @@ def _turned_on(off: dict[str, Any]) -> dict[str, Any]:
     return {name: _turned_on(one) if isinstance(one, dict) else THINKING_ON[one] for name, one in off.items()}
 
 
-def _no_thinking(model: ModelSpec, spec: str) -> dict[str, Any]:
+def _no_thinking(model: ModelSpec, spec: str) -> dict[str, Any] | None:
     service, _, name = spec.partition(":")
     if model.service not in PROVIDERS:
         known = INTEGRATIONS.get(model.integration[0]) if model.integration else None
-        if not (known and known.no_thinking):
-            raise InputError(f"aschlab cannot switch the thinking of {model.spec}. Do so under `extra`.")
-        return known.no_thinking
+        return known.no_thinking if known else None
     if rule := next((rule for rule in IGNORED if rule.unless and re.search(rule.models, spec)), None):
         return rule.unless or {}
     if service == "openai" and not re.match(r"gpt-\d|o\d", name):

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -18,9 +18,13 @@ from aschlab.models.backend import ModelInfo
 from aschlab.results.journal_codec import dumps
 from aschlab.results.journal_writer import SCHEMA
 from aschlab.results.manifest import JOURNAL, MANIFEST, read_manifest, write_manifest
+from aschlab.results.origin import origin_of, without_paths
 from aschlab.results.plain_data import written
+from aschlab.results.preregistration import FROZEN, against_plan, frozen_for
 from aschlab.results.resume_check import Identity, as_recorded, changes, item_mark
 from aschlab.results.retrying import set_aside
+from aschlab.results.study_copy import write_copy
+from aschlab.study.document import Document
 from aschlab.study.loading import Blueprint
 
 
@@ -40,6 +44,7 @@ class OpenFolder:
         try:
             with self._faults():
                 self._open()
+                self._frozen = frozen_for(blueprint, path, bool(self.finished))
         except BaseException:
             self.close()
             raise
@@ -62,33 +67,41 @@ class OpenFolder:
         with self._faults():
             write_manifest(self.path, self.manifest)
 
+    def note_ending(self, reason: str | None) -> None:
+        """Record why the command stopped early, or None."""
+        self.manifest["stopped"] = reason and without_paths(reason, self._blueprint, self.path)
+        with suppress(OSError):  # a full disk must not hide the reason itself
+            write_manifest(self.path, self.manifest)
+
     def begin(self, limit: int | None, warnings: list[str]) -> None:
         """Record the study as it now stands."""
         blueprint, old, design = self._blueprint, self.manifest, self._blueprint.design
         specs = {
             model.spec for cell in design.cells for model in blueprint.roster.resolve(cell.levels).values()
         }
-        source, kept = blueprint.source, old if self.finished or self.retrying else {}
-        from_file = isinstance(source.study, Path)
+        kept = old if self.finished or self.retrying else {}
+        started = kept.get("started") or datetime.now(UTC).isoformat(timespec="seconds")
+        recorded = blueprint.document.is_copy or isinstance(blueprint.source.study, Document)
         self.manifest = {
             "versions": list(dict.fromkeys([*kept.get("versions", ()), __version__])),
-            "started": kept.get("started") or datetime.now(UTC).isoformat(timespec="seconds"),
-            "source": {
-                "file": str(source.study.absolute()) if isinstance(source.study, Path) else None,
-                "folder": str(source.folder),
-                "models": written([*source.models, dict(source.named_models)]) if from_file else [],
-                "set": written(source.settings) if from_file else {},
-            },
+            "started": started,
+            "source": old["source"] if recorded and old else origin_of(blueprint, self.path),
             "study": as_recorded(blueprint),
             "repetitions": design.repetitions,
             "limit": limit,
             "dry_run": "random" in specs,
             "models": kept.get("models", {}),
-            "study_warnings": warnings,
+            "study_warnings": [without_paths(text, blueprint, self.path) for text in warnings],
             "warnings": kept.get("warnings", []),
             "shape": kept.get("shape", {}) | self.identity.of_study(),
             "measured": self.identity.measured,
+            "stopped": old.get("stopped"),
+            "has_copy": True,
+            "plan": None,
         }
+        if frozen := self._frozen:
+            known = kept.get("plan") or {"late": bool(kept) and frozen["frozen"] >= started}
+            self.manifest["plan"] = against_plan(frozen, blueprint, known["late"])
         with self._faults(), closing(sqlite3.connect(self.path / JOURNAL)) as database:
             if not old:  # the manifest first, so that a kill cannot leave a journal without one
                 write_manifest(self.path, self.manifest)
@@ -97,6 +110,9 @@ class OpenFolder:
                 self._record_design(database)
                 for trial in self.retrying:
                     set_aside(database, trial)
+            if frozen:
+                (self.path / FROZEN).write_text(json.dumps(frozen, indent=1) + "\n", "utf-8")
+            self.manifest["has_copy"] = write_copy(blueprint, self.path)
             write_manifest(self.path, self.manifest)
 
     def _open(self) -> None:

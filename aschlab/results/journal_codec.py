@@ -4,37 +4,24 @@ import json
 import zlib
 from typing import Any
 
+from aschlab.study.exact_json import from_pairs, with_pairs
+
 dumps = json.JSONEncoder(separators=(",", ":"), default=str).encode
 
-_PAIRS = "\0pairs"
 _WORTH_SHARING = 200
 
 
 def pack(record: dict[str, Any]) -> bytes:
     """Compressed JSON. Mappings made by a study may have numbers as keys, which JSON would turn into text."""
     kept = record | {
-        key: _with_pairs(record[key]) for key in ("values", "saved", "replaced", "games") if key in record
+        key: with_pairs(record[key]) for key in ("values", "saved", "replaced", "games") if key in record
     }
     return zlib.compress(dumps(kept).encode(), 1)
 
 
 def unpack(blob: bytes) -> dict[str, Any]:
-    record: dict[str, Any] = json.loads(zlib.decompress(blob), object_hook=_from_pairs)
+    record: dict[str, Any] = json.loads(zlib.decompress(blob), object_hook=from_pairs)
     return record
-
-
-def _with_pairs(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_with_pairs(inner) for inner in value]
-    if not isinstance(value, dict):
-        return value
-    if all(isinstance(key, str) for key in value):
-        return {key: _with_pairs(inner) for key, inner in value.items()}
-    return {_PAIRS: [[key, _with_pairs(inner)] for key, inner in value.items()]}
-
-
-def _from_pairs(mapping: dict[str, Any]) -> dict[Any, Any]:
-    return dict(mapping[_PAIRS]) if _PAIRS in mapping else mapping
 
 
 Fields = dict[str, str]

@@ -60,6 +60,19 @@ def _copied(path: Path, log: Path, _changed: int) -> "tempfile.TemporaryDirector
     return scratch
 
 
+def copy_journal(folder: Path, into: Path) -> None:
+    """Copy a journal as one file, with the calls of a run that is going or was killed."""
+    try:
+        with (
+            closing(_connect((folder / JOURNAL).absolute())) as old,
+            closing(sqlite3.connect(into / JOURNAL)) as new,
+        ):
+            old.backup(new)
+            new.execute("PRAGMA journal_mode = DELETE")
+    except sqlite3.Error as error:
+        raise InputError(f"{folder / JOURNAL} cannot be copied: {error}.") from None
+
+
 def read_recorded(folder: Path, trial: str) -> Iterator[Recorded]:
     """The records that a trial is replayed from, in order, with the marks of those that are not."""
     query = (

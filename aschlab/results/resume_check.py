@@ -31,6 +31,12 @@ class Identity:
     def __init__(self, blueprint: Blueprint) -> None:
         self._blueprint, data = blueprint, blueprint.document.data
         self._played = {key: written(data.get(key)) for key in _PLAYED}
+        # The first release had no such key, and its seats are given `versions` when they are resumed.
+        self._stores = {
+            name: seat["memory"].pop("stores", "rounds")
+            for name, seat in self._played["seats"].items()
+            if isinstance(seat, dict) and isinstance(seat.get("memory"), dict)
+        }
         self._used = {*_references([data.get(key) for key in _PLAYED]), *blueprint.roster.chosen}
         if any(
             uses(choice, ()).names - blueprint.design.factors.keys()
@@ -45,6 +51,7 @@ class Identity:
     def of_study(self) -> Shape:
         design, networks = self._blueprint.design, self._blueprint.compiled.networks
         parts = self._played | {key: list((self._played[key] or {}).items()) for key in _ORDERED}
+        parts["memory.stores"] = self._stores
         parts["language"] = self._blueprint.spec.language
         parts |= {"seed": design.seed, "the set of factors": sorted(design.factors)}
         parts |= {

@@ -26,6 +26,7 @@ from aschlab.results.journal_reader import (
 )
 from aschlab.results.labels import read_labels
 from aschlab.results.manifest import read_manifest
+from aschlab.results.roles import read_roles
 
 if TYPE_CHECKING:
     from aschlab.evaluation.statistics import Findings
@@ -214,6 +215,10 @@ class Run:
         provenance = {name: manifest[name] for name in ("started", "dry_run", "models")}
         provenance |= {"version": ", ".join(manifest["versions"]), "planned": design.size}
         provenance |= {"served": read_versions(self.folder), "retried": count_retried(self.folder)}
+        provenance |= {name: manifest.get(name) for name in ("limit", "stopped", "plan", "has_copy")}
+        shown = set(self.trials["trial"])
+        ids = select(self.folder, "SELECT id FROM trials")
+        provenance |= {"cells": len(design.cells), "left_out": sum(row["id"] not in shown for row in ids)}
         mixed = [
             f"{spec} was answered by both {first} and {other}."
             for spec, (first, *others) in provenance["served"].items()
@@ -234,7 +239,23 @@ class Run:
             transcript=self.transcript,
             labels=self.labels,
             drawn=self._drawn(),
+            roles=read_roles(self.folder, manifest["study"]),
+            strategies=lambda trial: self._strategies.get(trial, []),
         )
+
+    @cached_property
+    def _strategies(self) -> dict[str, list[dict[str, Any]]]:
+        from aschlab.agents.modular.learning import KIND, histories
+        from aschlab.memory.store import FOLDER, read_saved
+
+        found: dict[str, list[dict[str, Any]]] = {}
+        saved = read_saved(self.folder, {"kind": KIND}) if any(self.folder.glob(f"{FOLDER}/*")) else []
+        for (trial, role), versions in histories(saved).items():
+            found.setdefault(trial, []).extend(
+                {"role": role, "game": one["labels"]["game"] if index else 0, "text": one["text"]}
+                for index, one in enumerate(versions)
+            )
+        return found
 
     def _drawn(self) -> pd.DataFrame:
         """The entries of `values` that the analysis uses as columns. `a.b` is the key `b` of `a`."""

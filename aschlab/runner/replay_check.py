@@ -1,22 +1,21 @@
 """Plays some finished trials again from the journal, to find an edit that the study's text does not show."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from aschlab.core.errors import InputError, StudyError, TrialError
-from aschlab.core.journal import Call, CallKey
-from aschlab.graphs.context import Services
-from aschlab.memory.store import ChromaStore, Entry
-from aschlab.models.backend import ModelInfo, Need
-from aschlab.models.gateway import ModelGateway
-from aschlab.models.random import RandomBackend
+from aschlab.core.errors import InputError, StudyError
+from aschlab.core.journal import CallKey
+from aschlab.evaluation.measures.spec import names_in
 from aschlab.results.folder import OpenFolder
+from aschlab.results.journal_codec import dumps
 from aschlab.results.journal_reader import Recorded, read_outcome, read_recorded
 from aschlab.results.outcome import Outcome
+from aschlab.runner.playback import Playback, as_stored, playing_back
 from aschlab.runner.trials import TrialPlayer, is_closing
 from aschlab.study.design import Slot
+from aschlab.study.spec import StudySpec
 
 MOST_TRIALS = 300
 ENOUGH_CALLS = 1_500  # no further trial is replayed after this many
@@ -24,54 +23,16 @@ ENOUGH_CALLS = 1_500  # no further trial is replayed after this many
 _LEARNING = "learning"
 
 
-class _Replay:
-    """A journal that ends the trial at the first request that it lacks."""
-
-    def __init__(self, recorded: list[Recorded]) -> None:
-        self.recorded = recorded
-        self.missed: CallKey | None = None
-        self.relearned = False
-        self.used: set[CallKey] = set()
-        self._calls = {(one.key, one.digest): one for one in recorded}
-
-    def find(self, key: CallKey, digest: str) -> dict[str, Any] | None:
-        if (call := self._calls.get((key, digest))) is None:
-            self.missed = self.missed or key
-            raise TrialError("The journal lacks this request.")
-        self.used.add(key)
-        return None if _is_start(call) else call.reply  # a starting strategy is read afresh
-
-    async def record(self, call: Call) -> None:
-        self.relearned |= self._calls[call.key, call.digest].reply != call.reply
-
-
-class _Unwritten(ChromaStore):
-    async def put(self, entries: Sequence[Entry]) -> None:
-        """Keep nothing, since every search is in the journal."""
-
-
-class _AsKnown(RandomBackend):
-    """Scores as the run's model did. It is never asked for a reply."""
-
-    def __init__(self, info: ModelInfo | None) -> None:
-        super().__init__()
-        self._info = info or ModelInfo()
-
-    async def prepare(self, needs: frozenset[Need]) -> ModelInfo:
-        return self._info
-
-
 async def check_by_replay(trials: TrialPlayer, folder: OpenFolder) -> None:
     """Raise `InputError` if a recorded trial would now send another request."""
-    known, calls = folder.known_models(), 0
-    gateway = ModelGateway(open_backend=lambda model: _AsKnown(known.get(model.spec)), warn=lambda _: None)
-    try:
+    calls = 0
+    async with playing_back(folder.known_models()) as services:
         for slot in await asyncio.to_thread(_sample, trials, folder):
             old, replay = await asyncio.to_thread(_load, folder.path, slot.id)
             if old is None and not any(map(_is_start, replay.recorded)):
                 continue
             try:
-                new = await trials.steps_of(slot, Services(gateway, replay, _Unwritten()))
+                new = await trials.steps_of(slot, services(replay))
             except StudyError as error:
                 change = f"it now meets a mistake ({error})" if old and not _has_retries(old) else None
             else:
@@ -85,8 +46,38 @@ async def check_by_replay(trials: TrialPlayer, folder: OpenFolder) -> None:
                 )
             if (calls := calls + len(replay.recorded)) >= ENOUGH_CALLS:
                 return
-    finally:
-        await gateway.close()
+
+
+def measures_use_code(spec: StudySpec) -> bool:
+    """Whether a measure calls one of the study's functions, which may read a file that has been edited."""
+    functions = {reference.partition(":")[2] for reference in spec.functions}
+    return any(functions & names_in(measure) for measure in spec.measures.values())
+
+
+async def find_stale_measures(trials: TrialPlayer, folder: OpenFolder) -> None:
+    """Mark the finished trials as stale if any of them would now be measured differently."""
+    current = folder.finished - folder.invalid - folder.stale
+    if not (current and measures_use_code(trials.blueprint.spec)):
+        return
+
+    def load(trial: str) -> tuple[Outcome | None, Playback]:
+        return read_outcome(folder.path, trial), Playback(list(read_recorded(folder.path, trial)))
+
+    async with playing_back(folder.known_models()) as services:
+        for slot in (slot for slot in trials.design.slots() if slot.id in current):
+            old, replay = await asyncio.to_thread(load, slot.id)
+            assert old is not None
+            try:
+                new = await trials.take(slot, services(replay), old)
+            except StudyError:  # measuring again will report it
+                new = None
+            if (
+                new is None
+                or replay.missed
+                or dumps([new.measures, new.rows]) != dumps([old.measures, old.rows])
+            ):
+                folder.stale |= current
+                return
 
 
 def _sample(trials: TrialPlayer, folder: OpenFolder) -> list[Slot]:
@@ -102,9 +93,9 @@ def _sample(trials: TrialPlayer, folder: OpenFolder) -> list[Slot]:
     return [slot for _, slot in sorted(ranked, key=lambda one: one[0])[:MOST_TRIALS]]
 
 
-def _load(folder: Path, trial: str) -> tuple[Outcome | None, _Replay]:
+def _load(folder: Path, trial: str) -> tuple[Outcome | None, Playback]:
     recorded = [one for one in read_recorded(folder, trial) if not is_closing(one.key.step)]
-    return read_outcome(folder, trial), _Replay(recorded)
+    return read_outcome(folder, trial), Playback(recorded, afresh=_is_start)
 
 
 def _is_start(call: Recorded) -> bool:
@@ -115,8 +106,8 @@ def _has_retries(old: Outcome) -> bool:
     return any(answer["status"] != "valid" for answer in old.answers)
 
 
-def _change(old: Outcome | None, new: dict[str, Any], replay: _Replay) -> str | None:
-    if replay.relearned:
+def _change(old: Outcome | None, new: dict[str, Any], replay: Playback) -> str | None:
+    if replay.changed:
         return "its `learning.start` gives other strategies"
     if old is None or _read_differently(old, new, replay):
         return None
@@ -126,13 +117,16 @@ def _change(old: Outcome | None, new: dict[str, Any], replay: _Replay) -> str | 
             return f"its request at {where} differs from the recorded one"
         return f"it makes a new request at {where}" if old.status == "done" else None
     told = [event["text"] for event in old.record["events"] if not is_closing(event["step"])]
-    current = "replaced" in old.record  # the first release worded some events differently
-    return (
-        "other things are said in it" if current and told != [one["text"] for one in new["events"]] else None
-    )
+    if "replaced" not in old.record:  # the first release worded some events differently
+        return None
+    if told != [one["text"] for one in new["events"]]:
+        return "other things are said in it"
+    before, now = old.record["values"], as_stored(new["values"])
+    other = [name for name in before if dumps(before[name]) != dumps(now.get(name))]
+    return f"its value `{other[0]}` comes out differently" if other and old.status == "done" else None
 
 
-def _read_differently(old: Outcome, new: dict[str, Any], replay: _Replay) -> bool:
+def _read_differently(old: Outcome, new: dict[str, Any], replay: Playback) -> bool:
     """Whether this version reads some reply as the recording one did not, which is no edit of the study."""
     before = dict(_readings(old.answers))
     if any(before.get(place, reading) != reading for place, reading in _readings(new["answers"])):

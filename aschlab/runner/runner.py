@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aschlab.agents.human import require_terminal
-from aschlab.core.errors import InputError
+from aschlab.core.errors import InputError, Stopped
 from aschlab.graphs.context import Services
 from aschlab.memory import open_store
 from aschlab.memory.store import FOLDER
@@ -24,7 +24,7 @@ from aschlab.results.manifest import JOURNAL
 from aschlab.runner.dry_run import Forecast
 from aschlab.runner.event_loop import collecting_rarely
 from aschlab.runner.progress import Tally, Watcher
-from aschlab.runner.replay_check import check_by_replay
+from aschlab.runner.replay_check import check_by_replay, find_stale_measures
 from aschlab.runner.session import RunSession
 from aschlab.runner.trials import TrialPlayer
 from aschlab.study.design import Slot
@@ -81,6 +81,7 @@ class Runner:
             self._closing.callback(folder.close)
             if (folder.finished or folder.begun) and not options.measure_only:
                 await check_by_replay(self._trials, folder)
+            await find_stale_measures(self._trials, folder)
             await asyncio.to_thread(self._count)
             if forecast.seats_a_person and tally.to_play:
                 require_terminal()
@@ -90,7 +91,12 @@ class Runner:
             await asyncio.to_thread(folder.begin, options.limit, forecast.warnings)
             if tally.to_play:
                 slots = (slot for slot, _ in self._wanted() if slot.id not in folder.finished)
-                await self._play(slots, tally.planned)
+                await asyncio.to_thread(folder.note_ending, None)
+                try:
+                    await self._play(slots, tally.planned)
+                except (Stopped, InputError) as error:
+                    await asyncio.to_thread(folder.note_ending, str(error))
+                    raise
 
     def _check_options(self) -> None:
         options, forecast = self.options, self._forecast

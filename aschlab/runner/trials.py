@@ -109,7 +109,7 @@ class TrialPlayer:
         """Play a trial. Given its `old` outcome, only measure it again, and take no step."""
         trial = self.design.trial_at(slot)
         if old is not None and ("replaced" in old.record or not self._looks_back):  # or it is replayed
-            start: Any = _unmeasured(old) | {"trial": trial, "status": "running", "error": None, "loops": []}
+            start: Any = _unmeasured(old) | {"trial": trial, "status": "running", "loops": []}
             return _outcome(await self._closing.ainvoke(start, context=services))
         start = set_up(self.blueprint.compiled, services, trial)
         try:
@@ -124,9 +124,11 @@ class TrialPlayer:
 def _unmeasured(old: Outcome) -> dict[str, Any]:
     """A finished trial's state without what its measures and its probe added."""
     said = {"events": old.record["events"], "answers": old.answers}
-    return old.record | {
-        key: [row for row in rows if not is_closing(row["step"])] for key, rows in said.items()
-    }
+    return (
+        old.record
+        | {"error": old.error}
+        | {key: [row for row in rows if not is_closing(row["step"])] for key, rows in said.items()}
+    )
 
 
 def is_closing(step: str) -> bool:

@@ -1,5 +1,6 @@
 """A study as plain data, merged from its files and overrides, that knows where each value was written."""
 
+import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -11,8 +12,11 @@ from aschlab.core.spec import copied
 from aschlab.files import read_yaml
 from aschlab.models.roster import with_spec
 from aschlab.study.bundled import FOLDER, bundled_names, find_study
+from aschlab.study.exact_json import from_pairs
 
 MORE_ANALYSIS = "analysis+"
+COPY = "recorded-study.json"
+"""The name of a run folder's copy of its study."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,9 @@ class Document:
     origins: dict[Key, Origin]
     files: list[Path] = field(default_factory=list)
     """Every file that the study has been found to read."""
+    named: dict[tuple[str, str], Path] = field(default_factory=dict)
+    """(dotted key, path as written) -> the file that was read for it."""
+    is_copy: bool = False
 
     def origin(self, key: Key) -> Origin:
         """Where this key was written, or else the nearest key above it."""
@@ -38,11 +45,12 @@ class Document:
 
     def file(self, key: Key, written: str) -> Path:
         """The path of a file that must exist."""
-        path = self.path(key, written)
+        path = self.named.get((dotted(key), written)) or self.path(key, written)
         if not os.path.isfile(path):  # noqa: PTH113 - Path's raises on a name that is too long
             advice = "A path is relative to the file that it is written in."
             raise StudyError(Mistake(f"There is no file {path}.", key, advice))
         self.files.append(path)
+        self.named[dotted(key), written] = path
         return path
 
     def located(self, *mistakes: Mistake) -> StudyError:
@@ -119,6 +127,8 @@ class Document:
 
 
 def from_file(path: Path, extending: tuple[Path, ...] = ()) -> Document:
+    if path.name == COPY:
+        return _from_copy(path)
     data, lines = read_yaml(path)
     if not isinstance(data, dict):
         advice = "Start from the file that `aschlab new NAME` writes."
@@ -128,6 +138,22 @@ def from_file(path: Path, extending: tuple[Path, ...] = ()) -> Document:
     document = _extended(Document(copied(data), origins, [path]), (*extending, path.resolve()))
     document.data.setdefault("name", path.stem)
     return document
+
+
+def _from_copy(path: Path) -> Document:
+    folder = path.absolute().parent
+    try:
+        copy = json.loads(path.read_text("utf-8"), object_hook=from_pairs)
+        named = {(key, written): folder / Path(name).name for key, written, name in copy["files"]}
+        data = dict(copy["study"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is damaged: {error!r}") from None
+    # An analysis from another file may name levels that the design has dropped.
+    origins: dict[Key, Origin] = {
+        (): Origin(str(path), None, folder),
+        ("analysis",): Origin(f"{path} (analysis)", None, folder),
+    }
+    return Document(data, origins, [path], named, is_copy=True)
 
 
 def from_mapping(data: Mapping[str, Any]) -> Document:

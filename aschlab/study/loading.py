@@ -1,13 +1,13 @@
 """Loads a study's file and overrides into a checked blueprint. Every mistake is reported at once."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from aschlab.core.errors import Key, Mistake, StudyError
 from aschlab.core.notices import gathering
-from aschlab.core.spec import is_template
+from aschlab.core.spec import copied, is_template
 from aschlab.core.templates import render
 from aschlab.files.networks import read_network
 from aschlab.graphs.context import CompiledStudy
@@ -36,7 +36,7 @@ NO_ITEM = {"only": {"id": "only"}}
 class Source:
     """What a study was loaded from."""
 
-    study: Path | Mapping[str, Any]
+    study: Path | Mapping[str, Any] | Document
     models: Sequence[Any]
     named_models: Mapping[str, Any]
     settings: Mapping[str, Any]
@@ -71,7 +71,10 @@ def load_blueprint(source: Source) -> Blueprint:
 
 
 def _load(source: Source) -> Blueprint:
-    document = from_file(source.study) if isinstance(source.study, Path) else from_mapping(source.study)
+    if isinstance(study := source.study, Document):
+        document = replace(study, data=copied(study.data), origins=dict(study.origins))
+    else:
+        document = from_file(study) if isinstance(study, Path) else from_mapping(study)
     clients = replace_models(document, source.models, source.named_models)
     for key, value in source.settings.items():
         document.set(tuple(key.split(".")), value, Origin("--set", None, source.folder))

@@ -4,6 +4,9 @@ import ast
 import importlib
 import sys
 import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -11,6 +14,18 @@ from typing import Any
 from aschlab.core.chance import fingerprint
 from aschlab.core.errors import Key, Mistake, StudyError, suggest
 from aschlab.study.document import Document
+
+_announce: ContextVar[Callable[[str], None]] = ContextVar("announce", default=lambda _: None)
+
+
+@contextmanager
+def announcing(hear: Callable[[str], None]) -> Iterator[None]:
+    """Give `hear` each module:name that a study names, before any of it runs. It may raise to refuse."""
+    token = _announce.set(hear)
+    try:
+        yield
+    finally:
+        _announce.reset(token)
 
 
 class Code:
@@ -21,6 +36,8 @@ class Code:
         self._modules: dict[str, ModuleType] = {}
         self.sources: dict[str, str] = {}
         """module:name -> a fingerprint of its module and of the modules beside it that it imports."""
+        self.files: dict[str, dict[str, Path]] = {}
+        """module:name -> the source files of the study's own or a bundled module, by their relative names."""
 
     def find(self, reference: str, key: Key) -> Any:
         name, _, attribute = reference.partition(":")
@@ -29,6 +46,7 @@ class Code:
             raise StudyError(
                 Mistake(f"Found '{reference}'.", key, "Write module:name, as in payoffs:earnings.")
             )
+        _announce.get()(reference)
         if name not in self._modules:
             self._modules[name] = self._import(name, key)
         module = self._modules[name]
@@ -36,7 +54,8 @@ class Code:
             own = [known for known in vars(module) if not known.startswith("_")]
             raise StudyError(Mistake(f"{name} has no '{attribute}'.", key, suggest(attribute, own)))
         if reference not in self.sources:
-            self.sources[reference] = self._fingerprint(module)
+            self.sources[reference] = "" if name.startswith("aschlab.") else self._fingerprint(module)
+            self.files[reference] = self._files_of(name, module)
         return getattr(module, attribute)
 
     def _folders(self, key: Key) -> list[Path]:
@@ -48,7 +67,7 @@ class Code:
         folders = self._folders(key)
         file = next(filter(None, (_source_in(folder, name) for folder in folders)), None)
         try:
-            if file is None or name.startswith("aschlab."):
+            if file is None or (name.startswith("aschlab.") and not self._document.is_copy):
                 return importlib.import_module(name)
             self._document.files += _with_siblings(file)
             return _execute(file)
@@ -65,9 +84,16 @@ class Code:
             problem = f"Importing {name} failed{where}: {type(error).__name__}: {error}"
             raise StudyError(Mistake(problem, key)) from None
 
+    def _files_of(self, name: str, module: ModuleType) -> dict[str, Path]:
+        file = Path(getattr(module, "__file__", None) or "")
+        if file not in self._document.files and not name.startswith("aschlab.configs."):
+            return {}  # an installed package
+        package = Path(*name.split(".")[: None if file.name == "__init__.py" else -1])
+        return {(package / one.relative_to(file.parent)).as_posix(): one for one in _with_siblings(file)}
+
     def _fingerprint(self, module: ModuleType) -> str:
         file = getattr(module, "__file__", None)
-        if not file or not file.endswith(".py") or module.__name__.startswith("aschlab."):
+        if not file or not file.endswith(".py"):
             return ""
         # By syntax tree, so that a comment or a change of line endings does not stop a run from resuming.
         return fingerprint([ast.unparse(ast.parse(one.read_bytes())) for one in _with_siblings(Path(file))])

@@ -184,6 +184,7 @@ analysis:
     by: [item.set, form, majority]
     where: {majority: [no_speaker, 7W]}
     control: {majority: no_speaker}
+    rival: mere repetition
   - measure: conformity
     title: A majority after a first answer, against only being asked again
     by: [item.set, form, majority]

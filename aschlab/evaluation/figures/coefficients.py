@@ -4,8 +4,8 @@ from typing import Any
 
 from aschlab.evaluation.figures import canvas
 from aschlab.evaluation.figures.canvas import GRAY, Sketch
-from aschlab.evaluation.figures.groups import OURS, is_rate, name_of, real, split
-from aschlab.evaluation.figures.labels import column_name, fold, known
+from aschlab.evaluation.figures.groups import OURS, is_rate, measure_name, name_of, real, split
+from aschlab.evaluation.figures.labels import fold, known
 from aschlab.evaluation.statistics.findings import COEFFICIENTS, Entry
 from aschlab.evaluation.statistics.frames import labels_in
 from aschlab.evaluation.statistics.regression import INTERCEPT
@@ -45,7 +45,7 @@ def coefficients(entry: Entry, whose: str = OURS) -> Sketch | None:
     axes.grid(axis="x")
     canvas.scale(axes.xaxis, False, 6)
     unit = ", in log odds" if logit else ", in points" if points else ""
-    axes.set_xlabel(canvas.axis_title(f"effect on {column_name(entry.analysis.measure)}{unit}", 44))
+    axes.set_xlabel(canvas.axis_title(f"effect on {measure_name(entry)}{unit}", 44))
     canvas.legend(figure, handles if by else {}, by)
     caption = f"The terms of {fold(entry.analysis.regress or '', 200)}. Bars are 95% confidence intervals."
     caption += " The band is the margin of equivalence." if margin else ""

@@ -11,7 +11,6 @@ from matplotlib.ticker import MaxNLocator
 from aschlab.evaluation.figures import canvas
 from aschlab.evaluation.figures.canvas import GRAY, HUMAN, PUBLISHED, Sketch
 from aschlab.evaluation.figures.groups import (
-    APART,
     OURS,
     Cited,
     Row,
@@ -26,6 +25,7 @@ from aschlab.evaluation.figures.groups import (
     real,
     rows_of,
     split,
+    x_column,
 )
 from aschlab.evaluation.figures.labels import column_name, fold, known, level, listing
 from aschlab.evaluation.spec import same_label
@@ -34,14 +34,6 @@ from aschlab.evaluation.statistics.findings import Entry
 MOST_SERIES = 8
 MOST_PANELS = 8
 DASHES = ("--", ":", "-.", (0, (6, 2, 1, 2, 1, 2)))
-
-
-def x_column(entry: Entry) -> str | None:
-    """Pick the column to draw along: of those that hold numbers, the one with most levels; else the first."""
-    rows = rows_of(entry)
-    own = [name for name in entry.by if name not in APART]
-    ordered = [name for name in own if positions(levels(rows, name))]
-    return max(ordered, key=lambda name: len(levels(rows, name))) if ordered else next(iter(own), None)
 
 
 def curve(entry: Entry, whose: str = OURS) -> Sketch | None:

@@ -16,6 +16,7 @@ from aschlab.evaluation.figures.groups import (
     Row,
     cited,
     is_rate,
+    measure_name,
     name_of,
     quantity,
     real,
@@ -146,7 +147,7 @@ def distribution(entry: Entry, whose: str = OURS) -> Sketch | None:
         axes.tick_params(labelsize=10 if columns < 3 else 8.5)
         if across:
             axes.set_title(fold(name_of(part, across), 66 // columns, 2))
-    measure = column_name(entry.analysis.measure) + (" per trial" if entry.kind == "rate" else "")
+    measure = measure_name(entry) + (" per trial" if entry.kind == "rate" else "")
     canvas.name_axes(figure, grid, measure, f"share of {unit}s")
     canvas.legend(figure, handles if len(handles) > 1 or lines else {}, lines)
     grouped = f" by {listing(map(column_name, entry.by))}" if entry.by else ""
@@ -182,7 +183,7 @@ def survival(entry: Entry, whose: str = OURS) -> Sketch | None:
     canvas.scale(above.yaxis, True, 5)
     above.grid(axis="y")
     above.set(ylim=(-0.03, 1.03), ylabel="Reached this value")
-    measure = column_name(entry.analysis.measure)
+    measure = measure_name(entry)
     below.set(xlabel=canvas.axis_title(measure), ylabel="Ended at it")
     figure.align_ylabels()
     canvas.legend(figure, handles if len(handles) > 1 else {}, entry.by)
@@ -227,7 +228,7 @@ def _boxes(entry: Entry, rows: list[Row], whose: str) -> Sketch | None:
         axes.minorticks_off()
     canvas.name_lines(axes, [name_of(key, entry.by) or whose for key in parts])
     axes.grid(axis="x")
-    measure = column_name(entry.analysis.measure)
+    measure = measure_name(entry)
     axes.set_xlabel(canvas.axis_title(measure, 44))
     canvas.legend(figure, handles if len(handles) > 1 else {})
     return figure, f"The spread of {measure}: the median, the middle half (box) and the middle 80% (line)."
@@ -250,4 +251,4 @@ def _shares(entry: Entry, whose: str) -> Sketch | None:
     axes.set(xlim=(0, 1), xlabel=canvas.axis_title(quantity(entry)))
     canvas.scale(axes.xaxis, True, 5)
     canvas.legend(figure, handles)
-    return figure, f"The share of each value of {column_name(entry.analysis.measure)}."
+    return figure, f"The share of each value of {measure_name(entry)}."

@@ -70,12 +70,15 @@ def is_rate(entry: Entry) -> bool:
     return entry.kind != "number"
 
 
+def measure_name(entry: Entry) -> str:
+    return level(entry.label) if entry.label else column_name(entry.analysis.measure)
+
+
 def quantity(entry: Entry) -> str:
-    """Name what is estimated, such as "rate of conformed"."""
-    usual = {"rate": "rate of", "text": "share of", "number": entry.analysis.statistic}[entry.kind]
-    return (
-        f"{'median' if entry.analysis.statistic == 'median' else usual} {column_name(entry.analysis.measure)}"
-    )
+    """Name what is estimated, such as "rate of wrong answers"."""
+    rate = "probability of" if entry.expected else "rate of"
+    usual = {"rate": rate, "text": "share of", "number": entry.analysis.statistic}[entry.kind]
+    return f"{'median' if entry.analysis.statistic == 'median' else usual} {measure_name(entry)}"
 
 
 def within(row: Row, group: Mapping[str, Any]) -> bool:
@@ -137,6 +140,14 @@ def positions(labels: Sequence[str]) -> dict[str, float] | None:
         return {seat[0]: float(seat[2]) for seat in numbered}
     places = {label: place for label in labels if (place := as_number(label)) is not None}
     return places if len(places) == len(labels) else None
+
+
+def x_column(entry: Entry) -> str | None:
+    """Pick the column to draw along: of those that hold numbers, the one with most levels; else the first."""
+    rows = rows_of(entry)
+    own = [name for name in entry.by if name not in APART]
+    ordered = [name for name in own if positions(levels(rows, name))]
+    return max(ordered, key=lambda name: len(levels(rows, name))) if ordered else next(iter(own), None)
 
 
 def real(value: Any) -> float:

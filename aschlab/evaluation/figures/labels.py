@@ -48,6 +48,16 @@ def describe(group: Mapping[Any, Any]) -> str:
     return ", ".join(f"{column_name(name)} = {level(label)}" for name, label in group.items())
 
 
+def in_words(group: Mapping[Any, Any]) -> str:
+    """Name a group in a sentence, as in: offer 2 and the “alone” arm."""
+    return listing(
+        f"the “{level(label).replace('_', ' ')}” {column_name(name)}"
+        if isinstance(label, str) and name != "model"
+        else f"{column_name(name)} {level(label)}"
+        for name, label in group.items()
+    )
+
+
 def fold(text: str, width: int, lines: int = 1) -> str:
     """Wrap text to fit a figure. Cuts are made in the middle, since labels often differ at the end."""
     text = level(text)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from aschlab.evaluation.figures.canvas import Drawing, Sketch, render
 from aschlab.evaluation.figures.coefficients import coefficients
-from aschlab.evaluation.figures.curves import curve, x_column
+from aschlab.evaluation.figures.curves import curve
 from aschlab.evaluation.figures.distributions import distribution, survival
 from aschlab.evaluation.figures.forest import MOST_LINES, intervals
 from aschlab.evaluation.figures.grids import bubble, heatmap
@@ -17,6 +17,7 @@ from aschlab.evaluation.figures.groups import (
     positions,
     rows_of,
     split,
+    x_column,
 )
 from aschlab.evaluation.figures.labels import known
 from aschlab.evaluation.statistics.findings import Entry

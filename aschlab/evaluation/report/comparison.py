@@ -9,12 +9,33 @@ from typing import Any
 import pandas as pd
 
 from aschlab.evaluation.export import plain
-from aschlab.evaluation.figures.groups import Cited, Row, cited, is_rate, real, rows_of, short_names, within
-from aschlab.evaluation.figures.labels import amount, column_name, describe, level, model_name, p_value, span
+from aschlab.evaluation.figures.groups import (
+    Cited,
+    Row,
+    is_rate,
+    measure_name,
+    real,
+    rows_of,
+    short_names,
+    within,
+)
+from aschlab.evaluation.figures.labels import (
+    amount,
+    column_name,
+    in_words,
+    level,
+    model_name,
+    number,
+    p_value,
+    span,
+)
+from aschlab.evaluation.report.references import values_cited
 from aschlab.evaluation.report.tabular import Cell, Table, tabulate
 from aschlab.evaluation.results import Results
 from aschlab.evaluation.statistics.between_runs import between_runs, join_runs
 from aschlab.evaluation.statistics.findings import Entry, Findings
+
+FEWEST_ON_RADAR = 5
 
 _GROUP_TABLES = ("estimates", "contrasts", "coefficients", "likeness", "wordings")
 
@@ -182,6 +203,11 @@ class Headline:
         return real(values.pop()) if len(values) == 1 else math.nan
 
     @property
+    def is_thin(self) -> bool:
+        """Whether some estimate rests on too few independent units to be drawn without its interval."""
+        return any(not real(row["clusters"]) >= FEWEST_ON_RADAR for row in self.models.values())
+
+    @property
     def published(self) -> list[float]:
         return [real(c.reference.value) for c in self.references if not c.human]
 
@@ -193,10 +219,10 @@ def headlines_of(studies: list[ReportedStudy]) -> list[Headline]:
             entries = {entry.position: entry for entry in run.findings.entries}
             for row in run.findings.headlines.to_dict("records"):
                 entry = entries[row["analysis"]]
-                parts = (plain(row["title"]) or column_name(row["measure"]), plain(row["group"]))
+                parts = (plain(row["title"]) or measure_name(entry), plain(row["group"]))
                 title = ", ".join(level(part) for part in parts if part)
                 marked = entry.analysis.headline
-                group = f"With {describe(marked)}" if isinstance(marked, dict) else ""
+                group = f"For {in_words(marked)}" if isinstance(marked, dict) else ""
                 line = Headline(study.name, title, group, is_rate(entry), {}, _beside(entry, row))
                 line = found.setdefault((study.name, title, entry.position, line.rate), line)
                 line.models[run.models.get(level(row["model"]), run.label)] = row
@@ -212,7 +238,7 @@ def _beside(entry: Entry, headline: Row) -> list[Cited]:
         if within(row, marked)
         and all(plain(row[end]) == plain(headline[end]) for end in ("n", "estimate", "low"))
     ]
-    return [c for c in cited(entry) if c.reference.value is not None and rows and all(map(c.fits, rows))]
+    return [c for c in values_cited(entry) if rows and all(map(c.fits, rows))]
 
 
 def overview_tables(lines: list[Headline]) -> list[Table]:
@@ -226,16 +252,19 @@ def overview_tables(lines: list[Headline]) -> list[Table]:
     if len(models := dict.fromkeys(model for _, model, _ in ours)) > 1:
         words.append(("Model", [model for _, model, _ in ours]))
     numbers = [
+        ("n", [(number(row["n"], 100), "") for _, _, row in ours]),
         ("Estimate", [span(row["estimate"], row["low"], row["high"], line.rate) for line, _, row in ours]),
         (
             "Lift",
             [span(row["lift"], row["lift_low"], row["lift_high"], line.rate, True) for line, _, row in ours],
         ),
         ("p", [(p_value(row["p"]), "") for _, _, row in ours]),
+        ("Holm p", [(p_value(row["p_holm"]), "") for _, _, row in ours]),
     ]
     caption = (
         "The main estimates, with 95% confidence intervals. "
-        "The lift is over the control, else over chance; for a rate it is in percentage points."
+        "The lift is over the control, else over chance; for a rate it is in percentage points. "
+        "The intervals and p are unadjusted; Holm p allows for the other contrasts of that analysis."
     )
     data = pd.DataFrame([{"study": line.study, **row, "model": model} for line, model, row in ours])
     groups = [line.group for line, _, _ in ours]

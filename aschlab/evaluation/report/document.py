@@ -7,7 +7,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.resources import files
-from operator import lt
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +15,12 @@ from markupsafe import Markup, escape
 
 from aschlab.evaluation.export import plain, replacing
 from aschlab.evaluation.figures.canvas import Drawing, render
-from aschlab.evaluation.figures.groups import quantity, real, restriction
+from aschlab.evaluation.figures.groups import measure_name, quantity, real, restriction
 from aschlab.evaluation.figures.labels import column_name, level, listing, printable
 from aschlab.evaluation.figures.network import topology
 from aschlab.evaluation.figures.radar import radar
 from aschlab.evaluation.figures.select import draw
+from aschlab.evaluation.report.checklist import checklist
 from aschlab.evaluation.report.comparison import (
     Headline,
     ReportedRun,
@@ -34,8 +34,9 @@ from aschlab.evaluation.report.comparison import (
 from aschlab.evaluation.report.entry_tables import contrast_table, tables_of
 from aschlab.evaluation.report.exhibits import Exhibits
 from aschlab.evaluation.report.methods import methods, usage_table
+from aschlab.evaluation.report.progress import Progress, losses, shortfall
 from aschlab.evaluation.report.references import sources
-from aschlab.evaluation.report.sentences import lead, progress
+from aschlab.evaluation.report.sentences import lead
 from aschlab.evaluation.report.tabular import from_frame
 from aschlab.evaluation.report.transcripts import Sample, sample
 from aschlab.evaluation.results import Results
@@ -98,10 +99,15 @@ def _notices(studies: list[ReportedStudy]) -> list[tuple[str, str]]:
     if dry := [name for name, results in runs if results.provenance.get("dry_run")]:
         which = "" if len(dry) == len(runs) else f" in {listing(dry)}"
         notices.append(("Dry run", f"Answers{which} were drawn at random, and say nothing about any model."))
-    if short := [name for name, results in runs if lt(*progress(results))]:
-        ended, planned = map(sum, zip(*(progress(results) for _, results in runs), strict=True))
-        which = "" if len(short) == len(runs) else f" The rest are missing from {listing(short)}."
-        notices.append(("Unfinished", f"These results rest on {ended:,} of {planned:,} trials.{which}"))
+    short: dict[str, list[tuple[str, str]]] = {}
+    for name, results in runs:
+        if found := shortfall(results):
+            short.setdefault(found[0], []).append((name, found[1]))
+    for kind, own in short.items():
+        if kind == "Limited" and len(own) > 2:
+            notices.append((kind, f"As `--limit` asked, only some trials were played in {len(own)} runs."))
+        else:
+            notices += [(kind, f"{name}: {text}" if len(runs) > 1 else text) for name, text in own]
     return notices
 
 
@@ -110,16 +116,24 @@ def _stamp(runs: list[ReportedRun]) -> str:
     dry = [bool(run.results.provenance.get("dry_run")) for run in runs]
     if any(dry):
         return "Dry run: random answers" if all(dry) else "Includes a dry run"
-    return "Unfinished run" if any(lt(*progress(run.results)) for run in runs) else ""
+    kinds = sorted(found[0] for run in runs if (found := shortfall(run.results)))
+    return f"{kinds[-1]} run" if kinds else ""
 
 
 def _overview(studies: list[ReportedStudy], exhibits: Exhibits) -> dict[str, Any]:
     lines = headlines_of(studies)
     runs = [run for study in studies for run in study.runs]
     exhibits.stamp = _stamp(runs)
+    sparse = {
+        study.name
+        for study in studies
+        for run in study.runs
+        if Progress.of(run.results).done <= run.results.provenance.get("cells", 0)
+    }
+    drawn = [line for line in lines if line.rate and not line.is_thin and line.study not in sparse]
     return {
         "models": listing(dict.fromkeys(name for run in runs for name in run.models.values())),
-        "figure": exhibits.figure("radar", _radar([line for line in lines if line.rate], exhibits.stamp)),
+        "figure": exhibits.figure("radar", _radar(drawn, exhibits.stamp)),
         "tables": exhibits.tables(overview_tables(lines) if lines else []),
         "covered": {line.study for line in lines},
     }
@@ -152,8 +166,12 @@ def _section(study: ReportedStudy, samples: list[Sample], exhibits: Exhibits) ->
         "question": first.get("question") or "",
         "description": first.get("description") or "",
         "models": listing(name for run in study.runs for name in run.models.values()),
-        "trials": sum(progress(run.results)[0] for run in study.runs),
-        "planned": sum(progress(run.results)[1] for run in study.runs),
+        "counts": Progress(*map(sum, zip(*(Progress.of(run.results) for run in study.runs), strict=True))),
+        "losses": [
+            f"{run.label}: {text}" if len(study.runs) > 1 else text
+            for run in study.runs
+            for text in losses(run.results)
+        ],
         "day": str(study.runs[0].results.provenance.get("started") or "")[:10],
         "sentences": lead(study.entries),
         "warnings": list(dict.fromkeys(warnings)),
@@ -173,15 +191,32 @@ def _entry(entry: Entry, study: ReportedStudy, exhibits: Exhibits) -> dict[str, 
         tables.append(replace(table, caption=f"Between runs. {table.caption}"))
     title = quantity(entry) + (f" by {listing(map(column_name, analysis.by))}" if analysis.by else "")
     if analysis.regress:
-        title = f"regression of {column_name(analysis.measure)}"
+        title = f"regression of {measure_name(entry)}"
     kept = restriction(entry)
     return {
         "title": analysis.title or title[0].upper() + title[1:],
+        "standing": _standing(entry, study),
         "notes": [*filter(None, [entry.analysis.note, kept and f"Only where {kept}."]), *entry.notes],
         "figure": exhibits.figure(analysis.measure, draw(entry, whose, exhibits.stamp)),
         "sources": sources(entry),
         "tables": exhibits.tables(tables),
     }
+
+
+def _standing(entry: Entry, study: ReportedStudy) -> str:
+    """Call an entry planned if every run that has it had frozen it. "" if no run has a frozen plan."""
+    if not any(run.results.provenance.get("plan") for run in study.runs):
+        return ""
+
+    def is_planned(run: ReportedRun, own: Entry) -> bool:
+        if not (plan := run.results.provenance.get("plan")) or plan["late"]:
+            return False
+        return bool(plan["planned"][own.position] if plan["planned"] else not plan["changes"])
+
+    asking = [
+        (run, own) for run in study.runs for own in run.findings.entries if asked_in(own) == asked_in(entry)
+    ]
+    return "planned" if all(is_planned(*one) for one in asking) else "exploratory"
 
 
 def _checks(run: ReportedRun, exhibits: Exhibits) -> dict[str, Any]:
@@ -215,7 +250,8 @@ def _methods(run: ReportedRun, exhibits: Exhibits) -> dict[str, Any]:
     return {
         "label": run.label,
         "text": methods(run.results, run.findings),
-        "tables": exhibits.tables([usage_table(run.results)]),
+        "tables": exhibits.tables([usage_table(run.results), checklist(run.results)]),
+        "plan": run.results.provenance.get("plan"),
         "study": json.dumps(_without_people(plain(run.results.study)), indent=2, ensure_ascii=False)[
             :100_000
         ],

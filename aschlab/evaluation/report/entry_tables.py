@@ -10,13 +10,13 @@ from aschlab.evaluation.figures.groups import (
     Row,
     dimensions,
     is_rate,
+    measure_name,
     quantity,
     rows_of,
 )
 from aschlab.evaluation.figures.labels import (
     MISSING,
     amount,
-    column_name,
     describe,
     known,
     level,
@@ -25,7 +25,7 @@ from aschlab.evaluation.figures.labels import (
     p_value,
     span,
 )
-from aschlab.evaluation.report.references import side_by_side
+from aschlab.evaluation.report.references import curve_points, side_by_side
 from aschlab.evaluation.report.tabular import Cell, Table, label_columns, tabulate, with_interval
 from aschlab.evaluation.statistics.findings import COEFFICIENTS, LIKENESS, WORDINGS, Entry
 from aschlab.evaluation.statistics.frames import labels_in
@@ -44,7 +44,9 @@ TEST_NAMES = {
 
 def tables_of(entry: Entry, whose: str) -> list[Table]:
     wide = side_by_side(entry, whose)
-    folded = wide is not None or (len(entry.estimates) > 12 and entry.analysis.figure != "none")
+    folded = (wide is not None and len(entry.estimates) > 1) or (
+        len(entry.estimates) > 12 and entry.analysis.figure != "none"
+    )
     tables = [
         wide,
         _estimates(entry, folded),
@@ -52,6 +54,7 @@ def tables_of(entry: Entry, whose: str) -> list[Table]:
         _wordings(entry),
         _likeness(entry),
         _tests(entry),
+        curve_points(entry),
     ]
     if entry.analysis.regress:
         tables = [_coefficients(entry)]
@@ -276,6 +279,7 @@ def _tests(entry: Entry) -> Table:
         ("Difference", [span(row["difference"], row["low"], row["high"], False, True) for row in rows]),
         ("Effect size", [(number(row["effect_size"], 0.1), _text(row["effect_name"])) for row in rows]),
     ]
-    caption = f"Tests on {column_name(entry.analysis.measure)}."
+    caption = f"Tests on {measure_name(entry)}."
     remarks = [_text(row["note"]) for row in rows]
-    return tabulate(f"{entry.analysis.measure}-tests", caption, words, numbers, entry.tests, remarks)
+    name = f"{entry.analysis.measure}-tests"
+    return tabulate(name, caption, words, numbers, entry.tests, remarks, folded=len(rows) > 20)

@@ -1,24 +1,15 @@
 """Writes a run's methods paragraph and its table of model calls."""
 
-import json
 from typing import Any
 
-from aschlab.evaluation.export import plain
 from aschlab.evaluation.figures.labels import MISSING, column_name, counted, known, level, listing, number
-from aschlab.evaluation.report.comparison import spec_of
-from aschlab.evaluation.report.sentences import progress
+from aschlab.evaluation.report.model_use import models_used, other_players, parts_played
+from aschlab.evaluation.report.progress import Progress, losses
 from aschlab.evaluation.report.tabular import Table, tabulate
 from aschlab.evaluation.results import Results
 from aschlab.evaluation.statistics.answer_checks import cut_off
 from aschlab.evaluation.statistics.findings import Findings
-from aschlab.models.services import NOT_SAMPLING
-from aschlab.models.settings import ignored_by, unassured
 
-_SCORING = {
-    "exact": "exact probabilities",
-    "echo": "echoed prompt probabilities",
-    "first_token": "first-token probabilities",
-}
 _READING = {
     "text": "read from sampled replies",
     "logprobs": "drawn from the options' normalized probabilities",
@@ -28,7 +19,8 @@ _READING = {
 
 
 def methods(results: Results, findings: Findings) -> str:
-    parts = [_design(results), _models(results), _answers(results), _exclusions(results)]
+    parts = [_design(results), _game(results), _plan(results), models_used(results), parts_played(results)]
+    parts += [other_players(results), reading(results), exclusions(results)]
     return " ".join(filter(None, [*parts, _statistics(findings), _cost(results)]))
 
 
@@ -38,14 +30,14 @@ def _design(results: Results) -> str:
     factors = [f"{column_name(name)} ({_levels(labels)})" for name, labels in results.factors.items()]
     varied = f"varied {listing(factors)}" if factors else "had one condition"
     if len(factors) > 1:  # the columns of `conditions` are not crossed
-        cells = progress(results)[1] // max(len(results.items), 1) // (study.get("repetitions") or 1)
-        varied += f" over {counted(cells, 'cell')}"
+        cells = Progress.of(results).planned // max(len(results.items), 1) // (study.get("repetitions") or 1)
+        varied += f" over {counted(results.provenance.get('cells') or cells, 'cell')}"
     items = f"{counted(len(results.items), 'item')} and " if len(results.items) > 1 else ""
     repetitions = counted(study.get("repetitions") or 1, "repetition")
     return (
         f"We ran the study {level(study.get('name'))} with aschlab {provenance.get('version', '')} "
         f"(seed {study.get('seed', 0)}){day}. The design {varied}, with {items}{repetitions}, "
-        f"for {counted(progress(results)[1], 'trial')}."
+        f"for {counted(Progress.of(results).planned, 'trial')}."
     )
 
 
@@ -53,57 +45,49 @@ def _levels(labels: list[Any]) -> str:
     return ", ".join(map(level, labels)) if len(labels) <= 11 else counted(len(labels), "level")
 
 
-def _settings(spec: str, sent: dict[str, Any]) -> str:
-    """The settings that took effect. A schema is not one of them, as it differs by question."""
-    left_out = {*NOT_SAMPLING, *ignored_by(spec, sent), *unassured(spec, sent), "response_format"}
-    shown = {key: value for key, value in sent.items() if key not in left_out and value not in (None, [], ())}
-    return ", ".join(
-        f"{key} {json.dumps(value, ensure_ascii=False, default=str)}" for key, value in shown.items()
+def _game(results: Results) -> str:
+    if not isinstance(game := results.study.get("game"), dict):
+        return ""
+
+    def shown(value: Any) -> str:
+        if not (isinstance(value, str) and "{{" in value):
+            return level(value)
+        labels = results.factors.get(value.strip("{} "))
+        return " or ".join(map(level, labels)) if labels else "set by the condition"
+
+    options = [
+        f"{column_name(name)} {shown(one)}"
+        for name, one in game.items()
+        if name not in ("rules", "series", "read")
+    ]
+    series = shown(game.get("series", 1))
+    length = (
+        "one game"
+        if series == "1"
+        else f"a series of {series} games"
+        if series[0].isdigit()
+        else "a series of games"
+    )
+    return f"Each trial was {length} of {level(game.get('rules'))}" + (
+        f" ({', '.join(options)})." if options else "."
     )
 
 
-def _models(results: Results) -> str:
-    known_models = results.provenance.get("models") or {}
-    named = results.study.get("models") or {}
-    described = []
-    for spec, usage in results.usage.groupby("model", sort=False):
-        info = known_models.get(spec) or {}
-        roles = [name for name in named if spec_of(named, name) == spec]
-        facts = [f"as {listing(roles)}"] if roles and len(named) > 1 else []
-        facts += [f"revision {info['revision']}"] if info.get("revision") else []
-        facts += _served(str(spec), (results.provenance.get("served") or {}).get(spec, {}), info)
-        for kind, sent in zip(usage["kind"], usage["settings"], strict=True):
-            if kind == "generate":
-                settings = [
-                    *filter(None, dict.fromkeys(_settings(str(spec), one) for one in plain(sent) or []))
-                ]
-                more = f", and {counted(len(settings) - 3, 'other setting')}" if len(settings) > 3 else ""
-                facts.append(f"sampled with {' or '.join(settings[:3]) or 'the default settings'}{more}")
-            elif kind == "score":
-                ways = (info.get("chat_scoring"), info.get("completion_scoring"))
-                how = " and ".join(dict.fromkeys(_SCORING[way] for way in ways if way in _SCORING))
-                facts.append(f"options scored by {how}" if how else "options scored")
-            elif kind == "embed":
-                facts.append("for embeddings")
-        if spec == "random":
-            facts = ["seeded random answers in place of a model"]
-        described.append(f"{spec} ({'; '.join(facts)})" if facts else str(spec))
-    if not described:
-        return "No model was called."
-    return f"The model{'s were' if len(described) > 1 else ' was'} {listing(described)}."
+def _plan(results: Results) -> str:
+    if not (plan := results.provenance.get("plan")):
+        return ""
+    when = "after trials had finished" if plan["late"] else "before any trial had finished"
+    changes = (
+        f"{counted(len(plan['changes']), 'change')} followed"
+        if plan["changes"]
+        else "nothing was changed since"
+    )
+    return f"A plan for {counted(plan['trials'], 'trial')} was frozen on {plan['frozen'][:10]}, {when} (SHA-256 {plan['sha256']}); {changes}."
 
 
-def _served(spec: str, versions: dict[str, int], info: dict[str, Any]) -> list[str]:
-    if len(versions) > 1:
-        each = (f"{level(version)} in {counted(calls, 'call')}" for version, calls in versions.items())
-        return [f"served as {listing(each)}"]
-    named = info.get("revision") or not versions or spec.endswith(tuple(versions))
-    return [] if named else [f"served as {level(*versions)}"]
-
-
-def _answers(results: Results) -> str:
+def reading(results: Results) -> str:
     answers = results.answers
-    typed = answers[answers["player"].isin(["model", "judge"]) & answers["options"].notna()]
+    typed = answers[answers["player"].isin(["model", "judge", "recorded"]) & answers["options"].notna()]
     ways = [_READING[way] for way in typed["read"].dropna().unique() if way in _READING]
     text = [f"Choices were {' or '.join(ways)}."] if ways else []
     if results.trials["expected"].fillna(False).astype(bool).any():
@@ -111,19 +95,22 @@ def _answers(results: Results) -> str:
     return " ".join(text)
 
 
-def _exclusions(results: Results) -> str:
-    statuses, attempts = results.trials["status"].value_counts(), results.answers["status"].value_counts()
-    finished, planned = progress(results)
-    done, invalid = int(statuses.get("done", 0)), int(statuses.get("invalid", 0))
-    if done == planned:
-        text = "Every trial finished, and none was excluded."
+def exclusions(results: Results) -> str:
+    counts, attempts = Progress.of(results), results.answers["status"].value_counts()
+    lost = losses(results)
+    if counts.done == counts.planned:
+        text = (
+            "Every trial of this design finished." if lost else "Every trial finished, and none was excluded."
+        )
     else:
-        counts = [
-            f"{done:,} finished",
-            f"{invalid:,} ended invalid, with their measures left missing" if invalid else "",
-            f"{planned - finished:,} had not finished when this was written" if planned > finished else "",
+        parts = [
+            f"{counts.done:,} finished",
+            f"{counts.invalid:,} ended invalid, with their measures left missing" if counts.invalid else "",
+            f"{counts.unfinished:,} had not finished when this was written" if counts.unfinished else "",
+            f"{counts.beyond_limit:,} were not played, as we limited the run" if counts.beyond_limit else "",
         ]
-        text = f"Of these trials, {listing(filter(None, counts))}."
+        text = f"Of the design's trials, {listing(filter(None, parts))}."
+    text = " ".join([text, *lost[bool(counts.invalid) :]])
     if retried := results.provenance.get("retried"):
         text += f" We retried {counted(retried, 'trial')} that had ended invalid, and kept the last outcome."
     failed = [

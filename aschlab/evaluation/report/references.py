@@ -1,13 +1,70 @@
 """Sets an entry's estimates beside human and published values, and says where those come from."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from aschlab.evaluation.figures.groups import cited, dimensions, is_rate, name_of, quantity, rows_of, split
-from aschlab.evaluation.figures.labels import MISSING, amount, column_name, describe, known, listing, span
+from aschlab.evaluation.figures.groups import (
+    Cited,
+    as_number,
+    cited,
+    dimensions,
+    is_rate,
+    measure_name,
+    name_of,
+    quantity,
+    rows_of,
+    split,
+    x_column,
+)
+from aschlab.evaluation.figures.labels import (
+    MISSING,
+    amount,
+    column_name,
+    describe,
+    known,
+    level,
+    listing,
+    span,
+)
 from aschlab.evaluation.report.tabular import Cell, Table, label_columns, tabulate
 from aschlab.evaluation.statistics.findings import Entry
+
+
+def values_cited(entry: Entry) -> list[Cited]:
+    """The human and published values, with each point of a curve that lies on one of the entry's levels."""
+    found = [c for c in cited(entry) if c.reference.value is not None]
+    if entry.analysis.censored or entry.analysis.figure == "survival" or (x := x_column(entry)) is None:
+        return found
+    labels = {as_number(level(row[x])): row[x] for row in rows_of(entry)}
+    for c in cited(entry):
+        for at, value in c.reference.curve or ():
+            if at in labels:
+                point = {"value": value, "group": c.reference.group | {x.removeprefix("by."): labels[at]}}
+                found.append(replace(c, reference=c.reference.model_copy(update=point)))
+    return found
+
+
+def curve_points(entry: Entry) -> Table:
+    """Build a table of every point of the human and published curves."""
+    rows = [
+        {"whose": c.name, "group": describe(c.reference.group), "at": at, "value": value}
+        for c in cited(entry)
+        for at, value in c.reference.curve or ()
+    ]
+    lasting = bool(entry.analysis.censored or entry.analysis.figure == "survival")
+    x = measure_name(entry) if lasting else column_name(x_column(entry) or "at")
+    words = [
+        (name, [level(row[key]) for row in rows])
+        for name, key in (("whose", "whose"), ("group", "group"), (x, "at"))
+    ]
+    title = "Share that reached it" if lasting else quantity(entry).capitalize()
+    numbers = [(title, [(amount(row["value"], lasting or is_rate(entry)), "") for row in rows])]
+    caption = "The points of the human and published curves."
+    return tabulate(
+        f"{entry.analysis.measure}-curves", caption, words, numbers, pd.DataFrame(rows), folded=True
+    )
 
 
 def side_by_side(entry: Entry, whose: str) -> Table | None:
@@ -16,9 +73,8 @@ def side_by_side(entry: Entry, whose: str) -> Table | None:
     apart = [name for name in entry.by if name in ("model", "read")]
     own = [name for name in dimensions(entry) if name not in apart]
     groups, models = split(rows, own), split(rows, apart)
-    references = [c for c in cited(entry) if c.reference.value is not None]
-    grouped = any(c.reference.group for c in references)
-    if not (grouped or (len(models) > 1 and (own or references))):
+    references = values_cited(entry)
+    if not (references or (len(models) > 1 and own)):
         return None
     shown: dict[str, dict[Any, Cell]] = {}
     data = []

@@ -1,6 +1,7 @@
 """Puts the main result in plain words."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from aschlab.evaluation.figures.groups import (
@@ -9,6 +10,7 @@ from aschlab.evaluation.figures.groups import (
     cited,
     is_rate,
     key_of,
+    measure_name,
     quantity,
     restriction,
     rows_of,
@@ -18,13 +20,15 @@ from aschlab.evaluation.figures.groups import (
 from aschlab.evaluation.figures.labels import (
     amount,
     column_name,
-    describe,
+    in_words,
     known,
     level,
     model_name,
     p_value,
     span,
 )
+from aschlab.evaluation.report.progress import Progress, losses
+from aschlab.evaluation.report.references import values_cited
 from aschlab.evaluation.results import Results
 from aschlab.evaluation.statistics.findings import COEFFICIENTS, Entry, Findings
 from aschlab.evaluation.statistics.frames import labels_in
@@ -37,25 +41,63 @@ def headline(results: Results, findings: Findings) -> str | None:
     """Word the main effect and its interval, and what people did. None if nothing could be estimated."""
     if not (lines := lead(findings.entries)):
         return None
-    finished, planned = progress(results)
+    counts = Progress.of(results)
     marks = ["Dry run, with random answers."] if results.provenance.get("dry_run") else []
-    marks += [f"From {finished:,} of {planned:,} trials."] if finished < planned else []
-    return " ".join([*marks, *lines])
-
-
-def progress(results: Results) -> tuple[int, int]:
-    """Count the trials that came to an end, and those in the whole design."""
-    finished = int((results.trials["status"] != "unfinished").sum())
-    return finished, max(int(results.provenance.get("planned") or 0), len(results.trials))
+    marks += [f"From {counts.done:,} of {counts.planned:,} trials."] if counts.ended < counts.planned else []
+    return " ".join([*marks, *lines, *losses(results)])
 
 
 def lead(entries: list[Entry]) -> list[str]:
-    """Word every entry marked `headline`, else the first. Results play no part in the choice."""
-    lines = []
-    for entry in [entry for entry in entries if entry.analysis.headline] or entries[:1]:
-        if any(map(known, (entry.coefficients if entry.analysis.regress else entry.estimates)["estimate"])):
-            lines += [*sentences(entry), *filter(None, [level(entry.analysis.note)])]
+    """Word every entry marked `headline`, else the first, and then each `rival`, a paragraph for each.
+
+    Results play no part in the choice."""
+    estimated = [
+        entry
+        for entry in entries
+        if any(map(known, (entry.coefficients if entry.analysis.regress else entry.estimates)["estimate"]))
+    ]
+    chosen = [entry for entry in entries if entry.analysis.headline] or entries[:1]
+    main = [entry for entry in estimated if any(entry is one for one in chosen)]
+    lines = [" ".join(filter(None, [*sentences(entry), level(entry.analysis.note)])) for entry in main]
+    for entry in (entry for entry in estimated if entry.analysis.rival):
+        effects = (one for one in main if one.analysis.measure == entry.analysis.measure and one is not entry)
+        lines.append(
+            " ".join(_against_rival(entry, next((one for one in effects if len(one.contrasts)), None)))
+        )
+    return list(filter(None, lines))
+
+
+def _against_rival(entry: Entry, effect: Entry | None) -> list[str]:
+    """Say for each model whether the main effect goes beyond the control that stands for a rival."""
+    if effect and not entry.analysis.headline:  # the same group as in the main sentence
+        group = effect.analysis.headline if isinstance(effect.analysis.headline, dict) else {}
+        group = {name: label for name, label in group.items() if name in entry.analysis.by}
+        entry = replace(entry, analysis=entry.analysis.model_copy(update={"headline": group}))
+    apart = [name for name in entry.by if name in APART and name not in entry.analysis.control]
+    mains = split(effect.contrasts.to_dict("records"), apart) if effect else {}
+    rival, lines = level(entry.analysis.rival), []
+    for key, contrasts in list(split(entry.contrasts.to_dict("records"), apart).items())[:MOST_MODELS]:
+        if (contrast := _quoted_contrast(entry, contrasts)) is None:
+            continue
+        rate = is_rate(entry)
+        difference, interval = span(contrast["difference"], contrast["low"], contrast["high"], rate, True)
+        whose = f" for {', '.join(map(model_name, key))}" if apart else ""
+        lines.append(
+            f"Against {rival} ({in_words(entry.analysis.control)}), the difference{whose} was "
+            f"{difference}{' points' * rate} ({_evidence(interval, contrast['p'])})."
+        )
+        main = _quoted_contrast(effect, mains.get(key, [])) if effect else None
+        if main and interval and (direction := _direction(main)):
+            beyond = _direction(contrast) == direction
+            lines.append(
+                f"So the effect goes beyond {rival}." if beyond else f"So {rival} could explain the effect."
+            )
     return lines
+
+
+def _direction(contrast: Row) -> int:
+    """1 or -1 if the interval lies above or below 0, else 0."""
+    return 0 if not known(contrast["low"]) else int(contrast["low"] > 0) - int(contrast["high"] < 0)
 
 
 def sentences(entry: Entry) -> list[str]:
@@ -78,24 +120,36 @@ def sentences(entry: Entry) -> list[str]:
         quoted += about
     if len(parts) > MOST_MODELS:
         lines.append(f"The tables give {len(parts) - MOST_MODELS} more.")
-    for c in cited(entry):
-        if c.human and c.reference.value is not None and any(map(c.fits, quoted)):
-            where = f" with {describe(c.reference.group)}" if c.reference.group else ""
-            source = f" ({level(c.reference.source).rstrip('.')})" if c.reference.source else ""
+    for c in values_cited(entry):
+        if c.human and any(map(c.fits, quoted)):
+            where = (
+                f", for {in_words(c.reference.group)},"
+                if c.reference.group and len(quoted) > len(parts)
+                else ""
+            )
             note = level(c.reference.note).rstrip(".")
-            caveat = f" {note[0].upper()}{note[1:]}." if note else ""
+            aside = "; ".join(
+                filter(None, [level(c.reference.source).rstrip("."), note * note[:1].islower()])
+            )
+            value = amount(c.reference.value, is_rate(entry)) + (f" ({aside})" if aside else "")
             return [
                 *lines,
-                f"In people{where} it was {amount(c.reference.value, is_rate(entry))}{source}.{caveat}",
+                f"In people{where} it was {value}." + (f" {note}." if note and not note[0].islower() else ""),
             ]
     return lines
 
 
-def _evidence(interval: str, p: Any, adjusted: bool = False) -> str:
+def _evidence(interval: str, p: Any, holm: Any = None) -> str:
+    """Word an interval with the p that belongs to it, and then any adjusted one."""
+
+    def p_is(value: float) -> str:
+        return f"p {'' if value < 0.001 else '= '}{p_value(value)}"
+
     words = f"95% CI {interval}" if interval else "no interval could be estimated"
     if not known(p):
         return words
-    return f"{words}; {'Holm-adjusted ' * adjusted}p {'' if p < 0.001 else '= '}{p_value(p)}"
+    adjusted = known(holm) and p_is(holm) != p_is(p)
+    return f"{words}; {p_is(p)}" + (f", or {p_is(holm)} after Holm's correction" if adjusted else "")
 
 
 def _last_terms(entry: Entry) -> list[str]:
@@ -113,8 +167,8 @@ def _last_terms(entry: Entry) -> list[str]:
             else next((one for one in rows if one["term"] != INTERCEPT), rows[0])
         )
         value, interval = span(row["estimate"], row["low"], row["high"], points, True)
-        where = f" with {describe({name: row[name] for name in by})}" if by else ""
-        subject = f"In the regression of {column_name(entry.analysis.measure)}{where}"
+        where = f" for {in_words({name: row[name] for name in by})}" if by else ""
+        subject = f"In the regression of {measure_name(entry)}{where}"
         meaning = level(row["meaning"]) + "," * ("," in row["meaning"])
         lines.append(f"{subject}, {meaning} was {value}{unit} ({_evidence(interval, row['p'])}).")
     more = [f"The tables give {len(lines) - MOST_MODELS} more."] if len(lines) > MOST_MODELS else []
@@ -146,6 +200,17 @@ def _marked(entry: Entry, rows: list[Row]) -> list[Row]:
     return [row for row in rows if within(row, group)]
 
 
+def _quoted_contrast(entry: Entry, contrasts: list[Row]) -> Row | None:
+    """Choose by the design and never by size: a group that people were measured in, else the first.
+
+    Where the control is a number, the last level is the full dose."""
+    if not (compared := [row for row in _marked(entry, contrasts) if known(row["difference"])]):
+        return None
+    people = [c for c in cited(entry) if c.human and c.reference.group]
+    compared = [row for row in compared if any(c.fits(row) for c in people)] or compared
+    return compared[-1 if all(map(known, entry.analysis.control.values())) else 0]
+
+
 def _clause(entry: Entry, own: list[str], rows: list[Row], contrasts: list[Row]) -> tuple[str, list[Row]]:
     """Word one model's result, and give the rows that the words are about."""
     rate, subject = is_rate(entry), f"the {quantity(entry)}"
@@ -164,18 +229,13 @@ def _clause(entry: Entry, own: list[str], rows: list[Row], contrasts: list[Row])
         )
 
     def group(row: Row) -> str:
-        return f" with {describe({name: row[name] for name in own})}" if own else ""
+        return f" for {in_words({name: row[name] for name in own})}" if own else ""
 
     def estimate(row: Row) -> str:
         value, interval = span(row["estimate"], row["low"], row["high"], rate)
         return f"{value} ({f'95% CI {interval}' if interval else 'no interval could be estimated'})"
 
-    if compared := [row for row in _marked(entry, contrasts) if known(row["difference"])]:
-        # Chosen by the design and never by size: a group that people were measured in, else the first.
-        # Where the control is a number, the last level is the full dose.
-        people = [c for c in cited(entry) if c.human and c.reference.group]
-        compared = [row for row in compared if any(c.fits(row) for c in people)] or compared
-        contrast = compared[-1 if all(map(known, entry.analysis.control.values())) else 0]
+    if contrast := _quoted_contrast(entry, contrasts):
         treated = split(rows, own)[key_of(contrast, own)][0]
         rest = [name for name in own if name.removeprefix("by.") not in entry.analysis.control]
         base = [
@@ -186,7 +246,7 @@ def _clause(entry: Entry, own: list[str], rows: list[Row], contrasts: list[Row])
         )
         value = span(treated["estimate"], treated["low"], treated["high"], rate)[0]
         difference, interval = span(contrast["difference"], contrast["low"], contrast["high"], rate, True)
-        evidence = _evidence(interval, contrast["p_holm"], contrast["p_holm"] != contrast["p"])
+        evidence = _evidence(interval, contrast["p"], contrast["p_holm"])
         if known(contrast["p_equivalent"]):
             shown = "shown" if contrast["p_equivalent"] < 0.05 else "not shown"
             evidence += f"; equivalence within ±{entry.analysis.equivalent:g} is {shown}"
@@ -194,7 +254,7 @@ def _clause(entry: Entry, own: list[str], rows: list[Row], contrasts: list[Row])
             contrast["difference"], treated["estimate"] - base[0]["estimate"], abs_tol=1e-9
         ):
             evidence = f"like for like; {evidence}"
-        against = f"against {control} with {describe(entry.analysis.control)}"
+        against = f"against {control} for {in_words(entry.analysis.control)}"
         return (
             f"{subject} was {value}{group(treated)}, {against}: "
             f"a difference of {difference}{' points' if rate else ''} ({evidence})"

@@ -123,6 +123,8 @@ _LATEX |= {
     "η": r"$\eta$",
     "φ": r"$\phi$",
     "κ": r"$\kappa$",
+    "“": "``",
+    "”": "''",
     "…": r"\ldots{}",
     "\ufffd": "?",
 }
@@ -132,13 +134,21 @@ def _tex(text: str) -> str:
     return re.sub(r".", lambda found: _LATEX.get(found[0], found[0]), level(text))
 
 
+def _alignment(table: Table, index: int) -> str:
+    """Words are flush left, and wrap if they are long."""
+    if index not in table.words:
+        return "r"
+    longest = max((len(row[index][0]) for row in table.rows), default=0)
+    return "l" if longest <= 40 else rf"p{{{0.55 if len(table.header) <= 3 else 0.3}\linewidth}}"
+
+
 def latex(table: Table) -> str:
     """Write a `table` environment, for \\input. It needs the booktabs package."""
 
     def line(cells: list[Cell]) -> str:
         return " & ".join(_tex(f"{value} ({span})" if span else value) for value, span in cells) + r" \\"
 
-    columns = "".join("l" if index in table.words else "r" for index in range(len(table.header)))
+    columns = "".join(_alignment(table, index) for index in range(len(table.header)))
     lines = [
         r"% Needs \usepackage{booktabs}.",
         r"\begin{table}",

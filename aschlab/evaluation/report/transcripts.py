@@ -9,8 +9,9 @@ from typing import Any
 import pandas as pd
 
 from aschlab.evaluation.export import plain
-from aschlab.evaluation.figures.labels import counted, describe, level, listing
+from aschlab.evaluation.figures.labels import column_name, counted, describe, level, listing
 from aschlab.evaluation.figures.network import Network
+from aschlab.evaluation.report.outcomes import Outcomes
 from aschlab.evaluation.results import Results
 
 MOST_TRIALS = 300
@@ -18,7 +19,6 @@ MOST_INVALID = 10  # more of them, since a fair sample would hide rare failures
 MOST_CALLS = 20_000  # reading and packing them is what takes time
 MOST_NETWORKS = 6
 
-_NOT_MEASURES = {"trial", "status", "item", "repetition", "read", "expected", "error", "dry_run"}
 _CALL_KEYS = ("step", "loop", "seat", "module", "attempt", "kind", "model", "reply", "reasoning", "logprobs")
 _GAME_KEYS = ("game", "winner", "roles", "tables")
 
@@ -33,7 +33,7 @@ class Sample:
 def sample(results: Results, budget: int, share: float = 1.0) -> Sample:
     """Sample as many trials as fit in `budget` bytes. `share` is this run's part of the limits on counts."""
     trials, factors = results.trials, list(results.factors)
-    measures = [name for name in trials.columns if name not in _NOT_MEASURES and name not in factors]
+    outcomes = Outcomes(results)
     # Ids are hashes, so their order is a random one that every report of this run shares.
     ended = trials[trials["status"] != "unfinished"].sort_values("trial")
     cells = pd.Series(
@@ -53,7 +53,7 @@ def sample(results: Results, budget: int, share: float = 1.0) -> Sample:
         if calls > MOST_CALLS * share and turn[index] > 0:  # type: ignore[call-overload]
             break
         transcript = results.transcript(row["trial"])
-        record = _record(row, factors, measures, transcript, limit)
+        record = _record(row.to_dict(), results, outcomes, transcript, limit)
         spent += len(json.dumps(record))
         if spent > budget and shown:
             break
@@ -88,20 +88,28 @@ def _statement(shown: list[dict[str, Any]], extra: int, ended: int, cells: int) 
 
 
 def _record(
-    row: "pd.Series[Any]", factors: list[str], measures: list[str], transcript: dict[str, Any], limit: int
+    row: dict[Any, Any], results: Results, outcomes: Outcomes, transcript: dict[str, Any], limit: int
 ) -> dict[str, Any]:
-    def brief(value: Any) -> str:
-        return f"{value:.4g}" if isinstance(value, float) and not value.is_integer() else level(value)[:200]
-
+    verdicts = outcomes.verdicts(row, transcript)
+    events = [
+        event | {"verdicts": verdicts[index]} if index in verdicts else event
+        for index, event in enumerate(transcript["events"])
+    ]
+    judges = {
+        f"measures.{name}": results.label(name) or column_name(name)
+        for name in results.study.get("measures") or ()
+    }
+    strategies = results.strategies(row["trial"]) if transcript.get("games") else []
+    shown = transcript | {"events": events, "strategies": strategies, "judges": judges}
     return {
         "id": row["trial"],
         "status": row["status"],
         "item": level(row["item"])[:200],
         "repetition": level(row["repetition"]),
         "error": plain(row.get("error")),
-        "cell": {name: level(row[name])[:200] for name in factors},
-        "measures": {name: brief(row[name]) for name in measures if plain(row[name]) is not None},
-        "packed": _packed(transcript, limit),
+        "cell": {name: level(row[name])[:200] for name in results.factors},
+        "measures": outcomes.of(row, transcript),
+        "packed": _packed(shown, limit),
     }
 
 
@@ -122,12 +130,14 @@ def _beginning(transcript: dict[str, Any], room: int) -> dict[str, Any]:
     games = [{key: game.get(key) for key in _GAME_KEYS} for game in transcript.get("games", [])]
     kept: dict[str, Any] = {
         "seats": plain(transcript["seats"]),
+        "judges": transcript["judges"],
         "games": [],
+        "strategies": [],
         "events": [],
         "answers": [],
         "calls": [],
     }
-    for kind in ("games", "events", "answers", "calls"):
+    for kind in ("games", "strategies", "events", "answers", "calls"):
         for row in games if kind == "games" else transcript[kind]:
             if room <= 0:
                 break

@@ -84,8 +84,8 @@ def _headlines(entry: Entry) -> Iterator[Row]:
     varying = [name for name in (*entry.by, "category") if name != "model"]
     varying = [name for name in varying if len({str(row[name]) for row in chosen}) > 1]
     for row in chosen:
-        lift = [row[name] for name in ("above_chance", "above_low", "above_high", "chance_p")]
+        lift = [row[name] for name in ("above_chance", "above_low", "above_high", "chance_p")] + [None]
         if contrast := contrasts.get(key(row)):
-            lift = [contrast[name] for name in ("difference", "low", "high", "p_holm")]
+            lift = [contrast[name] for name in ("difference", "low", "high", "p", "p_holm")]
         named = {"title": analysis.title, "group": describe(varying, [row[name] for name in varying])}
-        yield row | named | dict(zip(("lift", "lift_low", "lift_high", "p"), lift, strict=True))
+        yield row | named | dict(zip(("lift", "lift_low", "lift_high", "p", "p_holm"), lift, strict=True))

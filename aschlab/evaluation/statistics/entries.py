@@ -34,9 +34,14 @@ def work_out(results: Results, analysis: Analysis, position: int) -> Entry:
     if "model" not in results.trials:
         analysis = _for_one_model(analysis)
     try:
-        return _entry(results, analysis, position)
+        entry = _entry(results, analysis, position)
     except Unanswerable as problem:
-        return _without_data(analysis, position, [str(problem)])
+        entry = _without_data(analysis, position, [str(problem)])
+    used = results.trials[results.trials["trial"].isin(entry.observations["trial"])]
+    expected = used.loc[used["status"] == "done", "expected"].fillna(False).astype(bool)
+    return replace(
+        entry, label=results.label(analysis.measure), expected=bool(len(expected) and expected.all())
+    )
 
 
 def _for_one_model(analysis: Analysis) -> Analysis:

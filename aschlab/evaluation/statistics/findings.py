@@ -42,7 +42,7 @@ WORDINGS = (
 )  # fmt: skip
 HEADLINES = (
     "analysis", "measure", "title", "group", "model", "n", "estimate", "low", "high", "lift", "lift_low",
-    "lift_high", "p",
+    "lift_high", "p", "p_holm", "clusters",
 )  # fmt: skip
 AGREEMENT = (
     "measure", "group", "first", "second", "first_gave", "second_gave", "n", "agreement", "kappa", "low",
@@ -88,6 +88,12 @@ class Entry:
 
     grouping: "Grouping | None" = None
     """The rows and clusters behind the tables, for the validity checks. None if there are no rows."""
+
+    label: str = ""
+    """The measure's `label`."""
+
+    expected: bool = False
+    """Whether every value is an expectation over scored options, so that a rate is a probability."""
 
 
 @dataclass(frozen=True)

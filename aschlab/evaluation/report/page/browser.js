@@ -5,7 +5,7 @@ const runs = JSON.parse(document.getElementById("runs").textContent);
 const byId = (id) => document.getElementById(id);
 const placeOf = (step, loop, seat) => JSON.stringify([step, loop ?? [], seat ?? ""]);
 const words = (value) => (typeof value === "string" ? value : JSON.stringify(value));
-const viewing = { trial: null, seat: "", game: "" };
+const viewing = { run: 0, trial: null, seat: "", game: "" };
 
 function make(tag, className, ...children) {
   const element = document.createElement(tag);
@@ -33,7 +33,8 @@ async function unpack(packed) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
-function showRun(index) {
+function showRun(index, linked) {
+  viewing.run = index;
   const run = runs[index];
   const wanted = new Map();
   const controls = [];
@@ -59,7 +60,19 @@ function showRun(index) {
   byId("filters").replaceChildren(...controls);
   byId("statement").textContent = run.statement;
   byId("browser").hidden = !run.trials.length;
-  showList(run.trials);
+  showList(run.trials, linked);
+}
+
+const linkTo = (trial) => `#trial-${runs.length > 1 ? `${Number(viewing.run) + 1}-` : ""}${trial.id}`;
+
+// Show the trial that the address names, if it names one.
+function followLink() {
+  const [, number = 1, id] = location.hash.match(/^#trial-(?:(\d+)-)?(\w+)$/) ?? [];
+  if (!id || !runs[number - 1]) return false;
+  showRun(number - 1, id);
+  if (viewing.trial?.id !== id) byId("statement").append(` Trial ${id} is not among these.`);
+  byId("transcripts").scrollIntoView();
+  return true;
 }
 
 // How to read a measure as one of a few outcomes. Numbers with many values are split in two.
@@ -74,25 +87,32 @@ function outcomeOf(trials, name) {
   return (trial) => read(trial) && (read(trial) < cut ? `below ${cut}` : `${cut} or more`);
 }
 
-function showList(trials) {
-  const buttons = trials.map((trial) => {
+function showList(trials, linked) {
+  const open = (at) => {
+    byId("trials").querySelector("[aria-current]")?.removeAttribute("aria-current");
+    buttons[at].setAttribute("aria-current", "true");
+    showTrial(trials[at]);
+  };
+  const buttons = trials.map((trial, at) => {
     const cell = Object.entries(trial.cell)
       .map(([name, level]) => (/^(true|false|[-\d.]+)$/.test(level) ? `${name} ${level}` : level)).join(" · ");
-    const outcome = trial.status === "done" ? Object.entries(trial.measures)[0]?.join(" ") : trial.status;
+    const outcome = trial.status === "done" ? Object.entries(trial.measures)[0]?.join(": ") : trial.status;
     const second = [outcome, trial.item || `repetition ${trial.repetition}`].filter(Boolean).join(" · ");
     const button = make("button", "", make("span", "", cell || `Trial ${trial.id}`), make("span", "", second));
     button.title = `${cell}\n${second}`;
     button.addEventListener("click", () => {
-      byId("trials").querySelector("[aria-current]")?.removeAttribute("aria-current");
-      button.setAttribute("aria-current", "true");
-      showTrial(trial);
+      history.replaceState(null, "", linkTo(trial));
+      open(at);
     });
     return button;
   });
   byId("trials").replaceChildren(...(trials.length ? buttons : [make("p", "note", "No trial here matches.")]));
   viewing.trial = null;
   byId("trial").replaceChildren();
-  buttons[0]?.click();
+  const first = Math.max(trials.findIndex((trial) => trial.id === linked), 0);
+  if (!trials.length) return;
+  open(first);
+  byId("trials").scrollTop = buttons[first].offsetTop - buttons[0].offsetTop;
 }
 
 async function showTrial(trial) {
@@ -110,7 +130,7 @@ async function showTrial(trial) {
   const seats = Object.entries(record.seats).map(([id, seat]) => [id, `${seat.name} (${id})`]);
   const facts = [["item", trial.item], ["repetition", trial.repetition], ...Object.entries(trial.cell), ...Object.entries(trial.measures)];
   byId("trial").replaceChildren(make("div", "",
-    make("h3", "", `Trial ${trial.id} `, trial.status !== "done" && make("span", "tag warn", trial.status)),
+    make("h3", "", Object.assign(make("a", "", `Trial ${trial.id}`), { href: linkTo(trial) }), " ", trial.status !== "done" && make("span", "tag warn", trial.status)),
     make("div", "tags", facts.map(([name, value]) => value && make("span", "tag", `${name}: ${value}`))),
     [trial.error, record.cut].map((text) => text && make("p", "caution", text)),
     make("div", "controls",
@@ -151,6 +171,7 @@ function scene(record) {
   const profile = seat && !record.games.length && record.seats[seat].profile;
   return [
     !seat && (game ? gameTables(game) : cast(record)),
+    !seat && strategies(record),
     profile && make("div", "event", make("div", "who", make("b", "", "Profile")), make("div", "said", profile)),
     events.map((event) => {
       const own = event.speaker && (!seat || event.speaker === seat);
@@ -158,11 +179,37 @@ function scene(record) {
     }),
     !events.length && make("p", "note", "Nothing was heard."),
     [...unheard].map(([step, own]) =>
-      folded(`Heard by nobody: ${step} (${own.length})`, () => own.map((turn) => unheardView(record, turn)))),
+      folded(`Heard by nobody: ${stepName(record, step)} (${own.length})`, () => own.map((turn) => unheardView(record, turn)))),
   ];
 }
 
 const nameOf = (record, seat) => record.seats[seat]?.name ?? seat;
+
+const stepName = (record, step) =>
+  Object.hasOwn(record.judges, step) ? `the judge of “${record.judges[step]}”` : step;
+
+function strategies(record) {
+  const roles = [...new Set(record.strategies.map((version) => version.role))];
+  const history = (role) => record.strategies.filter((version) => version.role === role).map((version, at, all) =>
+    make("div", "event",
+      make("div", "who", make("b", "", version.game ? `After game ${version.game}` : "At the start"),
+        String(version.game + 1) === viewing.game && " · used in this game"),
+      make("div", "said", version.text === all[at - 1]?.text ? "Unchanged." : version.text)));
+  return roles.length > 0 && make("div", "game",
+    make("h4", "", "Strategies from game to game"), roles.map((role) => folded(role, () => history(role))));
+}
+
+// A speaker's side and model, where the models' seats are not all alike.
+function standing(record, id) {
+  const seat = record.seats[id];
+  const seats = Object.values(record.seats).filter((one) => one.model);
+  const differs = (key) => new Set(seats.map((one) => one[key])).size > 1;
+  if (!seat?.model || record.games.length) return "";
+  const spec = record.calls.find((call) => call.seat === id && call.kind !== "embed")?.model;
+  const model = [seat.model, spec].filter(Boolean).join(": ");
+  return [differs("group") && seat.group !== seat.name.toLowerCase() && seat.group, differs("model") && model]
+    .filter(Boolean).join(" · ");
+}
 
 function cast(record) {
   const seats = Object.entries(record.seats);
@@ -189,11 +236,12 @@ function eventView(record, event, turn, game) {
   const more = others.length > 6 ? ` and ${others.length - 6} more` : "";
   const to = everyone ? "to everyone" : others.length ? `to ${named}${more}` : "in private";
   const speaker = event.speaker ? nameOf(record, event.speaker) : event.kind === "ask" ? "Question" : "Message";
-  const role = game?.roles?.[event.speaker];
+  const role = game?.roles?.[event.speaker] ?? (turn && standing(record, event.speaker));
   const model = turn?.calls?.length || turn?.answers?.[0]?.player === "model";
   return make("div", `event ${event.kind}${model ? " model" : ""}`,
     make("div", "who", make("b", "", speaker), role && ` (${role})`, !viewing.seat && ` ${to}`, turn && flags(turn)),
     make("div", "said", event.text),
+    !viewing.seat && event.verdicts && make("div", "verdicts", event.verdicts.map((text) => make("span", "tag", `Judge · ${text}`))),
     turn && (turn.calls.length > 0 || turn.answers.length > 1) && turnView(record, turn));
 }
 
@@ -201,7 +249,7 @@ function unheardView(record, turn) {
   const last = turn.answers.at(-1);
   const where = turn.loop.length > 0 && ` pass ${turn.loop.join(".")}`;
   return make("div", "event answer",
-    make("div", "who", make("b", "", turn.seat ? nameOf(record, turn.seat) : "Measure or judge"), where, flags(turn)),
+    make("div", "who", make("b", "", turn.seat ? nameOf(record, turn.seat) : "Judge"), where, flags(turn)),
     last && make("div", "said", words(last.value ?? last.reply ?? "")),
     turnView(record, turn));
 }
@@ -267,4 +315,5 @@ addEventListener("beforeprint", () => {
   addEventListener("afterprint", () => closed.forEach((details) => (details.open = false)), { once: true });
 });
 
-showRun(0);
+addEventListener("hashchange", followLink);
+if (!followLink()) showRun(0);

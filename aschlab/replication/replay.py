@@ -1,0 +1,165 @@
+"""Plays every finished trial again from the journal, and finds the first thing that comes out differently."""
+
+import csv
+import json
+import math
+import re
+import tempfile
+from collections.abc import Iterator
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from langsmith import tracing_context
+
+from aschlab.core.errors import InputError, StudyError
+from aschlab.evaluation.export import write_table
+from aschlab.lab.recorded import recorded_blueprint
+from aschlab.models.backend import ModelInfo
+from aschlab.replication.archive import CHECKED, PACKAGE, TABLES, checksum
+from aschlab.results.journal_reader import read_outcome, read_recorded
+from aschlab.results.outcome import Outcome
+from aschlab.results.tables import Run
+from aschlab.runner.event_loop import run_apart
+from aschlab.runner.playback import Playback, as_stored, playing_back
+from aschlab.runner.trials import TrialPlayer
+
+_ANSWER = ("step", "loop", "seat", "attempt", "reply", "status", "value")
+_IN_REPORT = ("estimates", "contrasts", "coefficients")
+
+
+class Replay:
+    """One check of a run folder, which it does not change. It counts what it found the same."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._run = folder, Run(folder)
+        self.trials = self.tables = 0
+
+    def first_difference(self) -> str | None:
+        player = TrialPlayer(recorded_blueprint(self._folder))
+        return run_apart(self._in_trials(player)) or next(self._in_tables(), None) or self._in_files()
+
+    async def _in_trials(self, player: TrialPlayer) -> str | None:
+        run = self._run
+        slots = {slot.id: slot for slot in player.design.slots()}
+        known = {spec: ModelInfo(**info) for spec, info in run.results.provenance["models"].items()}
+        with tracing_context(enabled=False):
+            async with playing_back(known) as services:
+                for trial in run.trials["trial"][run.trials["status"] != "unfinished"]:
+                    old, journal = (
+                        read_outcome(run.folder, trial),
+                        Playback(list(read_recorded(run.folder, trial))),
+                    )
+                    if old is None or trial not in slots:
+                        return f"Trial {trial} is not in the design of the recorded study."
+                    try:
+                        found = _in_outcome(old, await player.take(slots[trial], services(journal)), journal)
+                    except StudyError as error:
+                        found = f"it now meets a mistake. {error}"
+                    if found:
+                        return f"Trial {trial}: {found}"
+                    self.trials += 1
+        return None
+
+    def _in_tables(self) -> Iterator[str]:
+        for path, frame in self._saved_tables():
+            name = path.relative_to(self._folder).as_posix()
+            if not path.is_file():
+                yield f"{name} is missing."
+            yield from (f"{name}, {found}" for found in _in_table(path, frame))
+            self.tables += 1
+
+    def _saved_tables(self) -> Iterator[tuple[Path, pd.DataFrame]]:
+        """Each saved table with the one that is worked out now: a package's own, or else the report's."""
+        if (self._folder / PACKAGE).is_file():
+            yield from ((self._folder / TABLES / f"{name}.csv", getattr(self._run, name)) for name in CHECKED)
+            return
+        for path in sorted(self._folder.glob("report-tables/*.csv")):
+            kind = path.stem.rpartition("-")[2]
+            header, *rows = _cells(path)
+            for entry in self._run.findings.entries if kind in _IN_REPORT and rows else ():
+                frame = getattr(entry, kind)
+                # Other columns mean another version's report, or one on several runs.
+                if [*frame.columns] == [one for one in header if one != "warning"] and rows[0][0] == str(
+                    entry.position
+                ):
+                    yield path, frame.drop(columns="model", errors="ignore")
+
+    def _in_files(self) -> str | None:
+        if not (self._folder / PACKAGE).is_file():
+            return None
+        try:
+            sums = dict(json.loads((self._folder / PACKAGE).read_text("utf-8"))["sha256"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{PACKAGE} is damaged: {error!r}") from None
+        present = {file.relative_to(self._folder).as_posix(): file for file in self._folder.rglob("*")}
+        for name, packed in sums.items():
+            if name not in present or checksum(present[name]) != packed:
+                return f"{name} is not the file that was packed."
+        return None
+
+
+def _in_outcome(old: Outcome, new: Outcome, journal: Playback) -> str | None:
+    current = "replaced" in old.record  # the first release worded events differently, and recorded no failure
+
+    def parts(outcome: Outcome) -> Any:
+        answers = (
+            outcome.answers if current else [{key: one[key] for key in _ANSWER} for one in outcome.answers]
+        )
+        return as_stored(
+            {"answers": answers, "status": outcome.status, "measures": outcome.measures, "rows": outcome.rows}
+            | ({"events": outcome.record["events"], "values": outcome.record["values"]} if current else {})
+        )
+
+    before, now = parts(old), parts(new)
+    found = next(_differences(before, now, ""), None)
+    if (missed := journal.missed) and (found or not old.error):
+        # A changed reply comes before the request that it changes.
+        given = [one for one in now["answers"] if one["reply"] is not None]
+        earlier = [one for one in before["answers"] if one["reply"] is not None][: len(given)]
+        where = " for ".join(filter(None, (missed.step, missed.seat)))
+        lacking = f"the journal lacks the request that it makes at {where}."
+        return next(_differences(earlier, given, "answers"), lacking)
+    return found
+
+
+def _differences(old: Any, new: Any, place: str) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in sorted(old, key=lambda key: key != "reply"):
+            yield from _differences(old[key], new.get(key), f"{place}.{key}".lstrip("."))
+    elif isinstance(old, list) and isinstance(new, list):
+        for index, pair in enumerate(zip_longest(old, new)):
+            yield from _differences(*pair, f"{place}[{index}]")
+    elif not _same(old, new):
+        yield f"{place} was recorded as {old!r:.200}, and comes out as {new!r:.200}."
+
+
+def _same(old: Any, new: Any) -> bool:
+    """Equal, but for the last digits of a float, which differ between machines."""
+    if isinstance(old, float) and isinstance(new, float):
+        return math.isclose(old, new, rel_tol=1e-7, abs_tol=1e-12) or (math.isnan(old) and math.isnan(new))
+    return bool(old == new)
+
+
+def _in_table(saved: Path, frame: pd.DataFrame) -> Iterator[str]:
+    with tempfile.TemporaryDirectory(prefix="aschlab-") as scratch:
+        write_table(frame, "csv", Path(scratch) / "table.csv")
+        (header, *old), (columns, *new) = _cells(saved), _cells(Path(scratch) / "table.csv")
+    for number, (before, now) in enumerate(zip(old, new, strict=False), start=1):
+        cells = dict(zip(columns, now, strict=True))
+        for name, cell in zip_longest(header, before, fillvalue=""):
+            if name in cells and not _same(_value(cell), _value(cells[name])):
+                yield f"row {number}: {name} was saved as {cell or 'nothing'}, and comes out as {cells[name] or 'nothing'}."
+    if len(old) != len(new):
+        yield f"which has {len(old):,} rows, comes out with {len(new):,}."
+
+
+def _cells(path: Path) -> list[list[str]]:
+    csv.field_size_limit(2**31 - 1)
+    with path.open(encoding="utf-8", errors="replace", newline="") as file:
+        return list(csv.reader(file)) or [[]]
+
+
+def _value(cell: str) -> Any:
+    return float(cell) if re.fullmatch(r"-?\d+\.\d+(e[+-]\d+)?|-?\de[+-]\d+", cell) else cell

@@ -1,0 +1,48 @@
+"""Records where a run's study came from, by paths that still hold when the project is moved."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from aschlab.results.plain_data import written
+from aschlab.study.bundled import FOLDER
+from aschlab.study.loading import Blueprint
+
+
+def origin_of(blueprint: Blueprint, run: Path) -> dict[str, Any]:
+    """The manifest's `source`. It has no `file` for a mapping or a bundled study."""
+    source = blueprint.source
+    if not isinstance(source.study, Path) or is_bundled(source.study):
+        return {"file": None, "folder": ".", "models": [], "set": {}}
+    return {
+        "file": _relative(source.study.parent, run) + f"/{source.study.name}",
+        "folder": _relative(source.folder, run),
+        "models": written([*source.models, dict(source.named_models)]),
+        "set": written(source.settings),
+    }
+
+
+def source_file(manifest: dict[str, Any], run: Path) -> Path | None:
+    """Where the study's file should be. The first release recorded an absolute path."""
+    file = manifest["source"]["file"]
+    return Path(os.path.normpath(run.resolve() / file)) if file else None
+
+
+def is_bundled(file: Path) -> bool:
+    """Whether a file is a bundled study, of this installation or another."""
+    return any(folder.parts[-2:] == FOLDER.parts[-2:] for folder in file.absolute().parents)
+
+
+def without_paths(text: str, blueprint: Blueprint, run: Path) -> str:
+    """Shorten the paths in a message, since a run folder is sent around."""
+    folders = {run.absolute().parent, *(origin.folder for origin in blueprint.document.origins.values())}
+    for folder in sorted((str(one) for one in folders if one.name), key=len, reverse=True):
+        text = text.replace(folder + os.sep, "")
+    return text
+
+
+def _relative(path: Path, run: Path) -> str:
+    try:
+        return Path(os.path.relpath(path.resolve(), run.resolve())).as_posix()
+    except ValueError:  # on another drive
+        return path.resolve().as_posix()

@@ -1,0 +1,108 @@
+"""A run folder's own copy of its study: the resolved keys with every row, and the files that they name."""
+
+import ast
+import json
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from aschlab.study.document import COPY
+from aschlab.study.exact_json import with_pairs
+from aschlab.study.loading import Blueprint
+
+FOLDER = "study"
+
+_EMBEDDED = re.compile(r"(items|data|factors|conditions|analysis)\b")  # keys whose files become rows
+_DATA = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".xlsx", ".yaml", ".yml")
+_PRIVATE = re.compile(r"api.?key|secret|token|credential|password|(^|/)\.", re.I)
+
+
+def resolved(blueprint: Blueprint) -> dict[str, Any]:
+    """The study with rows in place of the files and functions that gave them."""
+    study, spec, design = dict(blueprint.document.data), blueprint.spec, blueprint.design
+    if spec.items is not None:
+        study["items"] = list(design.items.values())
+    if spec.data:
+        study["data"] = blueprint.compiled.library["data"]
+    if spec.factors:
+        study["factors"] = {
+            name: {cell.labels[name]: cell.levels[name] for cell in design.cells}
+            if isinstance(levels, str) or (isinstance(levels, dict) and levels.keys() & {"file", "function"})
+            else levels
+            for name, levels in spec.factors.items()
+        }
+    if spec.conditions is not None:
+        own = [name for name in design.factors if name not in spec.factors]
+        rows = {repr([cell.labels[name] for name in own]): cell.levels for cell in design.cells}
+        study["conditions"] = [{name: levels[name] for name in own} for levels in rows.values()]
+    return study
+
+
+def code_files(blueprint: Blueprint) -> dict[str, Path]:
+    return {name: file for files in blueprint.code.files.values() for name, file in files.items()}
+
+
+def named_files(blueprint: Blueprint) -> dict[tuple[str, str], Path]:
+    """The files that a trial needs whole, such as networks, by their key and their path as written."""
+    return {place: file for place, file in blueprint.document.named.items() if not _EMBEDDED.match(place[0])}
+
+
+def data_files(blueprint: Blueprint, study: dict[str, Any]) -> dict[str, Path]:
+    """The data files that lie beside the code that trials call, and whose names stand in that code."""
+    text = repr(study)
+    called = (files for reference, files in blueprint.code.files.items() if reference in text)
+    return {
+        (Path(name).parent / written).as_posix(): file.parent / written
+        for files in called
+        for name, file in files.items()
+        for written in _paths_in(file)
+    }
+
+
+def _paths_in(module: Path) -> Iterator[str]:
+    constants = (
+        node.value for node in ast.walk(ast.parse(module.read_bytes())) if isinstance(node, ast.Constant)
+    )
+    words = sorted(
+        {one for one in constants if isinstance(one, str) and re.fullmatch(r"\w[\w ./-]{0,99}", one)}
+    )
+    for folder in ["", *(f"{word}/" for word in words if (module.parent / word).is_dir())]:
+        for path in (folder + word for word in words if word.lower().endswith(_DATA)):
+            if not _PRIVATE.search(path) and (module.parent / path).is_file():
+                yield path
+
+
+def copy_of(blueprint: Blueprint) -> dict[str, bytes] | None:
+    """The copy's files by name. None if the study holds Python objects, which no file can stand for."""
+    study, objects = resolved(blueprint), list[Any]()
+    rosters = (blueprint.roster.resolve(cell.levels) for cell in blueprint.design.cells)
+    files = data_files(blueprint, study) | code_files(blueprint)
+    listed = []
+    for number, ((key, written), file) in enumerate(named_files(blueprint).items(), start=1):
+        name = file.name if blueprint.document.is_copy else f"{number}-{file.name}"
+        files[name] = file
+        listed.append([key, written, name])
+    text = as_json({"files": listed, "study": study}, objects.append)
+    if objects or any(model.client is not None for models in rosters for model in models.values()):
+        return None
+    return {name: file.read_bytes() for name, file in files.items()} | {COPY: text.encode()}
+
+
+def as_json(value: Any, otherwise: Callable[[Any], Any]) -> str:
+    return json.dumps(with_pairs(value), indent=1, default=otherwise) + "\n"
+
+
+def write_copy(blueprint: Blueprint, run: Path) -> bool:
+    """Write the copy into a run folder, and say whether the study allows one."""
+    if (files := copy_of(blueprint)) is None:
+        (run / FOLDER / COPY).unlink(missing_ok=True)
+        return False
+    for name, content in files.items():
+        path = run / FOLDER / name
+        if not (path.is_file() and path.read_bytes() == content):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft = path.with_name(f".{path.name}")
+            draft.write_bytes(content)
+            draft.replace(path)
+    return True

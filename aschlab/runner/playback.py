@@ -1,0 +1,71 @@
+"""Services that answer from a run's journal alone, and so can call no model."""
+
+import json
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
+from typing import Any
+
+from aschlab.core.errors import TrialError
+from aschlab.core.journal import Call, CallKey
+from aschlab.graphs.context import Services
+from aschlab.memory.store import ChromaStore, Entry
+from aschlab.models.backend import ModelInfo, Need
+from aschlab.models.gateway import ModelGateway
+from aschlab.models.random import RandomBackend
+from aschlab.results.journal_codec import dumps
+from aschlab.results.journal_reader import Recorded
+
+
+class Playback:
+    """A journal that ends the trial at the first request that it lacks."""
+
+    def __init__(
+        self, recorded: list[Recorded], afresh: Callable[[Recorded], bool] = lambda _: False
+    ) -> None:
+        """`afresh` picks the records that are worked out again, and compared."""
+        self.recorded, self._afresh = recorded, afresh
+        self.missed: CallKey | None = None
+        self.changed = False
+        self.used: set[CallKey] = set()
+        self._calls = {(one.key, one.digest): one for one in recorded}
+
+    def find(self, key: CallKey, digest: str) -> dict[str, Any] | None:
+        if (call := self._calls.get((key, digest))) is None:
+            self.missed = self.missed or key
+            raise TrialError("The journal lacks this request.")
+        self.used.add(key)
+        return None if self._afresh(call) else call.reply
+
+    async def record(self, call: Call) -> None:
+        self.changed |= self._calls[call.key, call.digest].reply != call.reply
+
+
+class _Unwritten(ChromaStore):
+    async def put(self, entries: Sequence[Entry]) -> None:
+        """Keep nothing, since every search is in the journal."""
+
+
+class _AsKnown(RandomBackend):
+    """Scores as the run's model did. It is never asked for a reply."""
+
+    def __init__(self, info: ModelInfo | None) -> None:
+        super().__init__()
+        self._info = info or ModelInfo()
+
+    async def prepare(self, needs: frozenset[Need]) -> ModelInfo:
+        return self._info
+
+
+@asynccontextmanager
+async def playing_back(known: Mapping[str, ModelInfo]) -> AsyncIterator[Callable[[Playback], Services]]:
+    """Give a function that makes one trial's services. `known` is what the run learned of its models."""
+    gateway = ModelGateway(open_backend=lambda model: _AsKnown(known.get(model.spec)), warn=lambda _: None)
+    try:
+        yield lambda journal: Services(gateway, journal, _Unwritten())
+    finally:
+        await gateway.close()
+
+
+def as_stored(value: Any) -> Any:
+    """A value as it comes back from the journal."""
+    return json.loads(dumps(value))
