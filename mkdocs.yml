@@ -24,6 +24,7 @@ nav:
       - evaluators.md
       - statistics.md
       - results.md
+      - replication.md
   - Bundled studies:
       - papers/cogmir.md
       - papers/debate.md

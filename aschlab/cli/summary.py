@@ -50,8 +50,10 @@ def print_summary(run: Run) -> None:
     for check in findings.checks:
         if check.bites:
             say(f"Check - {check.title}: {check.sentence}", "yellow")
-    for (status, error), count in results.trials[["status", "error"]].value_counts().head(2).items():  # type: ignore[misc]
-        say(f"{'Invalid' if status == 'invalid' else 'Ended early'} ({count:,} like this): {error}", "yellow")
+    for status, word in (("invalid", "Invalid"), ("done", "Ended early")):
+        errors = results.trials.loc[results.trials["status"] == status, "error"]
+        for error, count in errors.value_counts().head(2).items():
+            say(f"{word} ({count:,} like this): {error}", "yellow")
 
 
 def _height(entry: Entry) -> int:

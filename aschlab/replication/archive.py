@@ -21,6 +21,7 @@ from aschlab.lab.recorded import recorded_blueprint
 from aschlab.memory.store import FOLDER as MEMORY
 from aschlab.results.journal_reader import copy_journal
 from aschlab.results.manifest import MANIFEST, read_manifest, write_manifest
+from aschlab.results.origin import NO_FILE
 from aschlab.results.preregistration import FROZEN
 from aschlab.results.study_copy import FOLDER as STUDY
 from aschlab.results.study_copy import write_copy
@@ -48,8 +49,7 @@ def pack(folder: Path, output: Path) -> list[str]:
                     shutil.copyfile(file, root / name)
         if blueprint:
             write_copy(blueprint, root)
-        nowhere = {"file": None, "folder": ".", "models": [], "set": {}}
-        write_manifest(root, manifest | {"source": nowhere, "has_copy": True})
+        write_manifest(root, manifest | {"source": NO_FILE, "has_copy": True})
         run = Run(root)
         run.report()
         for table in CHECKED:
@@ -100,7 +100,8 @@ def _libraries() -> dict[str, str]:
 
 def _readme(run: Run, archive: str) -> str:
     results, template = run.results, resources.files(__package__) / "README.md.jinja"
-    return jinja2.Template(template.read_text("utf-8"), trim_blocks=True, keep_trailing_newline=True).render(
+    environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True)
+    return environment.from_string(template.read_text("utf-8")).render(
         name=level(results.study["name"]),
         question=level(results.study.get("question") or ""),
         version=__version__,

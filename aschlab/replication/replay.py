@@ -150,7 +150,7 @@ def _in_table(saved: Path, frame: pd.DataFrame) -> Iterator[str]:
         cells = dict(zip(columns, now, strict=True))
         for name, cell in zip_longest(header, before, fillvalue=""):
             if name in cells and not _same(_value(cell), _value(cells[name])):
-                yield f"row {number}: {name} was saved as {cell or 'nothing'}, and comes out as {cells[name] or 'nothing'}."
+                yield f"row {number}: {name} was saved as {cell!r}, and comes out as {cells[name]!r}."
     if len(old) != len(new):
         yield f"which has {len(old):,} rows, comes out with {len(new):,}."
 

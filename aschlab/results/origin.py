@@ -8,12 +8,14 @@ from aschlab.results.plain_data import written
 from aschlab.study.bundled import FOLDER
 from aschlab.study.loading import Blueprint
 
+NO_FILE: dict[str, Any] = {"file": None, "folder": ".", "models": [], "set": {}}
+
 
 def origin_of(blueprint: Blueprint, run: Path) -> dict[str, Any]:
     """The manifest's `source`. It has no `file` for a mapping or a bundled study."""
     source = blueprint.source
     if not isinstance(source.study, Path) or is_bundled(source.study):
-        return {"file": None, "folder": ".", "models": [], "set": {}}
+        return NO_FILE
     return {
         "file": _relative(source.study.parent, run) + f"/{source.study.name}",
         "folder": _relative(source.folder, run),

@@ -35,7 +35,8 @@ def plan_of(blueprint: Blueprint) -> dict[str, Any]:
     models: dict[str, dict[str, Any]] = {}
     for cell in blueprint.design.cells:
         for name, model in blueprint.roster.resolve(cell.levels).items():
-            models.setdefault(name, {})[repr(shaping := model.shaping())] = shaping
+            shaping = model.shaping()
+            models.setdefault(name, {})[repr(shaping)] = shaping
     files = data_files(blueprint, study) | {path: file for (_, path), file in named_files(blueprint).items()}
     return {
         "trials": blueprint.design.size,
@@ -159,14 +160,17 @@ def _changes(then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
             yield from _compared(*({key: side[key]} if key in side else {} for side in (old, new)))
     for kind in ("code", "files"):
         yield from (f"`{name}` was changed" for name in _differing(then[kind], now[kind]))
-    entries = [side.get("analysis") or [] for side in (old, new)]
-    for own, others, word in ((*entries, "dropped or changed"), (*entries[::-1], "not in the plan")):
+    planned, present = (side.get("analysis") or [] for side in (old, new))
+    for own, others, word in (
+        (planned, present, "dropped or changed"),
+        (present, planned, "not in the plan"),
+    ):
         for entry in own:
             title = entry.get("title") or entry.get("regress") or entry.get("measure")
             twins = [other for other in others if _asked(other) == _asked(entry)]
             if not twins:
-                yield f"The {'planned ' * (own is entries[0])}analysis “{title}” was {word}"
-            elif own is entries[1] and all(one.get("headline") != entry.get("headline") for one in twins):
+                yield f"The {'planned ' * (own is planned)}analysis “{title}” was {word}"
+            elif own is present and all(one.get("headline") != entry.get("headline") for one in twins):
                 yield f"The `headline` of the analysis “{title}” was changed"
 
 

@@ -84,3 +84,22 @@ def test_an_archive_names_no_path_of_a_machine(archive):
         assert not [
             name for name in files.namelist() if re.search(rb"/(tmp|work|home|root|Users)/", files.read(name))
         ]
+
+
+@pytest.mark.parametrize("run", ["finished", "series"])
+def test_a_folder_replays_and_packs(project, run):
+    assert "The same" in command("replay", run)
+    command("pack", run, "--output", "run.zip")
+    assert "The same" in command("replay", "run.zip")
+
+
+def test_a_folder_goes_on_as_it_was_recorded_though_its_files_have_changed(project, monkeypatch):
+    Path("items.csv").write_text("id\nother\n")
+    with Loopback(reply) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_API_KEY", "none")
+        command("run", "stopped")
+    assert len(server.requests) == len(rows_in("finished.calls.jsonl")) - len(rows_in("stopped.calls.jsonl"))
+    assert list(aschlab.open_run("stopped").trials["conformed"]) == [
+        row["conformed"] for row in rows_in("finished.trials.jsonl")
+    ]

@@ -67,12 +67,22 @@ def test_a_prompt_that_meets_five_server_errors_is_still_answered(server):
     assert statuses() == {"done": 40}
 
 
-def test_a_last_prompt_that_fails_in_two_commands_ends_its_trial(server):
+def test_a_last_prompt_that_fails_while_a_probe_is_answered_ends_its_trial(server):
     server.decide = lambda request: Fail(500) if request.last.startswith("3") else "1"
-    study = sketch([NUMBER], models=served(server, concurrency=1, patience=0.2), factors={"n": [0, 1, 2, 3]})
-    with pytest.raises(aschlab.Stopped):
-        run(study, "run")
+    study = sketch([NUMBER], models=served(server, concurrency=1), factors={"n": [0, 1, 2, 3]})
     assert list(run(study, "run").trials["status"]) == ["done", "done", "done", "invalid"]
+    assert sum(request.is_probe for request in server.requests) == 1
+
+
+@pytest.mark.parametrize(("left", "concurrency"), [(1, 1), (3, 16)])
+@pytest.mark.parametrize("fault", [Say(""), Fail(500)])
+def test_an_outage_leaves_the_last_few_trials_unfinished(server, fault, left, concurrency):
+    server.decide = lambda request: "1" if request.number < 8 - left else fault
+    models = served(server, concurrency=concurrency, patience=0.1)
+    for _ in range(2):
+        with pytest.raises(aschlab.Stopped):
+            run(sketch([NUMBER], models=models, factors={"n": list(range(8))}), "run")
+        assert statuses() == {"done": 8 - left, "unfinished": left}
 
 
 def test_invalid_trials_are_retried_from_the_answer_that_failed_with_new_seeds(server):
@@ -207,3 +217,21 @@ def test_on_dask_too_a_prompt_that_always_fails_ends_only_its_own_trials(server)
     )
     run(conformity(served(server, rpm=60_000)), "run", workers=1)
     assert statuses() == {"done": 36, "invalid": 4}
+
+
+def test_temperature_cannot_be_a_factor_for_a_chat_model_that_is_told_to_think(server):
+    server.decide = lambda request: "1"
+    chat = {"spec": "deepseek:deepseek-chat", "temperature": "{{ n }}"}
+    run(sketch([NUMBER], models=served(server, **chat), factors={"n": [0, 1]}), "plain")
+    for thinking in ({"thinking": True}, {"extra": {"thinking": {"type": "enabled", "budget_tokens": 9}}}):
+        with pytest.raises(aschlab.InputError, match="ignores `temperature`"):
+            run(sketch([NUMBER], models=served(server, **chat, **thinking), factors={"n": [0, 1]}), "run")
+    assert len(server.requests) == 2
+
+
+@pytest.mark.parametrize("thinking", [True, False])
+def test_thinking_is_refused_for_a_service_with_no_known_switch(server, thinking):
+    models = served(server, spec="mistral:small", thinking=thinking)
+    with pytest.raises(aschlab.InputError, match="cannot switch the thinking"):
+        run(sketch([NUMBER], models=models, factors={"n": [0]}), "run")
+    assert not server.requests

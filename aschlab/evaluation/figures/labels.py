@@ -49,13 +49,14 @@ def describe(group: Mapping[Any, Any]) -> str:
 
 
 def in_words(group: Mapping[Any, Any]) -> str:
-    """Name a group in a sentence, as in: offer 2 and the “alone” arm."""
-    return listing(
-        f"the “{level(label).replace('_', ' ')}” {column_name(name)}"
-        if isinstance(label, str) and name != "model"
-        else f"{column_name(name)} {level(label)}"
-        for name, label in group.items()
-    )
+    """Name a group in a sentence: “7 peers”, or offer 2, or offer 2 and arm “alone”."""
+    words = []
+    for name, label in group.items():
+        text = level(label)
+        speaks = isinstance(label, str) and bool(re.search(r"[^\W\d]{2}", text)) and text not in ("yes", "no")
+        text = f"“{text.replace('_', ' ')}”" if isinstance(label, str) else text
+        words.append(text if speaks and len(group) == 1 else f"{column_name(name)} {text}")
+    return listing(words)
 
 
 def fold(text: str, width: int, lines: int = 1) -> str:

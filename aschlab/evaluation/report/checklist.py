@@ -33,7 +33,7 @@ def checklist(results: Results) -> Table:
         (
             "F.1",
             "Shared code",
-            f"aschlab pack writes the study, its code and its calls as one file. Its address: {_AUTHOR.lower()}",
+            "aschlab pack writes the study, its code and its calls as one file. The author adds a link.",
         ),
         ("G.1", "Funding and interests", _AUTHOR),
     ]

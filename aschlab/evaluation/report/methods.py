@@ -82,7 +82,8 @@ def _plan(results: Results) -> str:
         if plan["changes"]
         else "nothing was changed since"
     )
-    return f"A plan for {counted(plan['trials'], 'trial')} was frozen on {plan['frozen'][:10]}, {when} (SHA-256 {plan['sha256']}); {changes}."
+    frozen = f"A plan for {counted(plan['trials'], 'trial')} was frozen on {plan['frozen'][:10]}"
+    return f"{frozen}, {when} (SHA-256 {plan['sha256']}); {changes}."
 
 
 def reading(results: Results) -> str:

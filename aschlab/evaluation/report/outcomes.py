@@ -29,7 +29,7 @@ class Outcomes:
             name
             for name in single
             if name not in analyzed
-            and done[name].astype(str).groupby(cells or [0] * len(done)).nunique().gt(1).any()
+            and done[name].astype(str).groupby(cells or [done["status"]]).nunique().gt(1).any()
         ]
         self._names = list(dict.fromkeys([*analyzed, *varying]))
 

@@ -98,6 +98,9 @@ def planted(
         usage=pd.DataFrame([usage | {"settings": [{"temperature": 0.7, "max_tokens": 64}]}]),
         transcript=transcript,
         labels=pd.DataFrame(columns=["rater", "trial", "measure", "row", "value"]),
+        roles=[
+            usage | {"part": "seat", "name": "subject", "settings": [{"temperature": 0.7, "max_tokens": 64}]}
+        ],
     )
     return results, analyze(results)
 

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -106,7 +107,11 @@ def test_a_game_shows_its_tables_and_roles_but_not_to_a_seat(visit):
         events = [event("answer", f"Speech {n}", ["peer", "subject"], "peer", game=n) for n in (1, 2)]
         return talk(trial) | {"games": games, "events": events}
 
-    page = visit(planted(transcript=series))
+    results, findings = planted(transcript=series)
+    learned = [{"role": "Merlin", "game": game, "text": text} for game, text in enumerate(["Hint.", "Hide."])]
+    page = visit((replace(results, strategies=lambda _: learned), findings))
+    page.locator("#trial summary", has_text="Merlin").click()
+    expect(page.locator("#trial")).to_contain_text("After game 1Hide.")
     page.get_by_label("Game", exact=True).select_option("2")
     for text in ("evil took it", "Ada (Morgana)", "Speech 2"):
         expect(page.locator("#trial")).to_contain_text(text)
@@ -145,3 +150,19 @@ def test_markup_from_studies_and_models_stays_text(visit):
     assert (page.locator("script").count(), page.locator("img").count()) == (2, 1)
     policy = page.locator("meta[http-equiv=Content-Security-Policy]").get_attribute("content")
     assert policy.startswith("default-src 'none'")
+
+
+def test_a_trials_link_survives_a_reload_and_tables_paste_by_rows_and_fit_a_phone(visit):
+    page = visit(conformity(), conformity(4, model="openai:large"))
+    page.get_by_label("Run", exact=True).select_option(label="lines · large")
+    page.locator("#trials button").nth(5).click()
+    expect(page.locator("#trial h3")).to_contain_text(page.url.rpartition("-")[2])
+    page.reload()
+    expect(page.locator("#trials button").nth(5)).to_have_attribute("aria-current", "true")
+    expect(page.get_by_label("Run", exact=True)).to_have_value("1")
+    table = page.locator(".entry table").first
+    assert len(table.inner_text().splitlines()) == table.locator("tr").count()
+    page.set_viewport_size({"width": 360, "height": 800})
+    assert page.locator(".entry .scroll").evaluate_all(
+        "all => all.every(one => one.scrollWidth <= one.clientWidth)"
+    )

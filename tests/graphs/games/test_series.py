@@ -9,8 +9,9 @@ from typer.testing import CliRunner
 
 import aschlab
 from aschlab.cli.commands import app
+from aschlab.evaluation.report.methods import methods
 from aschlab.memory.store import read_saved
-from tests.loopback import Loopback
+from tests.loopback import Fail, Loopback
 from tests.table import AGENT, BOT, played
 
 
@@ -136,3 +137,20 @@ def test_a_start_that_the_bundled_match_passes_on_is_found_where_the_user_is(
     }
     game = played("avalon/match" if source == "bundled" else "studies/mine.yaml", settings=settings)
     assert game.state["table"]["lessons"]["Merlin"]["strategy"] == lessons_stored(whole, trial)[2]
+
+
+def test_a_series_that_a_failed_game_ended_keeps_its_error_when_measured_again(tmp_path):
+    game = {"rules": "avalon", "players": 5, "series": 1, "speeches": 1, "fifth_team_goes": True}
+    with Loopback(decide) as server:
+        seats = {"good": BOT, "evil": BOT, "Merlin": {"model": "subject"}}
+        written = {"models": {"subject": {"spec": "openai:test", "base_url": server.url}}, "seats": seats}
+        aschlab.load(written | {"game": game}).run(tmp_path / "one", report=False)
+        last = 2 * len(server.requests)
+        too_long = Fail(400, "The context length is exceeded.")
+        server.decide = lambda request: decide(request) if request.number < last else too_long
+        for measures in ({}, {"games_played": "{{ games | length }}"}):
+            study = aschlab.load(written | {"game": game | {"series": 3}, "measures": measures})
+            run = study.run(tmp_path / "cut", report=False)
+            assert run.trials["error"][0].startswith("The series ended after 1 of its 3 games.")
+    assert list(run.trials["games_played"]) == [1]
+    assert "A failed game ended 1 series early" in methods(run.results, run.findings)
