@@ -49,7 +49,7 @@ async def _recorded(node: NodeContext, turn: Turn) -> Answer:
     seat, study = turn.seat, node.study
     key, written = ("seats", seat["group"], "recorded"), study.seats[seat["group"]].recorded
     assert written is not None
-    bound = {"labels": node.state["trial"]["labels"]} if "labels" not in node.names else {}
+    bound: dict[str, Any] = {"labels": node.state["trial"]["labels"]} if "labels" not in node.names else {}
     spec = written.model_copy(update=node.render(written.model_dump(), key, seat=seat["id"], **bound))
     known = _recordings.setdefault(study, {})
     if (name := (spec.rows, *spec.match)) not in known:

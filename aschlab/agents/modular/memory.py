@@ -114,7 +114,8 @@ async def _lessons(desk: Desk) -> list[str]:
 async def _nearest(desk: Desk, owner: str, kind: str, among: Sequence[str], count: int) -> list[Entry]:
     """Search by the ask and by the last few events, and take from each in turn."""
     heard = desk.transcript(reversed(desk.turn.view[-EVENTS_IN_QUERY:]))  # encoders read only a text's start
-    asked = [desk.turn.text] if desk.turn.text and count > 1 and desk.spec.memory.stores == "rounds" else []
+    ask = " ".join([desk.turn.text, *desk.turn.question.parts()["options"]]).strip()
+    asked = [ask] if ask and count > 1 and desk.spec.memory.stores == "rounds" else []
     hits = await recall(desk, owner, kind, among, [clip(query, 200) for query in (*asked, heard)], count)
     by_text = {entry["text"]: entry for place in zip(*hits, strict=True) for entry, _ in place}
     return list(by_text.values())[:count]
