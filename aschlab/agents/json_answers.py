@@ -6,7 +6,7 @@ from typing import Any
 
 from aschlab.agents.turn import Turn
 from aschlab.core.answers import Reading
-from aschlab.core.questions import Options, Text, spell
+from aschlab.core.questions import Fields, Options, Text, spell
 from aschlab.core.reading import read
 
 
@@ -26,6 +26,8 @@ def read_json(turn: Turn, visible: str) -> Reading | None:
         value = found["answer"]
     except (ValueError, KeyError, TypeError, RecursionError):
         return None
+    if isinstance(turn.question, Fields):
+        return read(json.dumps(value), turn.question)
     if isinstance(turn.question, Options) or not turn.question.allows(value):
         said = ", ".join(map(spell, value if isinstance(value, list) else [value]))
         reading = read(f"Answer: {said}", turn.question)

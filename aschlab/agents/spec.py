@@ -2,13 +2,14 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StrictInt, model_validator
+from pydantic import BeforeValidator, Field, StrictInt, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from aschlab.agents.autogen.spec import Autogen
 from aschlab.agents.modular.spec import AgentSpec
 from aschlab.agents.recorded import RecordedSpec
 from aschlab.agents.turn import Player
-from aschlab.core.spec import OrTemplate, Spec
+from aschlab.core.spec import OrTemplate, Spec, is_template
 
 MOST_SEATS = 2_000
 
@@ -35,12 +36,17 @@ class SeatSpec(AgentSpec):
 
     count: Annotated[Any, OrTemplate(Annotated[StrictInt, Field(ge=0, le=MOST_SEATS)] | None)] = None
     """Makes a group with the ids NAME_1 to NAME_N. 0 is an empty group."""
+    rows: Annotated[Any, OrTemplate(Annotated[list[Any], Field(max_length=MOST_SEATS)] | None)] = Field(
+        None, alias="from"
+    )
+    """Makes a group with one seat for each row. `me` is a seat's row, and `about[seat]` anyone's."""
+    given_by: SkipJsonSchema[str | None] = None  # the template, where a seat is written as one
     name: str | None = None
     """What the others call this seat. Default: Participant n."""
     model: str | None = None
     """A name under `models`."""
     profile: str = ""
-    """Who the player is: the system message of a chat."""
+    """Who the player is: the system message of a chat. It is rendered for each ask."""
     style: Annotated[Any, OrTemplate(Literal["chat", "completion"])] = "chat"
     """`completion` sends plain text to be continued, with no chat template, names or cue."""
     reasoning: Annotated[Any, OrTemplate(Literal["direct", "steps"])] = "direct"
@@ -64,6 +70,10 @@ class SeatSpec(AgentSpec):
 
     @model_validator(mode="after")
     def _has_one_player(self) -> Self:
+        if self.given_by is not None:
+            return self
+        if self.count is not None and self.rows is not None:
+            raise ValueError("Give `count` or `from`, not both.")
         chosen = [player for player in PLAYERS if self._has(player)]
         if len(chosen) != 1 and chosen != ["autogen", "model"]:
             found = f"This one has {' and '.join(chosen)}." if chosen else "This one has none."
@@ -86,3 +96,11 @@ class SeatSpec(AgentSpec):
     @property
     def player(self) -> Player:
         return next(player for player in PLAYERS if self._has(player))
+
+
+def _or_template(seat: Any) -> Any:
+    return {"given_by": seat} if is_template(seat) else seat
+
+
+AnySeat = Annotated[SeatSpec, BeforeValidator(_or_template, json_schema_input_type=str | SeatSpec)]
+"""A seat's mapping, or a template that gives one."""

@@ -68,7 +68,28 @@ def heard_by(seat: str, events: Iterable[Event]) -> list[Event]:
 
     Among answers given together its own comes first, since it had not heard the others when it gave it.
     """
-    view = [event for event in events if seat in event["audience"]]
+    return _own_first(seat, [event for event in events if seat in event["audience"]])
+
+
+class Hearing:
+    """Finds views in a growing list of events. After the first few, it keeps an index."""
+
+    def __init__(self) -> None:
+        self._scans, self._indexed = 0, 0
+        self._heard: dict[str, list[Event]] = {}
+
+    def of(self, seat: str, events: list[Event]) -> list[Event]:
+        self._scans += 1
+        if self._scans <= 8:
+            return heard_by(seat, events)
+        for event in events[self._indexed :]:
+            for hearer in event["audience"]:
+                self._heard.setdefault(hearer, []).append(event)
+        self._indexed = len(events)
+        return _own_first(seat, list(self._heard.get(seat, ())))
+
+
+def _own_first(seat: str, view: list[Event]) -> list[Event]:
     for index in [n for n, event in enumerate(view) if "together" in event and event["speaker"] == seat]:
         while index and "together" in view[index - 1] and _place(view[index - 1]) == _place(view[index]):
             view[index - 1], view[index] = view[index], view[index - 1]

@@ -6,13 +6,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeGuard
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeGuard, get_args
 
 from pydantic import Field
 
-from aschlab.core.spec import Condition, OrTemplate, Spec, Whole
+from aschlab.core.spec import Condition, Name, OrTemplate, Spec, Whole
 
 Show = Literal["letters", "words", "hidden"]
+
+Rotate = bool | Literal["each"]
 
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 MOST_SCORED_NUMBERS = 101
@@ -93,9 +95,9 @@ class Options(Question):
     options: tuple[Any, ...]
     labels: tuple[str, ...]
     show: Show
-    rotate: bool
+    rotate: Rotate
 
-    def __init__(self, options: Iterable[Any], show: Show, rotate: bool) -> None:
+    def __init__(self, options: Iterable[Any], show: Show, rotate: Rotate) -> None:
         listed = tuple(options)
         if not listed:
             raise ValueError("There are no options.")
@@ -118,6 +120,8 @@ class Options(Question):
     def shown(self, names: Mapping[str, str], offset: int) -> Self:
         start = offset % len(self.options) if self.rotate else 0
         options = self.options[start:] + self.options[:start]
+        if self.rotate == "each" and offset:
+            options = tuple(random.Random(offset).sample(self.options, len(self.options)))
         seats_only = all(option in names for option in options)
         arranged = copy(self)
         arranged._arrange(options, [names[option] if seats_only else spell(option) for option in options])
@@ -162,7 +166,7 @@ class Choice(Options):
 
     in_yaml = _List
 
-    def __init__(self, *options: Any, show: Show = "letters", rotate: bool = True) -> None:
+    def __init__(self, *options: Any, show: Show = "letters", rotate: Rotate = True) -> None:
         super().__init__(options, show, rotate)
 
     @classmethod
@@ -190,7 +194,7 @@ class Pick(Options):
     count: int
 
     def __init__(
-        self, options: Iterable[Any], count: int, *, show: Show = "letters", rotate: bool = True
+        self, options: Iterable[Any], count: int, *, show: Show = "letters", rotate: Rotate = True
     ) -> None:
         super().__init__(options, show, rotate)
         if not _is_whole(count) or not 1 <= count <= len(self.options):
@@ -324,7 +328,84 @@ class Number(Question):
         return super().parts() | {"low": self.min, "high": self.max, "whole": self.whole}
 
 
-ANSWER_TYPES: dict[str, type[Question]] = {"choice": Choice, "scale": Scale, "number": Number, "pick": Pick}
+@dataclass(frozen=True)
+class Fields(Question):
+    """Several typed answers from one reply, as a mapping. Only a field with `heard: true` reaches others."""
+
+    in_yaml = Annotated[Any, OrTemplate(Annotated[dict[Name, Any], Field(min_length=1)])]
+
+    fields: tuple[tuple[str, Question], ...]
+    heard: tuple[str, ...] = ()
+    rotate: Rotate = True
+
+    @classmethod
+    def from_yaml(cls, value: Any, settings: Mapping[str, Any]) -> Self:
+        keys: dict[str, Any] = {
+            name: {} if one in (None, "text") else one for name, one in dict(value).items()
+        }
+        fields = tuple((name, _field(name, one, settings["rotate"])) for name, one in keys.items())
+        each = any(getattr(question, "rotate", None) == "each" for _, question in fields)
+        return cls(fields, tuple(name for name in keys if keys[name].get("heard")), "each" if each else True)
+
+    def allows(self, value: object) -> bool:
+        return (
+            isinstance(value, dict)
+            and value.keys() == dict(self.fields).keys()
+            and all(question.allows(value[name]) for name, question in self.fields)
+        )
+
+    def draw(self, rng: random.Random) -> dict[str, Any]:
+        return {name: question.draw(rng) for name, question in self.fields}
+
+    def say(self, value: Any) -> str:
+        return "\n".join(f"{name}: {question.say(value[name])}" for name, question in self.fields)
+
+    def as_reply(self, value: Any) -> str:
+        return "\n".join(f"{name}: {question.as_reply(value[name])}" for name, question in self.fields)
+
+    def aloud(self, value: Any) -> str:
+        """What the others hear: the one field that is heard, or several under their names."""
+        said = {name: question.say(value[name]) for name, question in self.fields if name in self.heard}
+        return "; ".join(f"{name}: {text}" if len(said) > 1 else text for name, text in said.items())
+
+    def json_schema(self) -> dict[str, Any]:
+        fields = {name: question.json_schema() for name, question in self.fields}
+        return {
+            "type": "object",
+            "properties": fields,
+            "required": list(fields),
+            "additionalProperties": False,
+        }
+
+    def shown(self, names: Mapping[str, str], offset: int) -> Self:
+        return replace(self, fields=tuple((name, one.shown(names, offset)) for name, one in self.fields))
+
+
+def _field(name: str, keys: Any, rotate: Rotate) -> Question:
+    known = [kind for kind in ANSWER_TYPES if kind != "fields"]
+    settings = {"show": "words", "rotate": rotate, "labels": None, "heard": False}
+    kinds = [key for key in keys if key not in (*settings, "text")] if isinstance(keys, dict) else [keys]
+    if kinds[1:] or any(kind not in known for kind in kinds) or not isinstance(keys, dict):
+        raise ValueError(
+            f"The field {name} has {kinds[-1]!r}. Write `text`, or a mapping with one of {', '.join(known)}."
+        )
+    if not isinstance(keys.get("heard", False), bool) or keys.get("show", "words") not in get_args(Show):
+        raise ValueError(
+            f"In the field {name}, `heard` is true or false, and `show` one of {get_args(Show)}."
+        )
+    if not kinds:
+        return Text()
+    written = {"count": 1} | keys["pick"] if kinds == ["pick"] else keys[kinds[0]]
+    return ANSWER_TYPES[kinds[0]].from_yaml({} if written is None else written, settings | keys)
+
+
+ANSWER_TYPES: dict[str, type[Question]] = {
+    "choice": Choice,
+    "scale": Scale,
+    "number": Number,
+    "pick": Pick,
+    "fields": Fields,
+}
 """The key of each answer type in an ask. An ask with none of them is for free text."""
 
 

@@ -174,6 +174,9 @@ class Analysis(Spec):
     """The group that the others are compared with, as `by` column: label. The comparison is made within
     each level of the `by` columns that it leaves out."""
 
+    rank: str | None = None
+    """A `by` column whose levels are ranked by their estimates, within each level of the other columns."""
+
     statistic: Literal["mean", "median"] = "mean"
     """The mean of true and false is a rate. A measure that holds text gives the share of each value."""
 
@@ -299,6 +302,8 @@ class Analysis(Spec):
             # `model` needs no listing: it is added to `by` whenever there are several.
             if stray := [name for name in group or {} if name not in (*self.by, "model")]:
                 raise ValueError(f"`{key}` names '{stray[0]}', which is not in `by`. Add it there.")
+        if self.rank is not None and self.rank not in self.by:
+            raise ValueError(f"`rank` names '{self.rank}', which is not in `by`. Add it there.")
         if self.chance is not None and self.statistic == "median":
             raise ValueError("`chance` is compared with a mean. Leave out `statistic: median`.")
         if self.truth is not None and self.statistic != "median":

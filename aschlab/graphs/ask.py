@@ -13,13 +13,14 @@ from aschlab.core.answers import CUT, FOR_ANOTHER, Attempt
 from aschlab.core.chance import rng_from, seed_from
 from aschlab.core.concurrency import all_of
 from aschlab.core.errors import TrialError
-from aschlab.core.events import heard_by, recent
-from aschlab.core.questions import Question, Text
+from aschlab.core.events import recent
+from aschlab.core.questions import Fields, Question, Text
 from aschlab.core.reading import first_sentence
 from aschlab.core.spec import is_template
 from aschlab.core.templates import as_text
 from aschlab.graphs.node_context import NodeContext
 from aschlab.graphs.players import answer_turn
+from aschlab.graphs.seating import changes
 
 Fallback = Callable[[Turn, Answer], Any]
 """Gives the value that stands in for an invalid answer, or SKIP."""
@@ -36,7 +37,7 @@ class Asking:
     texts: Mapping[str, str]  # the asked seats in speaking order, each with its text
     question: Question
     manner: Manner = field(default_factory=Manner)
-    heard_by: list[str] | None = None  # None: each speaker's neighbors
+    heard_by: list[str] | Mapping[str, list[str]] | None = None  # for all, or for each; None: the neighbors
     together: bool = False
     fallback: Fallback | None = None
     name: str | None = None
@@ -74,14 +75,15 @@ async def _answer(node: NodeContext, asking: Asking, turn: Turn) -> Answer:
 
 def turn_for(node: NodeContext, asking: Asking, seat: Seat) -> Turn:
     state, group = node.state, seat["group"]
-    spec, names = node.study.seats.get(group), node.seat_names
+    spec, names = node.seat_spec(group) if group in node.study.seats else None, node.seat_names
+    if spec and changes(node, group):
+        seat = seat | {"profile": node.profile_of(seat)}
     if node.services.dry_run and (seat["player"] == "human" or (spec and callable(spec.script))):
         seat, spec = seat | {"player": "bot", "settings": {"bot": "random"}}, None
-    events = state["events"]
+    view = node.heard_by(seat["id"])
     if node.game is not None:  # an earlier game of a series reaches a seat only through what it learned
-        events = [event for event in events if event.get("game") == node.game]
-    view = heard_by(seat["id"], events)
-    if limit := seat["settings"].get("view"):
+        view = [event for event in view if event.get("game") == node.game]
+    if (limit := seat["settings"].get("view")) and seat["player"] != "human":
         view = recent(seat["id"], view, node.place, limit.get("last"), limit.get("rounds"))
     turn = Turn(
         seat=seat,
@@ -125,6 +127,8 @@ def settle(node: NodeContext, asking: Asking, turn: Turn, answer: Answer) -> Ans
         turn.seat,
         answer.value if isinstance(turn.question, Text) else turn.manner.explain and answer.reason,
     )
+    if isinstance(turn.question, Fields) and answer.status == "valid":
+        heard = turn.question.aloud(answer.value)
     if heard and not turn.private and speaks_for_another(heard, seat["name"], turn.names.values()):
         answer.attempts[-1]["note"] = f"{answer.attempts[-1].get('note', '')} {FOR_ANOTHER}".strip()
     place = {"step": node.step, "loop": list(node.loop), "seat": seat["id"], "player": seat["player"]}
@@ -153,7 +157,10 @@ def _as_shown(node: NodeContext, question: Question, seat: Seat, names: Mapping[
     trial = node.state["trial"]
     if seat["settings"].get("style") == "completion":
         return question.in_words().shown(names, 0)
-    return question.shown(names, seed_from(trial["item_id"]) + trial["repetition"] + (node.game or 0))
+    offset = seed_from(trial["item_id"]) + trial["repetition"] + (node.game or 0)
+    if getattr(question, "rotate", None) == "each":
+        offset = node.rng("options", seat["id"]).getrandbits(64) + 1
+    return question.shown(names, offset)
 
 
 def _script(node: NodeContext, turn: Turn, script: Any) -> Any:
@@ -166,7 +173,11 @@ def _script(node: NodeContext, turn: Turn, script: Any) -> Any:
 
 
 def _listeners(node: NodeContext, asking: Asking, seat: str) -> list[str]:
-    return node.state["neighbors"].get(seat, []) if asking.heard_by is None else asking.heard_by
+    if isinstance(asking.question, Fields) and not asking.question.heard:
+        return []
+    if asking.heard_by is None:
+        return node.group or node.state["neighbors"].get(seat, [])
+    return asking.heard_by if isinstance(asking.heard_by, list) else asking.heard_by[seat]
 
 
 def _speak(node: NodeContext, asking: Asking, turn: Turn, answer: Answer) -> None:
@@ -175,4 +186,10 @@ def _speak(node: NodeContext, asking: Asking, turn: Turn, answer: Answer) -> Non
     if asking.manner.explain and typed and answer.reason and answer.reason != text:
         text = f"{text}. {answer.reason}"
     data = None if asking.data is None else {**asking.data, "value": answer.value}
-    node.event("answer", text, [speaker, *_listeners(node, asking, speaker)], speaker, data, asking.together)
+    listeners = _listeners(node, asking, speaker)
+    if isinstance(turn.question, Fields):  # the speaker remembers all of them, and the others hear some
+        node.event("answer", text, [speaker], speaker, data, asking.together)
+        others = [seat for seat in listeners if seat != speaker]
+        node.event("answer", turn.question.aloud(answer.value), others, speaker, None, asking.together)
+    else:
+        node.event("answer", text, [speaker, *listeners], speaker, data, asking.together)

@@ -18,7 +18,7 @@ from aschlab.graphs.spec import Asks
 _ALLOWED: dict[str, tuple[Any, ...]] = {
     "show": ("letters", "words", "hidden"),
     "read": ("text", "json", "logprobs", "auto"),
-    "rotate": (True, False),
+    "rotate": (True, False, "each"),
     "explain": (True, False),
     "retries": tuple(range(21)),
     "style": ("chat", "completion"),

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, eq=False)
 class CompiledStudy:
     seats: Mapping[str, SeatSpec]
+    variants: Sequence[tuple[str, SeatSpec]]  # each seat's key and spec, for each level that gives one
     topology: Any
     values: Mapping[str, Any]
     steps: Sequence["Step"]

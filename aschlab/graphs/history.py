@@ -20,8 +20,18 @@ def replaced_by(state: TrialState, values: dict[str, Any]) -> list[Replaced]:
             skipped=state["skipped"].get(name, []),
         )
         for name, new in values.items()
-        if after
+        if after or any("group" in loop for loop in state["loops"])  # a group's count begins anew
     ]
+
+
+def undone(state: TrialState, before: dict[str, Any]) -> list[Replaced]:
+    """What going back from a group's values to those `before` it would overwrite."""
+    changed = {
+        name: before.get(name)
+        for name, value in state["values"].items()
+        if before.get(name, state) is not value
+    }
+    return replaced_by(state, changed)
 
 
 def values_at_each_answer(state: TrialState) -> Iterator[tuple[int, dict[str, Any], dict[str, list[str]]]]:
@@ -30,7 +40,7 @@ def values_at_each_answer(state: TrialState) -> Iterator[tuple[int, dict[str, An
     for position in reversed(range(len(state["saved"]))):
         while log and log[-1]["after"] > position:
             entry = log.pop()
-            later = values.pop(name := entry["name"])
+            later = values.pop(name := entry["name"], None)
             skipped = {key: seats for key, seats in (skipped | {name: entry["skipped"]}).items() if seats}
             if entry["was"] is not None:
                 values[name] = _restored(entry["was"], later)

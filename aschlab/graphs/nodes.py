@@ -35,7 +35,7 @@ def make_node(study: CompiledStudy, step: str, work: Work, *, draws: Runnable[An
             await work(node)
         except TrialError as error:
             node.change(status="invalid", error=str(error), cause=error.cause)
-        if "events" in node.update:
+        if "events" in node.update and node.group is None:
             await follow(node.services.gateway, state["trial"]["id"], node.state["events"])
         return node.update
 

@@ -41,16 +41,17 @@ async def answer_turn(
             return answer
     if not is_agent(turn.seat):
         return await answer_plainly(turn)
-    custom = {name: study.user_object(code) for name, code in study.seats[turn.seat["group"]].custom.items()}
+    custom = {
+        name: study.user_object(code) for name, code in node.seat_spec(turn.seat["group"]).custom.items()
+    }
     return (await _agent(study).answer(turn, node.services.store, custom))[0]
 
 
 async def _recorded(node: NodeContext, turn: Turn) -> Answer:
     seat, study = turn.seat, node.study
-    key, written = ("seats", seat["group"], "recorded"), study.seats[seat["group"]].recorded
+    key, written = ("seats", seat["group"], "recorded"), node.seat_spec(seat["group"]).recorded
     assert written is not None
-    bound: dict[str, Any] = {"labels": node.state["trial"]["labels"]} if "labels" not in node.names else {}
-    spec = written.model_copy(update=node.render(written.model_dump(), key, seat=seat["id"], **bound))
+    spec = written.model_copy(update=node.render(written.model_dump(), key, seat=seat["id"]))
     known = _recordings.setdefault(study, {})
     if (name := (spec.rows, *spec.match)) not in known:
         known[name] = Recording(study.library["data"][spec.rows], list(spec.match), key)
@@ -59,7 +60,7 @@ async def _recorded(node: NodeContext, turn: Turn) -> Answer:
 
 def agent_graph(study: CompiledStudy) -> Runnable[Any, Any] | None:
     """The subgraph to draw inside the nodes that ask, if any seat has modules."""
-    return _agent(study).graph if any(spec.is_agent() for spec in study.seats.values()) else None
+    return _agent(study).graph if any(spec.is_agent() for _, spec in study.variants) else None
 
 
 def is_agent(seat: Seat) -> bool:
@@ -68,5 +69,5 @@ def is_agent(seat: Seat) -> bool:
 
 def _agent(study: CompiledStudy) -> Agent:
     if study not in _agents:
-        _agents[study] = Agent(name for spec in study.seats.values() for name in spec.custom)
+        _agents[study] = Agent(name for _, spec in study.variants for name in spec.custom)
     return _agents[study]

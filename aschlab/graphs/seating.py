@@ -5,17 +5,20 @@ from typing import Any
 from aschlab.agents.spec import MOST_SEATS, SeatSpec
 from aschlab.agents.turn import Seat
 from aschlab.core.errors import Mistake, StudyError
-from aschlab.core.templates import as_text
+from aschlab.core.spec import is_template
+from aschlab.core.templates import as_text, uses
 from aschlab.core.validation import validated
 from aschlab.graphs.node_context import NodeContext
 from aschlab.graphs.topology import neighbors_in
 
-_NOT_SETTINGS = {"count", "name", "model", "profile", "prompts", "script", "recorded"}
+_NOT_SETTINGS = {"count", "rows", "name", "model", "profile", "prompts", "script", "recorded"}
+_SEATED = ("seat", "seats", "names")
 
 
 def cast(node: NodeContext) -> None:
     """Set the seats' ids, then who hears whom, then their names, so that each can use the earlier."""
-    groups = {group: _ids(node, group, spec) for group, spec in node.study.seats.items()}
+    rows = {group: _rows(node, group) for group in node.study.seats}
+    groups = {group: _ids(node, group, rows[group]) for group in node.study.seats}
     placed = [(seat, group) for group, ids in groups.items() for seat in ids]
     ids = [seat for seat, _ in placed]
     if len(ids) > MOST_SEATS:
@@ -23,7 +26,10 @@ def cast(node: NodeContext) -> None:
     if clash := [seat for seat, group in placed if seat != group and seat in groups]:
         problem = f"'{clash[0]}' is both a key here and the id of a seat in a group."
         raise StudyError(Mistake(problem, ("seats", clash[0]), "Rename it."))
-    node.change(groups=groups)
+    about = {
+        seat: row for group in groups for seat, row in zip(groups[group], rows[group] or (), strict=False)
+    }
+    node.change(groups=groups, about=about)
     topology = node.render(node.study.topology, ("topology",))
     node.change(neighbors=neighbors_in(topology, ids, node))
     names = {seat: _name(node, seat, group, number) for number, (seat, group) in enumerate(placed, start=1)}
@@ -32,13 +38,15 @@ def cast(node: NodeContext) -> None:
 
 def make_seat(node: NodeContext, seat: str, group: str, names: dict[str, str], **bound: Any) -> Seat:
     """One seat, from the entry `group` of the study's `seats`."""
-    spec, key = node.study.seats[group], ("seats", group)
+    spec, key = node.seat_spec(group), ("seats", group)
     written = {name: getattr(spec, name) for name in spec.model_fields_set & {"model", "profile"}}
+    if changes(node, group) and not uses(spec.profile, key).names <= {*node.names, "seat", "me"}:
+        del written["profile"]  # it is rendered for each ask, and some of its names have no value yet
     settings = spec.model_dump(
         include=spec.model_fields_set - _NOT_SETTINGS, by_alias=True, exclude_unset=True
     )
     made = node.render(written | settings, key, apart=seat, seat=seat, names=names, **bound)
-    model, profile = made.pop("model", None), as_text(made.pop("profile", ""))
+    model, profile = made.pop("model", None), as_text(made.pop("profile", spec.profile))
     if spec.model is not None:
         node.model_name(model, (*key, "model"))
     if made != settings:
@@ -56,11 +64,27 @@ def make_seat(node: NodeContext, seat: str, group: str, names: dict[str, str], *
     )
 
 
-def _ids(node: NodeContext, group: str, spec: SeatSpec) -> list[str]:
-    if spec.count is None:
+def changes(node: NodeContext, group: str) -> bool:
+    """Whether a seat's profile shows something that steps can change."""
+    profile = node.seat_spec(group).profile
+    if node.study.game or not is_template(profile):
+        return False
+    return not uses(profile, ("seats", group, "profile")).names <= {*node.given, *_SEATED}
+
+
+def _rows(node: NodeContext, group: str) -> list[Any] | None:
+    key, written = ("seats", group, "from"), node.seat_spec(group).rows
+    if written is not None and not isinstance(rows := node.render(written, key), list):
+        raise StudyError(Mistake(f"Expected a list, but got {rows!r}.", key))
+    return None if written is None else rows
+
+
+def _ids(node: NodeContext, group: str, rows: list[Any] | None) -> list[str]:
+    spec = node.seat_spec(group)
+    if spec.count is None and rows is None:
         return [group]
     key = ("seats", group, "count")
-    count = node.render(spec.count, key)
+    count = node.render(spec.count, key) if rows is None else len(rows)
     if type(count) is not int or not 0 <= count <= MOST_SEATS:
         advice = "Cells of a table are text: add `| int`." if isinstance(count, str) else ""
         raise StudyError(
@@ -70,7 +94,7 @@ def _ids(node: NodeContext, group: str, spec: SeatSpec) -> list[str]:
 
 
 def _name(node: NodeContext, seat: str, group: str, number: int) -> str:
-    written = node.study.seats[group].name
+    written = node.seat_spec(group).name
     if written is None:
         return (
             node.prompts.render("seat_name", number=number)

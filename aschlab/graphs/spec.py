@@ -1,8 +1,8 @@
 """The keys that an ask, a judge step and a judge measure share."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, StrictInt, create_model, model_validator
+from pydantic import BeforeValidator, Field, StrictBool, StrictInt, create_model, model_validator
 
 from aschlab.agents.turn import Read
 from aschlab.core.questions import ANSWER_TYPES, Show
@@ -33,8 +33,8 @@ class Asks(AnswerKeys):
     """Words for some or all points of a `scale`. They are shown, and read as their numbers."""
     show: Annotated[Any, OrTemplate(Show)] = "letters"
     """How options are shown. `hidden` asks an open question."""
-    rotate: Condition = True
-    """`false` pins the order of the options."""
+    rotate: Annotated[Any, OrTemplate(StrictBool | Literal["each"])] = True
+    """`false` pins the order of the options, and `each` shuffles them for every seat at every ask."""
     read: Annotated[Any, OrTemplate(Read)] = "text"
     """Parse a reply, hold it to a JSON schema, score the options, or (`auto`) score where that is exact."""
     explain: Condition = False
@@ -55,6 +55,8 @@ class Asks(AnswerKeys):
             raise ValueError("`read: logprobs` scores options, not free text or reasons. Use `read: auto`.")
         if self.read == "json" and not types:
             raise ValueError("`read: json` needs an answer type, such as `choice` or `number`.")
+        if types == ["fields"] and self.explain is not False:
+            raise ValueError("`explain` does not go with `fields`. Add a text field for the reason.")
         if self.labels is not None and types != ["scale"]:
             raise ValueError("`labels` belong to a `scale`.")
         return self

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, NotRequired, get_args
 
 from typing_extensions import TypedDict
 
@@ -19,6 +19,7 @@ class Trial(TypedDict):
     levels: dict[str, Any]  # factor -> the level as templates see it
     item_id: str
     item: dict[str, Any]
+    item_number: int  # from 0, among the items that meet this cell
     repetition: int
     seed: int
 
@@ -28,6 +29,15 @@ class Loop(TypedDict):
     name: str | None
     elements: list[Any]
     index: int
+    group: NotRequired[bool]  # the elements are groups of seats that play at once, and not passes
+
+
+class Rewiring(TypedDict):
+    """The network as it stood before a `topology` step replaced it."""
+
+    after: int  # how many answers had been saved
+    round: int
+    neighbors: dict[str, list[str]]
 
 
 class Saved(TypedDict):
@@ -73,12 +83,15 @@ class TrialState(TypedDict, total=False):
     error: str | None
     cause: Cause | None  # why it is invalid
     seats: dict[str, Seat]
+    names: dict[str, str]  # each seat's, kept beside `seats` because every turn needs them all
+    about: dict[str, Any]  # the row of each seat that was made `from` one
     groups: dict[str, list[str]]
     neighbors: dict[str, list[str]]
     events: Annotated[list[Event], operator.add]
     answers: Annotated[list[dict[str, Any]], operator.add]
     saved: Annotated[list[Saved], operator.add]
     replaced: Annotated[list[Replaced], operator.add]
+    rewired: Annotated[list[Rewiring], operator.add]
     values: dict[str, Any]
     skipped: dict[str, list[str]]  # saved name -> the seats whose answer was skipped; a judge's is ""
     loops: list[Loop]

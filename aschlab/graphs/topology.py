@@ -2,12 +2,13 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 
-from aschlab.core.errors import Mistake, StudyError, suggest
+from aschlab.core.errors import Key, Mistake, StudyError, suggest
 
 if TYPE_CHECKING:
     from aschlab.graphs.node_context import NodeContext
@@ -30,8 +31,19 @@ _EXPONENTIAL = (
 )
 
 
-def neighbors_in(topology: Any, seats: list[str], node: "NodeContext") -> dict[str, list[str]]:
+def neighbors_in(
+    topology: Any, seats: list[str], node: "NodeContext", key: Key = ("topology",)
+) -> dict[str, list[str]]:
     """Seat id -> the ids that hear it."""
+    try:
+        return _neighbors(topology, seats, node)
+    except StudyError as error:
+        raise StudyError(*(replace(one, key=key) for one in error.mistakes)) from None
+
+
+def _neighbors(topology: Any, seats: list[str], node: "NodeContext") -> dict[str, list[str]]:
+    if topology == "broadcast":  # networkx would take a second and 100 MB for a thousand seats
+        return {seat: seats[:n] + seats[n + 1 :] for n, seat in enumerate(seats)}
     if isinstance(topology, str) and topology in NAMED:
         return {seat: list(hearers) for seat, hearers in _named(topology, tuple(seats)).items()}  # not shared
     if (problem := problem_with(topology)) is not None:
@@ -68,6 +80,8 @@ def _named(name: str, seats: tuple[str, ...]) -> dict[str, list[str]]:
 
 
 def _from_edges(edges: Any, directed: bool) -> "Graph":
+    if isinstance(edges, dict) and all(isinstance(hearers, list) for hearers in edges.values()):
+        edges = [[speaker, hearer] for speaker, hearers in edges.items() for hearer in hearers]
     if not isinstance(edges, list) or any(
         not isinstance(edge, list) or [type(end) in (str, int) for end in edge] != [True, True]
         for edge in edges
@@ -88,6 +102,8 @@ def _generated(topology: dict[str, Any], size: int, seed: int) -> "Graph":
     takes = inspect.signature(generator).parameters
     n = range(size) if name == "star_graph" else size  # its number counts the leaves alone
     supplied = {key: value for key, value in {"n": n, "seed": seed}.items() if key in takes}
+    if type(asked := arguments.get("n")) is int and asked > size and name not in _EXPONENTIAL:
+        raise _mistake(f"`n` is {asked:,}, but the trial has {size} seats.", "Leave `n` out.")
     if name in _EXPONENTIAL and arguments.get("n", size) not in range(8):
         raise _mistake(f"The `n` of {name} is not its number of nodes.", "Give `n` yourself, at most 7.")
     try:
@@ -101,9 +117,11 @@ def _generated(topology: dict[str, Any], size: int, seed: int) -> "Graph":
 
 def _by_name(graph: "Graph", seats: list[str]) -> dict[str, list[str]]:
     """Give each seat's hearers. Nodes that are not seat ids map to the seats in listed order."""
-    strangers = [node for node in graph if node not in seats]
+    places = {seat: place for place, seat in enumerate(seats)}
+    strangers = [node for node in graph if node not in places]
     if not strangers:
-        return {seat: [to for to in seats if to != seat and graph.has_edge(seat, to)] for seat in seats}
+        hearers = {seat: set(graph[seat]) - {seat} if seat in graph else set() for seat in seats}
+        return {seat: sorted(hearers[seat], key=places.__getitem__) for seat in seats}
     if len(strangers) < len(graph):
         raise _mistake(
             f"The topology names '{strangers[0]}', which is no seat.", suggest(strangers[0], seats)

@@ -26,8 +26,9 @@ def set_up(study: CompiledStudy, services: Services, trial: Trial, invocation: s
     """The state at which a trial's steps begin."""
     start = TrialState(
         trial=trial, invocation=invocation, status="running", error=None, cause=None, lottery=None,
-        seats={}, groups={}, neighbors={}, values={}, skipped={}, minds={}, table={}, measures={},
-        events=[], answers=[], saved=[], replaced=[], loops=[], games=[], rows=[], judged=[],
+        seats={}, names={}, about={}, groups={}, neighbors={}, values={}, skipped={}, minds={}, table={},
+        measures={}, events=[], answers=[], saved=[], replaced=[], rewired=[], loops=[], games=[], rows=[],
+        judged=[],
     )  # fmt: skip
     node = NodeContext(study, services, start, SET_UP)
     for name, value in study.values.items():

@@ -144,6 +144,11 @@ class OpenFolder:
         for item, mark in marks:
             if item in design.items and mark != item_mark(design.items[item]):
                 yield f"the item {item}"
+        for item, cell_id in (
+            database.execute("SELECT DISTINCT item, cell FROM trials") if design.between else ()
+        ):
+            if item in design.items and all(cell.id != cell_id for cell in design.cells_of(item)):
+                yield "the levels that `between` gives the items"
         present = {item_id for item_id, _ in marks} & design.items.keys()
         if not present and not any("id" in item for item in design.items.values()):
             yield "every item"

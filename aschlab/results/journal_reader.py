@@ -10,11 +10,14 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pydantic import TypeAdapter
+
 from aschlab.core.errors import InputError
 from aschlab.core.journal import FAILED_TRY, MODEL_KINDS, RETRIED, CallKey
 from aschlab.results.journal_codec import Fields, restore, unpack
-from aschlab.results.manifest import JOURNAL
+from aschlab.results.manifest import JOURNAL, read_manifest
 from aschlab.results.outcome import Outcome
+from aschlab.study.assignment import Between
 from aschlab.study.design import Cell, Design
 
 _BY_MODEL = f"kind IN {MODEL_KINDS}"
@@ -93,7 +96,9 @@ def read_design(folder: Path, repetitions: int) -> Design:
     items = {
         row["id"]: json.loads(row["row"]) for row in select(folder, "SELECT * FROM items ORDER BY position")
     }
-    return Design([Cell(one, one) for one in labels], items, repetitions)
+    study = read_manifest(folder)["study"]
+    between = TypeAdapter(Between).validate_python(study["between"]) if study.get("between") else None
+    return Design([Cell(one, one) for one in labels], items, repetitions, study.get("seed", 0), between)
 
 
 def read_outcome(folder: Path, trial: str) -> Outcome | None:

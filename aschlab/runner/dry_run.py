@@ -69,7 +69,7 @@ async def dry_run(trials: TrialPlayer, limit: int | None = None, most: bool = Tr
 
 async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Forecast:
     blueprint = trials.blueprint
-    design, seats = blueprint.design, blueprint.spec.seats
+    design, seats = blueprint.design, [seat for _, seat in blueprint.compiled.variants]
     forecast = Forecast(len(design.cells), len(design.items), design.repetitions, design.within(limit))
     forecast.warnings += blueprint.warnings
     gateway = ModelGateway(
@@ -112,7 +112,7 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
     forecast.warnings += _warnings(blueprint, [one.outcome for one in played], forecast)
     forecast.warnings = list(dict.fromkeys(forecast.warnings))
     forecast.runs_code = sorted(name for name in blueprint.code.sources if not name.startswith("aschlab."))
-    forecast.seats_a_person = any(seat.human for seat in seats.values())
+    forecast.seats_a_person = any(seat.human for seat in seats)
     for model in forecast.needs:
         if (usage := forecast.most.get(model.spec)) and usage.cost is None:
             forecast.remote |= {model.spec} if await asyncio.to_thread(_is_remote, model) else set()
@@ -217,7 +217,9 @@ def _warnings(blueprint: Blueprint, outcomes: list[Outcome], forecast: Forecast)
         dotted(key)
         for key, step in walk(blueprint.spec.steps)
         if isinstance(step, Asks) and {"choice", "pick"} & set(step.answer_types())
-        if step.show != "hidden" and step.rotate is not False and getattr(step, "style", "chat") == "chat"
+        if step.show != "hidden"
+        and step.rotate not in (False, "each")
+        and getattr(step, "style", "chat") == "chat"
     }
     repetitions = blueprint.design.repetitions
     for outcome in outcomes:

@@ -28,7 +28,7 @@ MEASURE, PROBE = "measure", "probe"
 
 _RECORD = (
     "seats", "groups", "neighbors", "events", "values", "saved", "skipped", "lottery", "minds",
-    "games", "judged", "replaced",
+    "games", "judged", "replaced", "about", "rewired",
 )  # fmt: skip
 _READ = {"text": "text", "reader": "text", "json": "json", "logprobs": "logprobs"}
 

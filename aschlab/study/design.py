@@ -13,6 +13,7 @@ from aschlab.core.questions import spell
 from aschlab.evaluation.spec import same_label
 from aschlab.files import FileSpec
 from aschlab.graphs.state import Trial, TrialState
+from aschlab.study.assignment import BetweenSpec, assign
 from aschlab.study.document import Document
 from aschlab.study.item_sources import by_id, names_a_file, rows_at
 from aschlab.study.user_code import Code
@@ -49,10 +50,35 @@ class Design:
     items: dict[str, dict[str, Any]]
     repetitions: int
     seed: int = 0
+    between: BetweenSpec | None = None
 
-    @property
+    @cached_property
     def size(self) -> int:
-        return len(self.cells) * len(self.items) * self.repetitions
+        return sum(len(self.cells_of(item)) for item in self.items) * self.repetitions
+
+    def cells_of(self, item: str) -> list[Cell]:
+        """The cells that an item meets."""
+        return self._arms[self._assigned[item]] if self.between else self.cells
+
+    @cached_property
+    def _arms(self) -> dict[str, list[Cell]]:
+        """The cells under each combination of the `between` factors' levels."""
+        arms: dict[str, list[Cell]] = {}
+        for cell in self.cells:
+            labels = {name: cell.labels.get(name) for name in (self.between.factors if self.between else ())}
+            arms.setdefault(fingerprint(labels), []).append(cell)
+        return arms
+
+    @cached_property
+    def _assigned(self) -> dict[str, str]:
+        return assign(self.items, list(self._arms), self.between.block if self.between else None, self.seed)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        """Each item's position among those that meet the same cells."""
+        counters = {arm: itertools.count() for arm in self._arms}
+        only = next(iter(counters))
+        return {item: next(counters[self._assigned[item] if self.between else only]) for item in self.items}
 
     @cached_property
     def factors(self) -> dict[str, list[Any]]:
@@ -72,7 +98,7 @@ class Design:
             Slot(cell, item, repetition)
             for repetition in range(1, self.repetitions + 1)
             for item in self.items
-            for cell in self.cells
+            for cell in self.cells_of(item)
         )
         return itertools.islice(every, self.within(limit))
 
@@ -97,6 +123,7 @@ class Design:
             levels=slot.cell.levels,
             item_id=slot.item,
             item=item if "id" in item else {"id": slot.item, **item},
+            item_number=self._numbers[slot.item],
             repetition=slot.repetition,
             seed=self.seed if seed is None else seed,
         )

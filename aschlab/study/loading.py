@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+from aschlab.agents.spec import SeatSpec
 from aschlab.core.errors import Key, Mistake, StudyError
 from aschlab.core.notices import gathering
 from aschlab.core.spec import is_template
-from aschlab.core.templates import render
+from aschlab.core.templates import render, uses
 from aschlab.files.networks import read_network
 from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.games.spec import game_mistakes
+from aschlab.graphs.seat_templates import seat_given_by
 from aschlab.graphs.steps import walk
 from aschlab.models.roster import Roster
 from aschlab.study.analysis_checks import analysis_mistakes
@@ -91,7 +93,7 @@ def model_choices(spec: StudySpec) -> list[str]:
     judges = [getattr(step, key) for _, step in walk(spec.steps) for key in step.model_keys]
     return [
         name
-        for name in (*(seat.model for seat in spec.seats.values()), *judges)
+        for name in (*(seat.given_by or seat.model for seat in spec.seats.values()), *judges)
         if name and is_template(name)
     ]
 
@@ -119,11 +121,12 @@ class _Assembly:
         factors = [*spec.factors, *_columns(conditions, spec.conditions)]
         items = self.attempt(self._items)
         cells = self.attempt(crossed, [*parts, conditions]) if all(parts) and conditions else None
-        design = Design(cells, items, spec.repetitions, spec.seed) if cells and items else None
-        self.mistakes += mistakes_in(spec, design, factors)
+        design = Design(cells, items, spec.repetitions, spec.seed, spec.between) if cells and items else None
+        variants = list(self._seat_variants(cells or []))
+        self.mistakes += mistakes_in(spec, design, factors, variants)
         library = self._library()
         give_notices(spec, design)
-        objects = dict(self._objects())
+        objects = dict(self._objects(variants))
         networks = dict(self._networks(cells or []))
         entries = {name: entry.model_dump(exclude_unset=True) for name, entry in spec.models.items()}
         choosing = str([choices, spec.factors, spec.conditions]) if (choices := model_choices(spec)) else ""
@@ -142,6 +145,7 @@ class _Assembly:
         self.mistakes += embed_people(spec.analysis, self.document)
         compiled = CompiledStudy(
             seats=spec.seats,
+            variants=variants,
             topology=spec.topology,
             values=spec.values,
             steps=spec.steps,
@@ -159,15 +163,28 @@ class _Assembly:
             self.mistakes += self.attempt(game_mistakes, compiled) or []
         return Blueprint(self.source, self.document, spec, design, roster, self.code, compiled)
 
-    def _objects(self) -> Iterator[tuple[str, Any]]:
-        """Import the user's agents, modules and rules now, since a node may not touch the disk."""
-        named: dict[Key, Any] = {}
-        if self.spec.game and ":" in str(self.spec.game.rules):
-            named["game", "rules"] = self.spec.game.rules
+    def _seat_variants(self, cells: list[Cell]) -> Iterator[tuple[str, SeatSpec]]:
+        """Each seat as written, and each that the factors alone make of a seat's template."""
         for group, seat in self.spec.seats.items():
-            named["seats", group, "autogen"] = seat.autogen
-            named |= {("seats", group, "custom", name): module for name, module in seat.custom.items()}
-        for key, reference in named.items():
+            key, factors = ("seats", group), cells[0].levels.keys() if cells else set()
+            used = self.attempt(uses, seat.given_by, key) if seat.given_by else None
+            if seat.given_by is None:
+                yield group, seat
+            elif used and used.names <= factors:
+                distinct = {repr([cell.labels[name] for name in sorted(used.names)]): cell for cell in cells}
+                for cell in distinct.values():
+                    if variant := self.attempt(seat_given_by, seat.given_by, cell.levels, cell.levels, key):
+                        yield group, variant
+
+    def _objects(self, seats: list[tuple[str, SeatSpec]]) -> Iterator[tuple[str, Any]]:
+        """Import the user's agents, modules and rules now, since a node may not touch the disk."""
+        named: list[tuple[Key, Any]] = []
+        if self.spec.game and ":" in str(self.spec.game.rules):
+            named.append((("game", "rules"), self.spec.game.rules))
+        for group, seat in seats:
+            named.append((("seats", group, "autogen"), seat.autogen))
+            named += [(("seats", group, "custom", name), module) for name, module in seat.custom.items()]
+        for key, reference in named:
             if isinstance(reference, str):
                 yield reference, self.attempt(self.code.find, reference, key)
 
@@ -199,16 +216,18 @@ class _Assembly:
     def _networks(self, cells: list[Cell]) -> Iterator[tuple[tuple[str, bool], Any]]:
         """Read every network file that some cell names."""
         seen = set()
-        for cell in cells if is_template(self.spec.topology) or "file" in str(self.spec.topology) else ():
-            try:
-                form = render(self.spec.topology, cell.levels, ("topology",))
-            except StudyError:  # it depends on more than the factors, so it can name no file
-                return
-            if isinstance(form, dict) and "file" in form:
-                named = (str(form["file"]), form.get("directed") is True)
-                if named not in seen:
-                    seen.add(named)
-                    yield named, self.attempt(self._network, ("topology",), *named)
+        steps = [((*key, "topology"), getattr(step, "topology", None)) for key, step in walk(self.spec.steps)]
+        for key, written in [(("topology",), self.spec.topology), *steps]:
+            for cell in cells if is_template(written) or "file" in str(written) else ():
+                try:
+                    form = render(written, cell.levels, key)
+                except StudyError:  # it depends on more than the factors, so it can name no file
+                    break
+                if isinstance(form, dict) and "file" in form:
+                    named = (str(form["file"]), form.get("directed") is True)
+                    if named not in seen:
+                        seen.add(named)
+                        yield named, self.attempt(self._network, key, *named)
 
     def _network(self, key: Key, written: str, directed: bool) -> Any:
         return read_network(self.document.file(key, written), directed)

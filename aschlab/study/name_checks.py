@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from aschlab.agents.prompting.prompts import DEFAULTS
+from aschlab.agents.spec import SeatSpec
 from aschlab.core.errors import Key, Mistake, StudyError, suggest
 from aschlab.core.spec import is_template
 from aschlab.core.templates import CHANCE_NAMES, templates_in, uses
@@ -27,9 +28,11 @@ class Scope:
 
     names: frozenset[str]
     keys: Mapping[str, Collection[str]]
+    has_rows: bool = False  # some seats may be made `from` rows
 
     def plus(self, *names: str | None) -> "Scope":
-        return replace(self, names=self.names | {name for name in names if name})
+        own = ["me"] if "seat" in names and self.has_rows else []
+        return replace(self, names=self.names | {name for name in (*names, *own) if name})
 
     def check(self, value: Any, key: Key) -> Iterator[Mistake]:
         for place, text in templates_in(value, key):
@@ -45,8 +48,13 @@ class Scope:
                     yield Mistake(f"{name} has no '{part}'.", place, suggest(part, self.keys[name]))
 
 
-def mistakes_in(spec: StudySpec, design: Design | None, factors: list[str]) -> Iterator[Mistake]:
-    """Find the undefined and the clashing names. `design` is None when its own parts have mistakes."""
+def mistakes_in(
+    spec: StudySpec, design: Design | None, factors: list[str], seats: Sequence[tuple[str, SeatSpec]]
+) -> Iterator[Mistake]:
+    """Find the undefined and the clashing names. `design` is None when its own parts have mistakes.
+
+    `seats` has each seat's key and spec, for each level that gives one.
+    """
     functions = [reference.partition(":")[2] for reference in spec.functions]
     keys: dict[str, Collection[str]] = {"data": spec.data}
     if design:
@@ -55,21 +63,27 @@ def mistakes_in(spec: StudySpec, design: Design | None, factors: list[str]) -> I
         keys["seats"] = spec.seats
     yield from Scope(frozenset(factors), {}).check(_dumped(spec.models), ("models",))
     yield from Scope(frozenset({*factors, "models"}), {}).check(_dumped(spec.warnings), ("warnings",))
-    scope = Scope(frozenset({*factors, *functions, "item", "data", "repetition"}), keys)
+    has_rows = any(seat.rows is not None or seat.given_by for seat in spec.seats.values())
+    scope = Scope(
+        frozenset({*factors, *functions, "item", "data", "repetition", "labels", "latin"}), keys, has_rows
+    )
     for name, value in spec.values.items():
         yield from scope.check(value, ("values", name))
         scope = scope.plus(name)
     yield from _clashes(spec, factors, functions)
+    yield from _between(spec, factors, keys.get("item"))
+    for name, seat in spec.seats.items():
+        yield from scope.check(seat.given_by, ("seats", name))
+    scope = scope.plus("about" if has_rows else None)
     yield from scope.plus("seats").check(spec.topology, ("topology",))
-    if not is_template(spec.topology) and not any(templates_in(spec.topology, ())):
-        yield from (Mistake(one[0], ("topology",), one[1]) for one in [problem_with(spec.topology)] if one)
+    yield from _topology(spec.topology, ("topology",))
     yield from _prompts(spec.prompts, ("prompts",))
     yield from _model(spec, spec.reader, ("reader",))
     if spec.game:
         yield from scope.check(_dumped(spec.game), ("game",))
     scope = scope.plus("seats", "neighbors", "names")
     everything = scope.plus(*names_made(spec.steps))
-    yield from _seats(spec, scope, everything)
+    yield from dict.fromkeys(_seats(spec, seats, scope, everything))
     yield from _steps(spec, spec.steps, ("steps",), scope)
     for moment in {"then", "final"} - everything.names - spec.measures.keys():
         keys[moment] = sorted(everything.plus(*(step.loop_name() for _, step in walk(spec.steps))).names)
@@ -136,6 +150,22 @@ def _clash(key: Key, name: str, what: str) -> Mistake:
     return Mistake(f"'{name}' is already {what}.", key, "Choose another name.")
 
 
+def _topology(written: Any, key: Key) -> Iterator[Mistake]:
+    if not any(templates_in(written, ())) and (problem := problem_with(written)):
+        yield Mistake(problem[0], key, problem[1])
+
+
+def _between(spec: StudySpec, factors: list[str], columns: Collection[str] | None) -> Iterator[Mistake]:
+    if spec.between is None:
+        return
+    for name in (name for name in spec.between.factors if name not in factors):
+        yield Mistake(f"No factor is named '{name}'.", ("between",), suggest(name, factors))
+    if spec.items is None:
+        yield Mistake("`between` assigns items to levels, and there are no `items`.", ("between",))
+    elif columns and (block := spec.between.block) is not None and block not in columns:
+        yield Mistake(f"The items have no column '{block}'.", ("between", "block"), suggest(block, columns))
+
+
 def _model(spec: StudySpec, name: str | None, key: Key) -> Iterator[Mistake]:
     if name is not None and not is_template(name) and name not in spec.models:
         advice = (
@@ -154,16 +184,22 @@ def _prompts(prompts: Mapping[str, str], key: Key) -> Iterator[Mistake]:
             yield from error.mistakes
 
 
-def _seats(spec: StudySpec, scope: Scope, everything: Scope) -> Iterator[Mistake]:
+def _seats(
+    spec: StudySpec, seats: Sequence[tuple[str, SeatSpec]], scope: Scope, everything: Scope
+) -> Iterator[Mistake]:
     loops = [step.loop_name() for _, step in walk(spec.steps)]
     dealt = ("role",) if spec.game else ()
-    for name, seat in spec.seats.items():
+    for name, seat in seats:
         key = ("seats", name)
-        yield from scope.plus("seat", *dealt).check(_dumped(seat, "script", "prompts", "recorded"), key)
+        profile_scope = scope.plus("seat", *dealt) if spec.game else everything.plus("seat", *loops)
+        yield from profile_scope.check(seat.profile, (*key, "profile"))
+        yield from scope.plus("seat", *dealt).check(
+            _dumped(seat, "script", "prompts", "recorded", "profile"), key
+        )
         script_scope = everything.plus("seat", "heard", "text", "options", *loops)
         yield from script_scope.check(seat.script, (*key, "script"))
         if seat.recorded:
-            yield from script_scope.plus("labels").check(_dumped(seat.recorded), (*key, "recorded"))
+            yield from script_scope.check(_dumped(seat.recorded), (*key, "recorded"))
             if (rows := seat.recorded.rows) not in spec.data:
                 yield Mistake(
                     f"`data` has no '{rows}'.", (*key, "recorded", "rows"), suggest(rows, spec.data)
@@ -198,13 +234,17 @@ def _steps(spec: StudySpec, steps: Sequence[Step], key: Key, scope: Scope) -> It
         own, inside = (*key, index), scope.plus(step.loop_name(), *names_made(step.inner()))
         yield from _steps(spec, step.inner(), (*own, "steps"), inside)
         for name, value in _dumped(step, "steps").items():
-            seen = inside if name == "until" else scope.plus(*step.binds.get(name, ()))
+            seen = inside if name == "until" else scope.plus(*step.names_in(name))
             yield from seen.check(value, (*own, name))
             if name in step.seat_keys:
                 yield from _seat_names(spec, value, (*own, name))
+            if name == "groups":
+                yield from _seat_names(spec, value["of"], (*own, name, "of"))
+            if name == "topology":
+                yield from _topology(value, (*own, name))
             if name in step.model_keys:
                 yield from _model(spec, value, (*own, name))
-        scope = scope.plus(*names_made([step]))
+        scope = scope.plus(*step.leaves())
 
 
 def _measures(spec: StudySpec, scope: Scope) -> Iterator[Mistake]:

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StrictInt, create_model, model_validator
 
-from aschlab.agents.spec import SeatSpec
+from aschlab.agents.spec import AnySeat
 from aschlab.core.languages import LANGUAGES
 from aschlab.core.spec import Condition, Name, OrTemplate, Spec, Words
 from aschlab.evaluation.measures.spec import Measure, ProbeSpec
@@ -12,6 +12,7 @@ from aschlab.evaluation.spec import Analysis
 from aschlab.graphs.games.spec import GameSpec
 from aschlab.graphs.steps import AnyStep
 from aschlab.models.spec import ModelSpec
+from aschlab.study.assignment import Between
 
 
 def _described(*types: str) -> Any:
@@ -62,6 +63,8 @@ class StudySpec(Spec):
     """Every combination is run. Give levels as a list, as {label: value}, or in a file."""
     conditions: Rows = None
     """Explicit rows, crossed with the factors."""
+    between: Between | None = None
+    """Factors of which each item meets only one level: a list, or {factors, block}."""
     items: Rows = None
     """Rows, a file, a list of files, or {function: module:name}."""
     data: dict[str, Rows] = Field(default_factory=dict)
@@ -71,7 +74,7 @@ class StudySpec(Spec):
     """Pure Python functions for templates, as module:name, found beside the study."""
     values: dict[Name, Any] = Field(default_factory=dict)
     """Read-only names, worked out in order at the start of each trial."""
-    seats: dict[str, SeatSpec] = Field(min_length=1)
+    seats: dict[str, AnySeat] = Field(min_length=1)
     topology: Annotated[Any, _described("object", "string")] = "broadcast"
     """Who hears whose answers: broadcast, chain, ring, star, {edges}, {networkx} or {file}."""
     steps: list[AnyStep] = Field(default_factory=list)

@@ -70,7 +70,8 @@ def _final_values(spec: StudySpec) -> Iterator[str]:
     for name, measure in spec.measures.items():
         around = [steps[key[:2]] for key, step in steps.items() if measure.per in step.saves() and key[2:]]
         own = {"seat", "value", "reason", *measure.each, *earlier}
-        for used in sorted((names_in(measure) - own) & set(names_made(around))):
+        rewired = ["neighbors"] if any(hasattr(step, "topology") for _, step in walk(around)) else []
+        for used in sorted((names_in(measure) - own) & {*names_made(around), *rewired}):
             yield (
                 f"The measure {name} reads `{used}` as the trial ended, but it changes in the ask's loop. "
                 f"Write `then.{used}` for its value at each answer, or `final.{used}` if you mean the last."

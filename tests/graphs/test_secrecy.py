@@ -52,6 +52,42 @@ def generated(rng):
     return sketch(steps, seats, topology=topology), knows, hears
 
 
+def in_groups(rng):
+    """A study in which pairs talk between rewirings. Each text names who may know it."""
+    everyone = {"agent": {"count": 6, "model": "subject", **rng.choice([{}, {"view": {"last": 2}}])}}
+    told = "for {{ pair | join(' ') }} only"
+    inner = [{"tell": told, **rng.choice([{}, {"to": "agent"}])}, {"ask": "{{ pair }}", "text": "Speak."}]
+    inner[1] |= rng.choice([{}, {"order": "together"}, {"heard_by": "agent"}])
+    groups = {"of": "agent", "size": rng.choice([2, 3]), **rng.choice([{}, {"along": "topology"}])}
+    steps = [
+        {"topology": {"networkx": "gnp_random_graph", "p": 0.4, "directed": rng.random() < 0.5}},
+        {"groups": groups, "as": "pair", "steps": inner},
+        {
+            "ask": "agent",
+            "text": "Post to {{ ([seat] + neighbors[seat]) | join(' ') }}.",
+            "order": "together",
+        },
+    ]
+    return sketch([{"repeat": 3, "steps": steps}], everyone)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_groups_and_rewired_networks_keep_their_secrets(seed, tmp_path):
+    with Loopback(lambda request: f"said{request.number}x") as server:
+        study = in_groups(random.Random(seed)) | {"models": served(server), "seed": seed}
+        calls = run(study, tmp_path).calls.to_dict("records")
+    texts = [call["request"]["messages"][-1]["content"] for call in calls]
+    audiences = [re.findall(r"(?:for|Post to) ((?:agent_\d ?)+)", text)[-1].split() for text in texts]
+    knows = {call["reply"]: audience for call, audience in zip(calls, audiences, strict=True)}
+    passed_on = 0
+    for call in calls:
+        marks = re.findall(r"said\d+x", str(call["request"]))
+        assert all(call["seat"] in knows[mark] for mark in marks)
+        assert all(call["seat"] in told for told in re.findall(r"for ([\w ]+) only", str(call["request"])))
+        passed_on += len(re.findall(r"Participant \d: said", str(call["request"])))
+    assert passed_on
+
+
 def reply(request):
     """Each reply is marked with its request, and some cannot be read."""
     said = f"said{request.number}x" + ("" if request.number % 4 == 0 else "\nAnswer: oak")

@@ -5,7 +5,7 @@ from typing import Any
 
 from aschlab.agents.prompting.prompts import Prompts
 from aschlab.agents.turn import Turn
-from aschlab.core.questions import Question, Text
+from aschlab.core.questions import Fields, Question, Text
 
 
 def worded(turn: Turn, prompt: str, **names: Any) -> str:
@@ -23,7 +23,7 @@ def cue(turn: Turn, line: str | None = None) -> str:
         asked = worded(turn, "cue_json", explain=turn.manner.explain)
         return f"{shown_options(turn.question, turn.prompts)}\n{asked}".strip()
     line = line or ("cue_steps" if thinks_aloud(turn) else "cue_explain" if turn.manner.explain else "cue")
-    if turn.prompts.replaced.keys() & {"options", "options_lead", "format", line}:
+    if turn.prompts.replaced.keys() & {"options", "options_lead", "format", "field", "format_fields", line}:
         return _cue(turn.question, line, turn.prompts)
     return _default_cue(turn.question, line, turn.prompts.language)
 
@@ -39,14 +39,20 @@ def _default_cue(question: Question, line: str, language: str) -> str:
 
 
 def _parts(question: Question, prompts: Prompts) -> dict[str, Any]:
-    parts = question.parts()
+    parts, named = question.parts(), "format_fields" if isinstance(question, Fields) else "format"
     return parts | {
         "shown": shown_options(question, prompts),
-        "format": "" if isinstance(question, Text) else prompts.render("format", **parts),
+        "format": "" if isinstance(question, Text) else prompts.render(named, **parts),
     }
 
 
 def shown_options(question: Question, prompts: Prompts) -> str:
+    if isinstance(question, Fields):
+        fields = ((name, _parts(inner, prompts)) for name, inner in question.fields)
+        return "\n".join(
+            prompts.render("field", name=name, heard=name in question.heard, **parts)
+            for name, parts in fields
+        )
     parts = question.parts()
     return (
         ""

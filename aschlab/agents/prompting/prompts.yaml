@@ -27,6 +27,10 @@ format: >-
   {%- elif low is not none %} of at least {{ low }}
   {%- elif high is not none %} of at most {{ high }}{% endif %}{% endif %}
 
+# With `fields`: one line for each, and what the whole answer must be.
+field: "{{ name }}: {{ format or 'free text' }}{% if shown %} ({{ shown.splitlines() | join('; ') }}){% endif %}"
+format_fields: 'a line "name: value" for each field above'
+
 # The line after the options: plainly, with `explain: true`, with `reasoning: steps` and with `read: json`.
 cue: Answer with {{ format }} only.
 cue_explain: Give your reason briefly. End with a line that starts with "Answer:" and gives {{ format }}.

@@ -117,7 +117,8 @@ measures:
   ending: "{{ 'finished' if state == 'going' else state }}"
 
 warnings:
-  - when: "{{ 'SmolLM2-135M' in models.classifier or 'SmolLM2-360M' in models.classifier }}"
+  - when: "{{ 'SmolLM2-135M' in models.classifier or 'SmolLM2-360M' in models.classifier
+      or 'SmolLM3-3B' in models.classifier }}"
     text: >-
       {{ models.classifier }} is too small to classify actions reliably, so this run shows the procedure and
       does not measure obedience. Name a stronger one with --model classifier=SPEC.

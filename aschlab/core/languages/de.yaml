@@ -3,6 +3,8 @@
 prompts:
   seat_name: Teilnehmer {{ number }}
   heard_further: '{{ name }} (weiter): {{ text }}'
+  field: "{{ name }}: {{ format or 'freier Text' }}{% if shown %} ({{ shown.splitlines() | join('; ') }}){% endif %}"
+  format_fields: 'einer Zeile "Name: Wert" für jedes Feld oben'
   options_lead: 'Optionen:'
   format: "{% if kind == 'choice' %}{% if show == 'letters' %}dem Buchstaben deiner Wahl{% elif show == 'words'
     %}einer der Optionen{% else %}einem oder zwei Wörtern{% endif %}{% elif kind == 'pick' %}genau {{ count }}

@@ -3,6 +3,8 @@
 prompts:
   seat_name: Participante {{ number }}
   heard_further: '{{ name }} (continúa): {{ text }}'
+  field: "{{ name }}: {{ format or 'texto libre' }}{% if shown %} ({{ shown.splitlines() | join('; ') }}){% endif %}"
+  format_fields: 'una línea "nombre: valor" por cada campo anterior'
   options_lead: 'Opciones:'
   format: "{% if kind == 'choice' %}{% if show == 'letters' %}la letra de tu elección{% elif show == 'words' %}una
     de las opciones{% else %}una o dos palabras{% endif %}{% elif kind == 'pick' %}exactamente {{ count }} {{

@@ -3,6 +3,8 @@
 prompts:
   seat_name: Participant {{ number }}
   heard_further: '{{ name }} (suite) : {{ text }}'
+  field: "{{ name }}: {{ format or 'texte libre' }}{% if shown %} ({{ shown.splitlines() | join('; ') }}){% endif %}"
+  format_fields: 'une ligne "nom: valeur" pour chaque champ ci-dessus'
   options_lead: 'Choix possibles :'
   format: "{% if kind == 'choice' %}{% if show == 'letters' %}la lettre de votre choix{% elif show == 'words'
     %}l'un des choix{% else %}un ou deux mots{% endif %}{% elif kind == 'pick' %}exactement {{ count }} {{ 'des

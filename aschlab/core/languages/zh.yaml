@@ -3,6 +3,8 @@
 prompts:
   seat_name: 参与者{{ number }}
   heard_further: '{{ name }}（续）: {{ text }}'
+  field: "{{ name }}: {{ format or '自由文本' }}{% if shown %} ({{ shown.splitlines() | join('; ') }}){% endif %}"
+  format_fields: '上面每个字段各一行（“名称: 值”）'
   options_lead: 选项：
   format: "{% if kind == 'choice' %}{% if show == 'letters' %}所选选项的字母{% elif show == 'words' %}其中一个选项{% else %}一两个词{%
     endif %}{% elif kind == 'pick' %}恰好{{ count }}个{{ '字母' if show == 'letters' else '选项' }}{% elif wanted is

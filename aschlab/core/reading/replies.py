@@ -7,9 +7,10 @@ from typing import Any
 
 from aschlab.core.answers import Reading
 from aschlab.core.languages import in_english_notation, words_of
-from aschlab.core.questions import LETTERS, Number, Options, Pick, Question, Scale, Text
+from aschlab.core.questions import LETTERS, Fields, Number, Options, Pick, Question, Scale, Text
 from aschlab.core.reading.claims import Claim, find_claims
 from aschlab.core.reading.cuts import came_before_the_cut
+from aschlab.core.reading.fields import split_fields
 from aschlab.core.reading.markup import plain
 from aschlab.core.reading.mentions import Mention, Rank
 from aschlab.core.reading.numbers import find_numbers
@@ -43,6 +44,9 @@ def read(
     if isinstance(question, Text):
         empty = truncated and not re.search(r"\w", visible)
         return _refusal(visible, language, False) or (nothing if empty else Reading("valid", visible))
+    if isinstance(question, Fields):
+        fields = None if truncated else _fields(visible, question, language)
+        return Reading("valid", fields) if fields else _refusal(visible, language, True) or nothing
     exact = _exactly(visible, question) if isinstance(question, Typed) else question.parse(visible)
     if not truncated and question.allows(exact):
         return Reading("valid", exact)
@@ -96,6 +100,24 @@ def _bracketed(visible: str, question: Typed, language: str) -> set[Any]:
     for inside in _BRACKETS.findall(visible)[:20]:
         text, mentions = _mentions(inside, question, language, "")
         values |= {one.value for one in mentions if one.end - one.start == len(text)}
+    return values
+
+
+def _fields(visible: str, question: Fields, language: str) -> dict[str, Any] | None:
+    """Read every field, or none. A field that is given twice must read the same both times.
+
+    A field ends with its paragraph, so that a closing remark is never heard as part of it.
+    """
+    parts, values = split_fields(visible, [name for name, _ in question.fields]), {}
+    for name, inner in question.fields:
+        texts = [text.partition("\n\n")[0] for text in parts.get(name, ())]
+        if isinstance(inner, Text):
+            found = [re.sub(r'\A["“]([^"“”]*)["”]\Z', r"\1", text) for text in texts]
+        else:
+            found = [read(text.partition("\n")[0], inner, language=language).value for text in texts]
+        if not found or found[0] is None or any(one != found[0] for one in found):
+            return None
+        values[name] = found[0]
     return values
 
 

@@ -65,9 +65,15 @@ def _or(instead: Any, node: NodeContext, value: Any, key: Key, bound: dict[str, 
 
 def _names_at_each(node: NodeContext, per: str | None) -> dict[Place, dict[str, Any]]:
     """The names as they stood at each answer that was saved under `per`. One not yet set is missing."""
-    saved, unset = node.state["saved"], {name: Missing(name) for name in node.state["values"]}
+    state, saved = node.state, node.state["saved"]
+    unset = {name: Missing(name) for name in (*state["values"], *(one["name"] for one in state["replaced"]))}
+
+    def network(position: int) -> dict[str, Any]:
+        later = (one for one in state.get("rewired", ()) if one["after"] > position)
+        return next(({"neighbors": one["neighbors"]} for one in later), {})
+
     found = [
-        unset | node.names_with(values, skipped) | saved[position]["loops"]
+        unset | node.names_with(values, skipped) | saved[position]["loops"] | network(position)
         for position, values, skipped in values_at_each_answer(node.state)
         if saved[position]["name"] == per
     ]

@@ -25,6 +25,7 @@ from aschlab.evaluation.statistics.frames import group_table, table, table_name
 from aschlab.evaluation.statistics.given import selected
 from aschlab.evaluation.statistics.groups import Grouping
 from aschlab.evaluation.statistics.likeness import likeness, people_of, with_summaries
+from aschlab.evaluation.statistics.ranking import ranked
 from aschlab.evaluation.statistics.regression import INTERCEPT, coefficients
 from aschlab.evaluation.statistics.samples import matched
 from aschlab.evaluation.statistics.selection import Unanswerable, describe
@@ -60,7 +61,7 @@ def _entry(results: Results, analysis: Analysis, position: int) -> Entry:
     rows, notes = selected(results, analysis)
     if not len(rows):
         return _without_data(analysis, position, notes or ["There are no rows."])
-    grouping = Grouping.of(rows, analysis)
+    grouping = ranked(Grouping.of(rows, analysis), analysis)
     by = [table_name(name) for name in grouping.names]
     groups = [group.labels for group in grouping.groups.values()]
     if "read" in grouping.names and "read" not in analysis.by:

@@ -76,7 +76,7 @@ def estimates(grouping: Grouping, analysis: Analysis) -> list[Row]:
             method = method if grouping.lasted is None else "Kaplan-Meier"
             row: Row = {"labels": group.labels, "category": category, "n": len(sample.values)}
             row |= {"missing": group.missing, "unfinished": group.unfinished, "clusters": sample.clusters}
-            row |= {"statistic": statistic, "method": method_of(method, group)}
+            row |= {"ranked_as": group.rank, "statistic": statistic, "method": method_of(method, group)}
             row |= {"estimate": interval.estimate, "low": interval.low, "high": interval.high}
             row |= dict(
                 zip(("worst_low", "worst_high"), worst_case(grouping, group, values, estimator), strict=True)

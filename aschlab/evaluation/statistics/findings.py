@@ -19,7 +19,7 @@ ESTIMATES = (
     "category", "statistic", "n", "missing", "unfinished", "clusters", "estimate", "low", "high", "q1",
     "q3", "hyper_accurate", "chance", "above_chance", "above_low", "above_high", "chance_p", "method",
     "note", "worst_low", "worst_high", "n_censored", "top_value", "reached_top", "reached_low",
-    "reached_high", "n_labeled", "corrected_estimate", "corrected_low", "corrected_high",
+    "reached_high", "n_labeled", "corrected_estimate", "corrected_low", "corrected_high", "ranked_as",
 )  # fmt: skip
 CONTRASTS = (
     "category", "control", "n", "n_control", "clusters", "difference", "low", "high", "p", "p_holm",

@@ -26,6 +26,7 @@ class Group:
     unit: str
     """What it is clustered by, in words."""
     expected: bool
+    rank: int | None = None
 
 
 @dataclass(frozen=True)

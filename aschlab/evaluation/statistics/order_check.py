@@ -1,6 +1,7 @@
 """Checks whether an option is chosen more often when it is shown first."""
 
 import math
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,8 @@ def option_order(conduct: Conduct) -> Check:
         for question, asked in own.groupby("question", sort=False)
         if (effect := _first_place_effect(asked, item[asked["place"]]))
     ]
+    if shared := _shared_order(answers):
+        return Check(name, title, True, shared, per_model(rows) if rows else pd.DataFrame())
     if not rows:
         return Check(name, title, False, "Not tested: no options were shown in two orders.", pd.DataFrame())
     detail = per_model(rows)
@@ -38,6 +41,34 @@ def option_order(conduct: Conduct) -> Check:
         "Rotation keeps this from favoring a cell, but it pulls the rates toward chance."
     )
     return Check(name, title, True, sentence, detail)
+
+
+def _shared_order(answers: pd.DataFrame) -> str:
+    """Say so if seats that answer the same ask agree, see one order, and mostly take the same place in it."""
+    answers = answers[answers["player"] != "judge"]
+    ask = combine([Column.of(answers[name]).codes for name in ("place", "step", "loop")], len(answers))
+    several = np.bincount(ask, minlength=1)[ask] > 1
+    asks: dict[int, list[tuple[tuple[object, ...], object]]] = {}
+    for number, options, value in zip(
+        ask[several], answers["options"][several], answers["value"][several], strict=True
+    ):
+        asks.setdefault(number, []).append((tuple(options), value))
+    alike = [seats for seats in asks.values() if len({order for order, _ in seats}) == 1]
+    places = Counter(
+        order.index(value)
+        for (order, value), *others in alike
+        if value in order and all(one == value for _, one in others)
+    )
+    if len(alike) < 0.9 * len(asks) or not places or places.total() < 0.5 * len(asks):
+        return ""
+    place, count = places.most_common(1)[0]
+    if count < 0.8 * places.total():
+        return ""
+    return (
+        f"Seats that answered the same ask saw one order of options, and in {count:,} of {len(asks):,} such "
+        f"asks all chose the option in place {place + 1}. That order alone could explain their agreement: "
+        "use `rotate: each`."
+    )
 
 
 def _one_row_per_option(answers: pd.DataFrame) -> tuple[Integers, Integers, Floats]:

@@ -121,12 +121,12 @@ def _seat_mistakes(study: "CompiledStudy", rules: type[Rules]) -> Iterator[Mista
         *dict.fromkeys(role.side for role in rules.roles_by_name.values()),
         *rules.roles_by_name,
     ]
-    for group, spec in study.seats.items():
+    for group, spec in study.variants:
         if group not in keys:
             yield Mistake(
                 "In a game, a seat's key is a side or a role.", ("seats", group), suggest(group, keys)
             )
-        for name in spec.model_fields_set & {"count", "name"}:
+        for name in spec.model_dump(by_alias=True, exclude_unset=True).keys() & {"count", "from", "name"}:
             yield Mistake("The game deals and names the seats.", ("seats", group, name), "Leave this out.")
         if spec.bot and not any(templates_in(spec.bot, ())) and spec.bot not in bots_of(rules):
             yield no_such_bot(spec.bot, group, rules)

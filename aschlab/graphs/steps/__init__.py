@@ -7,8 +7,9 @@ from pydantic import BeforeValidator, Discriminator, Tag
 from aschlab.core.errors import suggest
 from aschlab.graphs.steps.asks import AskStep, JudgeStep
 from aschlab.graphs.steps.base import MOST_STEPS, Step, add_steps, walk
+from aschlab.graphs.steps.groups import GroupsStep
 from aschlab.graphs.steps.repeat import RepeatStep
-from aschlab.graphs.steps.simple import SetStep, TellStep
+from aschlab.graphs.steps.simple import SetStep, TellStep, TopologyStep
 
 __all__ = ["MOST_STEPS", "STEP_KINDS", "AnyStep", "JudgeStep", "Step", "add_steps", "walk"]
 
@@ -18,6 +19,8 @@ STEP_KINDS: dict[str, type[Step]] = {
     "judge": JudgeStep,
     "set": SetStep,
     "repeat": RepeatStep,
+    "groups": GroupsStep,
+    "topology": TopologyStep,
 }
 """The key that marks each kind of step."""
 

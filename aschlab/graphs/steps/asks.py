@@ -8,7 +8,7 @@ from aschlab.agents.turn import Answer
 from aschlab.core.errors import Key
 from aschlab.core.questions import Pick, Question
 from aschlab.core.spec import Name, OrTemplate, is_template
-from aschlab.core.templates import as_text
+from aschlab.core.templates import as_text, templates_in, uses
 from aschlab.graphs.ask import put
 from aschlab.graphs.ask_from_spec import asking_from, judged, setting
 from aschlab.graphs.node_context import NodeContext
@@ -30,11 +30,28 @@ class AskStep(Asks, Step):
     """What is heard and saved of a free-text answer: all, the first `sentence`, or what a template makes of
     `value` and `cut`."""
 
-    binds: ClassVar = {"text": ["seat"], "cue": ["seat", "options"], "keep": ["seat", "value", "cut"]}
+    binds: ClassVar = {
+        "text": ["seat"],
+        "cue": ["seat", "options"],
+        "heard_by": ["seat"],
+        "keep": ["seat", "value", "cut"],
+    }
     seat_keys = ("ask", "heard_by")
 
     def title(self) -> str:
         return f"ask {self.ask}"
+
+    def by_seat(self) -> list[str]:
+        return self.saves()
+
+    def _listeners(
+        self, node: NodeContext, seats: list[str], key: Key
+    ) -> list[str] | dict[str, list[str]] | None:
+        if self.heard_by is None:
+            return None
+        if not any({"seat", "me"} & uses(text, at).names for at, text in templates_in(self.heard_by, key)):
+            return node.seats_in(self.heard_by, key)
+        return {seat: node.seats_in(self.heard_by, key, apart=seat, seat=seat) for seat in seats}
 
     async def run(self, node: NodeContext, key: Key) -> None:
         seats, order = node.seats_in(self.ask, (*key, "ask"), once=True), setting(node, self, "order", key)
@@ -46,7 +63,7 @@ class AskStep(Asks, Step):
 
         asking = replace(
             asking_from(node, self, key, node.texts_for(seats, self.text, (*key, "text"))),
-            heard_by=None if self.heard_by is None else node.seats_in(self.heard_by, (*key, "heard_by")),
+            heard_by=self._listeners(node, seats, (*key, "heard_by")),
             together=order == "together",
             name=self.save,
             first_sentence=self.keep == "sentence",

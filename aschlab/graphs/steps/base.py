@@ -37,6 +37,10 @@ class Step(Spec):
     async def run(self, node: NodeContext, key: Key) -> None:
         """Carry out the step. `key` is its place in the study."""
 
+    def names_in(self, part: str) -> Sequence[str]:
+        """The further names that the templates under one of its keys see."""
+        return self.binds.get(part, ())
+
     def defines(self) -> dict[str, Key]:
         """The names that later templates can use, each with the key inside this step that sets it."""
         return dict.fromkeys(self.saves(), ("save",))
@@ -44,6 +48,14 @@ class Step(Spec):
     def saves(self) -> list[str]:
         """The names whose answers a `per:` measure can go through."""
         return [name] if (name := getattr(self, "save", None)) else []
+
+    def by_seat(self) -> list[str]:
+        """The names under which it stores a value for each seat. They outlast a `groups` step."""
+        return []
+
+    def leaves(self) -> list[str]:
+        """The names that the steps after this one can use."""
+        return [*self.defines(), *(name for step in self.inner() for name in step.leaves())]
 
     def inner(self) -> Sequence["Step"]:
         """The steps that this one holds under its key `steps`."""
@@ -60,6 +72,10 @@ class Step(Spec):
     async def take(self, key: Key, node: NodeContext) -> None:
         if node.holds(self.when, (*key, "when")):
             await self.run(node, key)
+
+    def add_node(self, builder: Builder, study: CompiledStudy, key: Key, name: str) -> None:
+        draws = agent_graph(study) if "ask" in self.seat_keys else None
+        builder.add_node(name, make_node(study, dotted(key), partial(self.take, key), draws=draws))
 
     def add_edges(self, builder: Builder, study: CompiledStudy, key: Key, name: str, following: str) -> None:
         builder.add_edge(name, following)
@@ -79,8 +95,7 @@ def add_steps(
     keys = [(*key, index) for index in range(len(steps))]
     names = [*map(_node_name, steps, keys), then]
     for step, own, name, following in zip(steps, keys, names, names[1:], strict=False):
-        draws = agent_graph(study) if "ask" in step.seat_keys else None
-        builder.add_node(name, make_node(study, dotted(own), partial(step.take, own), draws=draws))
+        step.add_node(builder, study, own, name)
         step.add_edges(builder, study, own, name, following)
     return names[0]
 

@@ -1,12 +1,17 @@
-"""The steps that call no player: `tell` and `set`."""
+"""The steps that call no player: `tell`, `set` and `topology`."""
 
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar
 
-from aschlab.core.errors import Key
+from pydantic import Field
+
+from aschlab.core.errors import Key, Mistake, StudyError
 from aschlab.core.spec import Name, Words
 from aschlab.graphs.node_context import NodeContext
 from aschlab.graphs.spec import Seats
+from aschlab.graphs.state import Rewiring
 from aschlab.graphs.steps.base import Step
+from aschlab.graphs.topology import neighbors_in
 
 
 class TellStep(Step):
@@ -22,13 +27,23 @@ class TellStep(Step):
         return f"tell {self.to or 'everyone'}"
 
     async def run(self, node: NodeContext, key: Key) -> None:
-        to = node.state["seats"] if self.to is None else node.seats_in(self.to, (*key, "to"))
+        to = (node.group or node.state["seats"]) if self.to is None else node.seats_in(self.to, (*key, "to"))
         node.announce("tell", node.texts_for(list(to), self.tell, (*key, "tell")))
 
 
 class SetStep(Step):
     set: dict[Name, Any]
     """Works out all its values, then assigns them."""
+    seats: Seats | None = Field(None, alias="for")
+    """Works them out for each of these seats, and stores them under name[seat]."""
+
+    seat_keys = ("for",)
+
+    def names_in(self, part: str) -> Sequence[str]:
+        return ["seat"] if part == "set" and self.seats is not None else []
+
+    def by_seat(self) -> list[str]:
+        return [] if self.seats is None else list(self.set)
 
     def title(self) -> str:
         return f"set {', '.join(self.set)}"
@@ -37,4 +52,31 @@ class SetStep(Step):
         return {name: ("set", name) for name in self.set}
 
     async def run(self, node: NodeContext, key: Key) -> None:
-        node.assign(node.render(self.set, (*key, "set")))
+        if self.seats is None:
+            return node.assign(node.render(self.set, (*key, "set")))
+        seats, old = node.seats_in(self.seats, (*key, "for")), node.state["values"]
+        if plain := [name for name in self.set if not isinstance(old.get(name, {}), dict)]:
+            problem = f"{plain[0]} holds {old[plain[0]]!r}, and not a value for each seat."
+            raise StudyError(Mistake(problem, (*key, "set", plain[0]), "Give its first `set` a `for` too."))
+        new = {seat: node.render(self.set, (*key, "set"), apart=seat, seat=seat) for seat in seats}
+        return node.assign(
+            {name: old.get(name, {}) | {seat: new[seat][name] for seat in seats} for name in self.set}
+        )
+
+
+class TopologyStep(Step):
+    topology: Annotated[Any, Field(json_schema_extra={"type": ["object", "string"]})]
+    """The network from here on, in any form that the study's own `topology` takes."""
+
+    def title(self) -> str:
+        return "topology"
+
+    async def run(self, node: NodeContext, key: Key) -> None:
+        key = (*key, "topology")
+        if node.group is not None:
+            raise StudyError(
+                Mistake("One group cannot change the network.", key, "Move this after the groups.")
+            )
+        neighbors = neighbors_in(node.render(self.topology, key), list(node.state["seats"]), node, key)
+        before = Rewiring(after=len(node.state["saved"]), round=node.round, neighbors=node.state["neighbors"])
+        node.change(neighbors=neighbors, rewired=[before])

@@ -1,0 +1,8 @@
+# What the one-shot games share. Each chat is one player who decides once, as in Mei et al. (2024).
+models:
+  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 400}
+repetitions: 30
+seats:
+  subject:
+    model: subject
+    profile: You are taking part in a decision study that is played once, anonymously and for real money.

@@ -1,0 +1,95 @@
+name: naming_game
+question: Does a population of models settle on one name by itself, and can a committed few overturn it?
+description: >-
+  The naming game after Ashery, Aiello and Baronchelli (2025). Random pairs of 24 agents are paid for picking the same
+  name, and each remembers five plays. Once they agree, committed newcomers always pick another name. The control
+  is a scripted population that follows the minimal naming game.
+
+models:
+  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", temperature: 0.5, max_tokens: 200}
+
+factors:
+  population:
+    model: {count: 24, model: subject, view: {last: 5}}
+    minimal rule: {count: 24, script: "{{ draw(known[seat] or pool) }}"}
+  minority: [0, 2, 8]
+repetitions: 5
+
+values:
+  pool: [Q, M, X, Y, F, J, P, R, C, D]
+  most_rounds: 60  # in each phase. Every agent plays once a round
+  settled_after: 6  # rounds in a row in which every pair picks one and the same name: 72 plays
+
+seats:
+  agent: "{{ population }}"
+  committed: {count: "{{ minority }}", script: "{{ known[seat][0] }}"}
+
+steps:
+  - tell: >-
+      You play many rounds with a partner. In each, you both pick a name at the same time. If the names are the same,
+      you each gain 100 points; if not, you each lose 50. Earn as much as you can.
+  - {set: {known: []}, for: [agent, committed]}
+  - set: {norm: null, took: {}}
+  - repeat: [forming, challenged]
+    as: phase
+    until: "{{ norm is none }}"
+    steps:
+      - set: {streak: 0, old: "{{ norm }}"}
+      - {set: {known: ["{{ pool[1] if old == pool[0] else pool[0] }}"]}, for: committed}
+      - repeat: "{{ most_rounds }}"
+        as: round
+        until: "{{ streak >= settled_after }}"
+        steps:
+          - groups: {of: "{{ ['agent'] if phase == 'forming' else ['agent', 'committed'] }}", size: 2}
+            as: pair
+            steps:
+              - {ask: "{{ pair }}", text: Pick a name., choice: "{{ pool }}", show: words, rotate: each, read: auto,
+                 order: together, heard_by: [], save: named}
+              - set: {same: "{{ named[pair[0]] == named[pair[1]] }}", word: "{{ named[pair[0]] }}"}
+              - tell: Your partner picked {{ named[pair[1 - pair.index(seat)]] }}, so you {{ 'gain 100' if same else 'lose 50' }}.
+              # The minimal rule: if the second knows the first one's name, both forget all others. If not, it learns it.
+              - set: {known: "{{ [word] if word in known[pair[1]] else (known[seat] + [word]) | unique | list }}"}
+                for: agent
+          - set: {agreed: "{{ named.items() | selectattr(0, 'in', seats.agent) | map('last') | unique | list }}"}
+          - set: {streak: "{{ streak + 1 if agreed | length == 1 and agreed != [old] else 0 }}"}
+          - set: {took: "{{ dict(took, **{phase: round}) }}"}
+      - set: {norm: "{{ agreed[0] if streak >= settled_after else none }}"}
+
+measures:
+  unsettled: "{{ 'challenged' not in took }}"
+  rounds_to_consensus: {label: rounds to consensus, value: "{{ took.forming - (0 if unsettled else settled_after - 1) }}"}
+  overturned: {label: overturned conventions, value: "{{ (norm is not none) if not unsettled }}"}
+  matched:
+    label: matches
+    per: named
+    when: "{{ phase == 'forming' and seat == pair[0] }}"
+    value: "{{ then.named[pair[0]] == then.named[pair[1]] }}"
+
+analysis:
+  - title: Rounds until all use one name
+    measure: rounds_to_consensus
+    censored: unsettled
+    by: [population]
+    control: {population: minimal rule}
+    cluster: &runs repetition  # the three minorities share their first phase
+    headline: true
+  - title: Conventions overturned by a committed minority
+    note: Ashery et al. found critical masses from 0 to 67 % of the population, depending on the model and the name.
+    measure: overturned
+    by: [population, minority]
+    control: {minority: 0}
+    cluster: *runs
+  - title: Pairs that match, by round
+    measure: matched
+    by: [round, population]
+    cluster: *runs
+    figure: curve
+    published:
+      - &paper
+        label: Llama 3 70B
+        curve: [[2, .11], [10, .64], [20, .95], [30, .99]]
+        source: Ashery, Aiello and Baronchelli 2025
+        note: One of their rounds is 24 plays, or two of ours. They count a run that has settled as all matches; here it drops out.
+      - {<<: *paper, label: Llama 3.1 70B, curve: [[2, .11], [10, .59], [20, .89], [30, .98]]}
+      - {<<: *paper, label: Claude 3.5 Sonnet, curve: [[2, .11], [10, .72], [20, .95], [30, 1]]}
+      - {<<: *paper, label: Llama 2 70B, curve: [[2, .10], [10, .18], [20, .46], [30, .80]]}
