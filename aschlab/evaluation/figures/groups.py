@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from aschlab.evaluation.figures.labels import column_name, describe, known, level, model_name
+from aschlab.evaluation.figures.labels import column_name, known, level, listing, model_name
 from aschlab.evaluation.spec import Reference, same_label
 from aschlab.evaluation.statistics.findings import Entry
 
@@ -93,7 +93,9 @@ def within(row: Row, group: Mapping[str, Any]) -> bool:
 def restriction(entry: Entry) -> str:
     """Put the entry's `where` in words, less the columns whose levels its groups already show."""
     kept = {name: labels for name, labels in entry.analysis.where.items() if name not in entry.analysis.by}
-    return describe({name: " or ".join(map(level, labels)) for name, labels in kept.items()})
+    return listing(
+        f"{column_name(name)} is {listing(map(level, labels), 'or')}" for name, labels in kept.items()
+    )
 
 
 def key_of(row: Row, columns: Sequence[str]) -> Key:

@@ -72,9 +72,9 @@ def fold(text: str, width: int, lines: int = 1) -> str:
     return "\n".join([*wrapped[: lines - 1], f"{rest[: width - tail - 1]}…{rest[-tail:]}"])
 
 
-def listing(words: Iterable[str]) -> str:
+def listing(words: Iterable[str], link: str = "and") -> str:
     *most, last = list(words) or [""]
-    return f"{', '.join(most)} and {last}" if most else last
+    return f"{', '.join(most)} {link} {last}" if most else last
 
 
 def counted(count: int, noun: str) -> str:

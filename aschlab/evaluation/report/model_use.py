@@ -94,8 +94,10 @@ def _way(results: Results, role: dict[str, Any]) -> str:
         ways = (info.get("chat_scoring"), info.get("completion_scoring"))
         how = " and ".join(dict.fromkeys(_SCORING[way] for way in ways if way in _SCORING))
         return f"with options scored by {how}" if how and spec != "random" else "with options scored"
-    if role["kind"] == "embed" or spec == "random":
+    if role["kind"] == "embed":
         return ""
+    if spec == "random":
+        return "sampled"
     return f"sampled with {_settings(spec, role['settings']) or 'the default settings'}"
 
 

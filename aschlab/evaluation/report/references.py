@@ -38,7 +38,7 @@ def values_cited(entry: Entry) -> list[Cited]:
     if entry.analysis.censored or entry.analysis.figure == "survival" or (x := x_column(entry)) is None:
         return found
     labels = {as_number(level(row[x])): row[x] for row in rows_of(entry)}
-    for c in cited(entry):
+    for c in sorted(cited(entry), key=lambda c: -(c.reference.n or 0)):  # the lead quotes the first
         for at, value in c.reference.curve or ():
             if at in labels:
                 point = {"value": value, "group": c.reference.group | {x.removeprefix("by."): labels[at]}}

@@ -150,17 +150,19 @@ def latex(table: Table) -> str:
 
     columns = "".join(_alignment(table, index) for index in range(len(table.header)))
     lines = [
-        r"% Needs \usepackage{booktabs}.",
+        r"% Needs \usepackage{booktabs}. With graphicx, a table that is too wide is scaled to fit.",
         r"\begin{table}",
         r"\centering",
         rf"\caption{{{_tex(' '.join([table.caption, *table.notes]))}}}",
+        r"\ifdefined\resizebox\else\long\def\resizebox#1#2#3{#3}\fi",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{columns}}}",
         r"\toprule",
         line([(title, "") for title in table.header]),
         r"\midrule",
         *map(line, table.rows),
         r"\bottomrule",
-        r"\end{tabular}",
+        r"\end{tabular}}",
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"

@@ -45,6 +45,7 @@ def test_each_part_has_its_own_settings_and_a_probe_is_no_scoring(server):
         ],
         models=served(server, temperature=0.7) | {"judge": {"like": "subject", "temperature": 0}},
         measures={"rude": judged | {"show": "words"}},
+        seats={"subject": {"model": "subject", "style": "completion"}},
         repetitions=3,
     )
     result = run(study, "run")
@@ -82,7 +83,7 @@ def test_a_scored_expectation_is_a_probability_under_its_label(server):
         "text": "Well?",
         "choice": ["yes", "no"],
         "show": "words",
-        "read": "auto",
+        "read": "logprobs",
         "save": "a",
     }
     measures = {"m": {"label": "agreement", "value": "{{ a.subject == 'yes' }}"}}

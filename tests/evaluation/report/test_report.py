@@ -49,6 +49,7 @@ def test_a_new_report_removes_its_own_stale_files_and_no_others(report, tmp_path
     report(planted())
     left = {str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*") if path.name != ".written"}
     tables = {f"report-tables/{name}" for name in ("01-mine.csv", "01-usage.csv", "01-usage.tex")}
+    tables |= {f"report-tables/02-checklist.{ending}" for ending in ("csv", "tex")}
     assert left == {"report.html", "report-tables", *tables}
 
 
@@ -101,7 +102,8 @@ def test_different_studies_get_a_radar_and_stand_beside_published_rows(report, t
     ("changes", "notice", "stamp"),
     [
         ({"provenance": {"dry_run": True}}, "were drawn at random", "Dry run"),
-        ({"provenance": {"planned": 50}}, "rest on 20 of 50 trials", "Unfinished run"),
+        ({"provenance": {"planned": 50, "limit": 20}}, "20 of the design&#39;s 50 trials", "Limited run"),
+        ({"status": lambda t: "done" if t["item"] else "unfinished"}, "18 of 20 trials", "Unfinished run"),
     ],
 )
 def test_dry_and_unfinished_runs_are_marked_on_the_page_and_in_every_file(

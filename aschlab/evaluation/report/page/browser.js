@@ -131,7 +131,7 @@ async function showTrial(trial) {
   const facts = [["item", trial.item], ["repetition", trial.repetition], ...Object.entries(trial.cell), ...Object.entries(trial.measures)];
   byId("trial").replaceChildren(make("div", "",
     make("h3", "", Object.assign(make("a", "", `Trial ${trial.id}`), { href: linkTo(trial) }), " ", trial.status !== "done" && make("span", "tag warn", trial.status)),
-    make("div", "tags", facts.map(([name, value]) => value && make("span", "tag", `${name}: ${value}`))),
+    make("div", "tags", facts.map(([name, value]) => value && value !== "mixed" && make("span", "tag", `${name}: ${value}`))),
     [trial.error, record.cut].map((text) => text && make("p", "caution", text)),
     make("div", "controls",
       menu("View as", [["", "Everything"], ...seats], redraw("seat"), viewing.seat),
