@@ -29,6 +29,7 @@ nav:
       - papers/debate.md
       - papers/turing.md
       - papers/avalon.md
+      - papers/classics.md
       - capable-model.md
   - The project:
       - speed.md

@@ -87,6 +87,18 @@ def test_workers_give_the_results_of_one_process_with_their_own_keys_and_no_shar
     assert [request.headers["authorization"] for request in server.requests] == [f"Bearer {KEY}"] * 40
 
 
+def test_groups_seats_from_levels_and_between_give_the_same_on_workers(cluster, tmp_path):
+    ask = {"ask": "agent", "choice": ["oak", "elm"], "rotate": "each", "order": "together", "save": "said"}
+    pairs = {"groups": {"of": "agent", "along": "topology"}, "as": "pair", "steps": [ask]}
+    steps = [{"repeat": 2, "steps": [{"topology": {"networkx": "random_regular_graph", "d": 2}}, pairs]}]
+    who = {size: {"from": list(range(size)), "model": "subject", "view": {"last": 1}} for size in (4, 6)}
+    design = {"factors": {"who": who}, "between": ["who"], "items": [{"id": n} for n in range(4)]}
+    with Loopback(lambda request: "A") as server:
+        study = sketch(steps, {"agent": "{{ who }}"}, models=served(server), **design)
+        alone, shared = run(study, tmp_path / "a"), run(study, tmp_path / "b", scheduler=cluster.address)
+    assert len(alone.trials) == 4 and shared.events.equals(alone.events)
+
+
 def test_the_concurrency_limit_and_the_budget_hold_across_workers(cluster, tmp_path):
     with Loopback(by_seed) as server:
         study = sketch(TALK, models=served(server, concurrency=3), repetitions=20)
