@@ -15,7 +15,9 @@ FOLDER = "study"
 
 _EMBEDDED = re.compile(r"(items|data|factors|conditions|analysis)\b")  # keys whose files become rows
 _DATA = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".xlsx", ".yaml", ".yml")
-_PRIVATE = re.compile(r"api.?key|secret|token|credential|password|(^|/)\.", re.I)
+_PRIVATE = re.compile(
+    r"apikey|(?<![a-z])(?<!answer.)keys?(?![a-z])|secret|token|credential|password|(^|/)\.", re.I
+)
 
 
 def resolved(blueprint: Blueprint) -> dict[str, Any]:
