@@ -110,8 +110,9 @@ def test_an_overflow_in_other_words_ends_its_own_trial(name):
 
 
 def test_a_prompt_that_gets_no_choices_ends_its_trial_and_its_tries_are_counted():
-    found = meet("one-prompt-no-choices", options={"max_calls": 10})
-    assert (found.error, found.statuses, len(found.requests)) == (None, {"done": 7, "invalid": 1}, 10)
+    found = meet("one-prompt-no-choices", options={"max_calls": 11})  # with a probe of the service
+    asked = [request for request in found.requests if not request.is_probe]
+    assert (found.error, found.statuses, len(asked)) == (None, {"done": 7, "invalid": 1}, 10)
     assert list(found.run.calls["cost"][found.run.calls["finish"] == "empty"]) == [0.0001] * 3
 
 
@@ -146,7 +147,7 @@ def test_openrouter_is_held_to_a_factor_and_never_compresses():
         assert request.body["provider"] == {"require_parameters": True}
         assert request.body["plugins"] == [{"id": "context-compression", "enabled": False}]
         assert "seed" not in request.body
-    assert "temperature 1.5" in found.methods
+    assert "temperature 0.0 or 1.5" in found.methods
 
 
 def test_openrouters_provider_and_stated_cost_are_recorded():

@@ -161,11 +161,11 @@ def test_a_folder_of_a_newer_format_is_refused_and_left_untouched(tmp_path):
     run(conformity(RANDOM, items=1), tmp_path)
     manifest = json.loads((tmp_path / "run.json").read_text())
     (tmp_path / "run.json").write_text(json.dumps(manifest | {"format": 99}))
-    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    before = {file: file.read_bytes() for file in tmp_path.rglob("*.*")}
     for opening in (aschlab.open_run, lambda folder: run(conformity(RANDOM, items=1), folder)):
         with pytest.raises(aschlab.InputError, match="newer aschlab"):
             opening(tmp_path)
-    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+    assert {file: file.read_bytes() for file in tmp_path.rglob("*.*")} == before
 
 
 def test_a_full_disk_stops_the_run_and_it_resumes(server, tmp_path, monkeypatch):
