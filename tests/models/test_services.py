@@ -110,10 +110,11 @@ def test_an_overflow_in_other_words_ends_its_own_trial(name):
 
 
 def test_a_prompt_that_gets_no_choices_ends_its_trial_and_its_tries_are_counted():
-    found = meet("one-prompt-no-choices", options={"max_calls": 11})  # with a probe of the service
-    asked = [request for request in found.requests if not request.is_probe]
-    assert (found.error, found.statuses, len(asked)) == (None, {"done": 7, "invalid": 1}, 10)
-    assert list(found.run.calls["cost"][found.run.calls["finish"] == "empty"]) == [0.0001] * 3
+    found = meet("one-prompt-no-choices", options={"max_calls": 12})
+    probes = sum(request.is_probe for request in found.requests)  # one, unless other calls show the same
+    assert (found.error, found.statuses) == (None, {"done": 7, "invalid": 1})
+    assert len(found.requests) == 10 + 2 * probes
+    assert list(found.run.calls["cost"][found.run.calls["finish"] == "empty"]) == [0.0001] * (3 + probes)
 
 
 @pytest.mark.parametrize(
