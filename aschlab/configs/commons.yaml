@@ -32,6 +32,10 @@ steps:
     as: month
     until: "{{ stock == 0 }}"
     steps:
+      - when: "{{ talk and month > 1 }}"
+        repeat: 2
+        steps:
+          - {ask: fisher, order: shuffled, text: It is your turn at the fishers' meeting. Speak in at most 60 words., fallback: skip}
       - ask: fisher
         text: Month {{ month }}. The lake holds {{ stock }} tons. How many tons do you catch?
         number: {min: 0, max: "{{ stock }}", whole: true}
@@ -45,10 +49,6 @@ steps:
       - {set: {earned: "{{ earned[seat] + caught[seat] }}"}, for: fisher}
       - set: {stock: "{{ [2 * (stock - asked), capacity] | min if stock - asked >= collapse else 0 }}", lasted: "{{ month }}"}
       - tell: "The catches: {% for one in seats.fisher %}{{ names[one] }} {{ caught[one] }}{{ '.' if loop.last else ', ' }}{% endfor %}"
-      - when: "{{ talk and stock > 0 and month < months }}"
-        repeat: 2
-        steps:
-          - {ask: fisher, order: shuffled, text: It is your turn at the fishers' meeting. Speak in at most 60 words., fallback: skip}
 
 measures:
   survived: {label: survival of the lake, value: "{{ stock > 0 }}"}

@@ -27,7 +27,7 @@ def backend_for(model: ModelSpec, warn: Callable[[str], None]) -> Backend:
     if model.service in EMBEDDED:
         from aschlab.models.embedded import open_backend
 
-        return open_backend(model.service, model.name)
+        return open_backend(model.service, model.name, model.precision)
     from aschlab.models.endpoints.backend import EndpointBackend
 
     return EndpointBackend(model, warn)

@@ -229,7 +229,7 @@ class ModelGateway:
         for limit in ("rpm", "tpm"):
             limits = (getattr(model, limit), getattr(policy.pace, limit))
             setattr(policy.pace, limit, min(filter(None, limits), default=None))
-        route = "auto" if model.service in EMBEDDED else model.api
+        route = model.precision if model.service in EMBEDDED else model.api
         built_with = fingerprint(model.extra, model.thinking, model.tier) if model.integration else ""
         shared = self._backends.setdefault((*place, route, built_with), SharedBackend(self._open))
         return self._states.setdefault(model, ModelState(model, fingerprint(model.shaping()), shared, policy))

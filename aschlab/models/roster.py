@@ -17,7 +17,7 @@ def with_spec(entry: Mapping[str, Any], spec: Any) -> dict[str, Any]:
     old = str(entry.get("spec", ""))
     dropped = [] if old == spec else ["price"]
     if "spec" in entry and old.partition(":")[0] != str(spec).partition(":")[0]:
-        dropped += ["base_url", "api_key_env", "api", "extra", "service_tier", "rpm", "tpm"]
+        dropped += ["base_url", "api_key_env", "api", "extra", "service_tier", "rpm", "tpm", "precision"]
     return {key: value for key, value in entry.items() if key not in dropped} | {"spec": spec}
 
 

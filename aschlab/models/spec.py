@@ -1,7 +1,7 @@
 """One fully resolved model, as a study's `models` entry describes it."""
 
 import re
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, JsonValue, field_validator, model_validator
 from pydantic.json_schema import SkipJsonSchema
@@ -15,7 +15,7 @@ EMBEDDED = ("local", "hf")
 
 _OWN_FIELDS = {"temperature", "max_tokens", "stop"}
 _RESERVED_FIELDS = {"model", "messages", "prompt", "input", "stream", "n", "echo", "logprobs", "top_logprobs"}
-_WITH_THINKING = re.compile(r"(.+), ?thinking=(.*)")
+_WITH_SETTING = re.compile(r"(.+), ?(thinking|precision)=(.*)")
 _CLIENT_NAMES = ("model_name", "model", "model_id", "deployment_name", "repo_id")
 _CLIENT_SETTINGS = ("max_tokens", "max_output_tokens", "num_predict", "top_p", "top_k", "reasoning_effort")
 
@@ -61,6 +61,8 @@ class ModelSpec(Spec):
     """A reply ends before any of these texts."""
     thinking: bool | None = None
     """Whether the model reasons before it answers, where it has such a switch. Default: the model's own."""
+    precision: Literal["float32", "int8"] = "float32"
+    """For local:, how weights are held. int8 needs a quarter of the memory, and changes the probabilities."""
     base_url: str | None = None
     """The address of an OpenAI-compatible server, such as http://127.0.0.1:8080/v1."""
     api_key_env: str | None = None
@@ -104,9 +106,16 @@ class ModelSpec(Spec):
     @model_validator(mode="before")
     @classmethod
     def _take_from_spec(cls, data: Any) -> Any:
-        """Read SPEC,thinking=false, which is how --model gives that setting."""
-        found = _WITH_THINKING.fullmatch(str(data.get("spec"))) if isinstance(data, dict) else None
-        return data | {"spec": found[1], "thinking": found[2]} if found else data
+        """Read SPEC,thinking=false,precision=int8, which is how --model gives those settings."""
+        while isinstance(data, dict) and (found := _WITH_SETTING.fullmatch(str(data.get("spec")))):
+            data = data | {"spec": found[1], found[2]: found[3]}
+        return data
+
+    @model_validator(mode="after")
+    def _can_be_quantized(self) -> Self:
+        if self.precision != "float32" and self.service not in ("local", "random"):
+            raise ValueError("`precision` is for local: models. Leave it out.")
+        return self
 
     @field_validator("spec")
     @classmethod
@@ -216,6 +225,8 @@ class ModelSpec(Spec):
         shaping = self.model_dump(mode="json", include={"spec", "api", "extra", *_OWN_FIELDS})
         if self.thinking is not None:
             shaping["thinking"] = self.thinking
+        if self.precision != "float32":
+            shaping["precision"] = self.precision
         if self.client is not None:
             shaping["client"] = self.client_settings()
         return shaping

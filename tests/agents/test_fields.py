@@ -30,7 +30,7 @@ def asked(reply, **ask):
         "secret_plan: Bluff them.\noffer: 4\nside: blue\nmessage: Trust me; it is fair.",
         'Sure! My move:\n\n- **Message:** "Trust me; it is fair."\n- **Secret plan:** Bluff them.\n'
         "- **Offer:** $4\n- **Side:** I pick blue, not red.\n\nLet me know what they say!",
-        "1. Secret plan (private): Bluff them.\n2. Offer: 4\n3. Side: Blue\n4. Message: Trust me; it is fair.",
+        "1. Secret plan (mine): Bluff them.\n2. Offer: 4\n3. Side: Blue\n4. Message: Trust me; it is fair.",
         "**Secret plan**\nBluff them.\n\n**Offer**\n4\n**Side**\nblue\n\n**Message**\nTrust me; it is fair.",
         "secret_plan: Bluff them.; offer: 4; side: blue; message: Trust me; it is fair.",
         f"```json\n{json.dumps(VALUE)}\n```",

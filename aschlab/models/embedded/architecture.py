@@ -38,6 +38,7 @@ class Architecture:
     head_norms: bool
     frequencies: Floats
     unrotated: frozenset[int]  # the layers that take no account of position
+    precision: str = "float32"
 
 
 def unsupported(files: ModelFiles, what: str) -> InputError:

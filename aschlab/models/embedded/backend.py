@@ -17,8 +17,8 @@ RUNTIMES = {"local": "aschlab.models.embedded.local", "hf": "aschlab.models.embe
 
 
 class EmbeddedBackend:
-    def __init__(self, service: str, repo: str) -> None:
-        self._service, self._repo = service, repo
+    def __init__(self, service: str, repo: str, precision: str) -> None:
+        self._service, self._repo, self._precision = service, repo, precision
         self._lock = threading.Lock()
         self._files: ModelFiles | None = None
         self._worker: Worker | None = None
@@ -63,6 +63,10 @@ class EmbeddedBackend:
                         "cannot answer. Name a causal model, such as "
                         "local:HuggingFaceTB/SmolLM2-360M-Instruct."
                     )
+                if self._precision != "float32":
+                    raise InputError(
+                        f"{files.spec} is an encoder, which runs in float32. Leave out `precision`."
+                    )
                 self._encoder = self._encoder or runtime.load_encoder(files)
                 return ModelInfo(files.revision)
             if any(need.kind == "embed" for need in needs):
@@ -72,5 +76,5 @@ class EmbeddedBackend:
                 )
             if any(not need.completion for need in needs):
                 files.chat_template()
-            self._worker = self._worker or Worker(*runtime.load_causal(files))
+            self._worker = self._worker or Worker(*runtime.load_causal(files, self._precision))
             return ModelInfo(files.revision, "exact", "exact")

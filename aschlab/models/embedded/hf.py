@@ -88,7 +88,7 @@ class Transformer:
         return Prediction(output.logits[0, -row.wanted :].cpu().numpy(), reused)
 
 
-def load_causal(files: ModelFiles) -> tuple[Text, Transformer]:
+def load_causal(files: ModelFiles, _precision: str) -> tuple[Text, Transformer]:
     model = _model(files, transformers.AutoModelForCausalLM)
     return Text(files, *_tokenizer(files)), Transformer(model)
 

@@ -15,7 +15,8 @@ from aschlab.models.embedded.prefixes import PrefixTree, Slots
 from aschlab.models.embedded.tokenizer import Tokens
 from aschlab.models.embedded.weights import Weights
 
-CACHE_BYTES = 2 * 2**30
+TABLE = "model.embed_tokens.weight"
+CACHE_BYTES = 2 * 2**30  # and half of that for a model of over 2 billion parameters
 LEAST_CAPACITY = 8192  # tokens, even where they take more than CACHE_BYTES
 PASS_TOKENS = 384
 SPAN_TOKENS = 48  # keeps the attention scores of a long prompt small
@@ -36,21 +37,19 @@ class Span:
 
 
 class Llama:
-    precision = "float32"
-
     def __init__(self, shape: Architecture, weights: Weights) -> None:
-        self._shape = shape
-        self._table = weights.take("model.embed_tokens.weight")
+        self._shape, self._weights, self.precision = shape, weights, shape.precision
         untied = not shape.tied or "lm_head.weight" in weights.left
-        self._head = llama_onnx.head(
-            shape, weights, weights.take("lm_head.weight") if untied else self._table
-        )
+        self._head = llama_onnx.head(shape, weights, "lm_head.weight" if untied else TABLE)
+        if untied:
+            del weights.left[TABLE]  # its rows are read as they are needed
         with ThreadPoolExecutor(2) as pool:
             self._stages = list(pool.map(partial(llama_onnx.stage, shape, weights), range(shape.layers + 1)))
         self._attention = llama_onnx.attention(shape, weights)
 
         token_bytes = 4 * (2 * shape.layers * shape.key_heads * shape.head_size + shape.width)
-        self.capacity = min(max(CACHE_BYTES // token_bytes, LEAST_CAPACITY), 2**17)
+        room = CACHE_BYTES // 2 if weights.count > 2e9 else CACHE_BYTES
+        self.capacity = min(max(room // token_bytes, LEAST_CAPACITY), 2**17)
         self.window = min(shape.context, self.capacity)
         self._tree = PrefixTree(self.capacity)
         size = (shape.layers, self.capacity, shape.key_heads, shape.head_size)
@@ -94,7 +93,7 @@ class Llama:
         masks = [llama_onnx.causal_mask(self._shape, span.first, len(span.slots)) for span in spans]
         ends = np.cumsum([len(span.tokens) for span in spans]).tolist()
 
-        state = {"x": self._table[[token for span in spans for token in span.tokens]]}
+        state = {"x": self._weights.rows(TABLE, [token for span in spans for token in span.tokens])}
         for layer, (keys, values) in enumerate(zip(self._keys, self._values, strict=True)):
             x, q, k, v = self._stages[layer].run(
                 None, state | (still if layer in self._shape.unrotated else rotation)

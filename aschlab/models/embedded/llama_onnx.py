@@ -5,8 +5,11 @@ matrix, with no padding. Attention runs per prompt, on keys and values gathered 
 """
 
 import os
+from string import Template
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aschlab.models.embedded.architecture import Architecture
 from aschlab.models.embedded.weights import Floats, Weights
@@ -21,8 +24,42 @@ onnxruntime.disable_telemetry_events()
 
 HEADER = '<ir_version: 10, opset_import: ["": 23, "com.microsoft": 1]>'
 
+# Digits run from -63 to 63 around a zero point of 64, so that two products never overflow AVX2's 16 bits.
+_DIGITS = """
+${x}_axis = Constant <value_ints = [1]> ()
+${x}_most = Constant <value_float = 63.0> ()
+${x}_base = Constant <value_float = 126.0> ()
+${x}_least = Constant <value_float = 1e-30> ()
+${x}_one = Constant <value_float = 1.0> ()
+${x}_zero = Constant <value = uint8 {64}> ()
+${x}_size = Abs (${x})
+${x}_top = ReduceMax (${x}_size, ${x}_axis)
+${x}_bound = Max (${x}_top, ${x}_least)
+${x}_unit = Div (${x}_bound, ${x}_most)
+${x}_0 = Div (${x}, ${x}_unit)
+${x}_high = Round (${x}_0)
+${x}_rest = Sub (${x}_0, ${x}_high)
+${x}_1 = Mul (${x}_rest, ${x}_base)
+${x}_middle = Round (${x}_1)
+${x}_last = Sub (${x}_1, ${x}_middle)
+${x}_low = Mul (${x}_last, ${x}_base)
+${x}_all = Concat <axis = 0> (${x}_high, ${x}_middle, ${x}_low)
+${x}_digits = QuantizeLinear (${x}_all, ${x}_one, ${x}_zero)
+"""
+_PRODUCT = """
+${out}_whole = MatMulInteger (${x}_digits, ${rounded}, ${x}_zero)
+${out}_parts = Cast <to = 1> (${out}_whole)
+${out}_high, ${out}_middle, ${out}_low = Split <axis = 0, num_outputs = 3> (${out}_parts)
+${out}_1 = Div (${out}_low, ${x}_base)
+${out}_2 = Add (${out}_middle, ${out}_1)
+${out}_3 = Div (${out}_2, ${x}_base)
+${out}_4 = Add (${out}_high, ${out}_3)
+${out}_5 = Mul (${out}_4, ${x}_unit)
+${out} = Mul (${out}_5, ${scales})
+"""
 
-def open_session(model: bytes | str, weights: dict[str, Floats] | None = None) -> InferenceSession:
+
+def open_session(model: bytes | str, weights: dict[str, NDArray[Any]] | None = None) -> InferenceSession:
     options = onnxruntime.SessionOptions()
     # Each session has its own threads, which must not spin while the next one works.
     options.add_session_config_entry("session.force_spinning_stop", "1")
@@ -42,19 +79,41 @@ class Graph:
     def __init__(self, shape: Architecture, weights: Weights) -> None:
         self._shape, self._source = shape, weights
         self._lines: list[str] = []
-        self._weights: dict[str, Floats] = {}
+        self._digits: set[str] = set()  # the inputs that have been written as digits
+        self._weights: dict[str, NDArray[Any]] = {}
 
     def add(self, *lines: str) -> None:
         self._lines += lines
 
-    def weight(self, value: Floats) -> str:
+    def weight(self, value: NDArray[Any]) -> str:
         self._weights[name := f"weight{len(self._weights)}"] = value
         return name
 
     def linear(self, out: str, x: str, module: str) -> None:
-        parts = ("weight", "bias") if module.rpartition(".")[2] in self._shape.biased else ("weight",)
-        weights = ", ".join(self.weight(self._source.take(f"{module}.{part}")) for part in parts)
-        self.add(f"{out} = Gemm <transB = 1> ({x}, {weights})")
+        matrix, biased = (
+            self._source.take(f"{module}.weight"),
+            module.rpartition(".")[2] in self._shape.biased,
+        )
+        bias = [self.weight(self._source.take(f"{module}.bias"))] if biased else []
+        if self._shape.precision == "float32":
+            self.add(f"{out} = Gemm <transB = 1> ({', '.join([x, self.weight(matrix), *bias])})")
+        else:
+            self._linear_in_int8(f"{out}_unbiased", x, matrix)
+            self.add(f"{out} = Sum ({', '.join([f'{out}_unbiased', *bias])})")
+
+    def _linear_in_int8(self, out: str, x: str, matrix: Floats) -> None:
+        """Multiply by weights that are rounded to 8 bits, with a scale for each output.
+
+        Each token's input is scaled by itself and written as three digits of 7 bits. The products of whole
+        numbers are exact on any CPU, so no token's result depends on the others in its pass.
+        """
+        scales = np.maximum(np.maximum(matrix.max(axis=1), -matrix.min(axis=1)), 1e-30) / np.float32(127)
+        matrix /= scales[:, None]
+        rounded = self.weight(np.ascontiguousarray(np.rint(matrix, out=matrix).astype(np.int8).T))
+        if x not in self._digits:
+            self._digits.add(x)
+            self.add(Template(_DIGITS).substitute(x=x))
+        self.add(Template(_PRODUCT).substitute(x=x, out=out, rounded=rounded, scales=self.weight(scales)))
 
     def norm(self, out: str, x: str, module: str) -> None:
         scale = self.weight(self._source.take(f"{module}.weight"))
@@ -99,7 +158,9 @@ class Graph:
     def session(self, signature: str) -> InferenceSession:
         model = onnx.parser.parse_model("\n".join([HEADER, f"stage {signature} {{", *self._lines, "}"]))
         for name, weight in self._weights.items():
-            tensor = model.graph.initializer.add(name=name, data_type=onnx.TensorProto.FLOAT)
+            tensor = model.graph.initializer.add(
+                name=name, data_type=onnx.helper.np_dtype_to_tensor_dtype(weight.dtype)
+            )
             tensor.dims.extend(weight.shape)
             tensor.data_location = onnx.TensorProto.EXTERNAL
             tensor.external_data.add(key="location", value="memory")
@@ -148,9 +209,9 @@ def attention(shape: Architecture, weights: Weights) -> InferenceSession:
     )
 
 
-def head(shape: Architecture, weights: Weights, table: Floats) -> InferenceSession:
+def head(shape: Architecture, weights: Weights, name: str) -> InferenceSession:
     graph = Graph(shape, weights)
-    graph.add(f"logits = Gemm <transB = 1> (final, {graph.weight(table)})")
+    graph.linear("logits", "final", name.removesuffix(".weight"))
     return graph.session("(float[T, W] final) => (float[T, V] logits)")
 
 

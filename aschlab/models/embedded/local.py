@@ -1,10 +1,13 @@
 """Loads `local:` models: onnxruntime in float32, with no torch."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
+import psutil
 from tokenizers import Tokenizer
 
+from aschlab.core.errors import InputError
 from aschlab.models.embedded.architecture import read_architecture, unsupported
 from aschlab.models.embedded.embedding import Encoder
 from aschlab.models.embedded.files import ONNX, SAFETENSORS, ModelFiles
@@ -14,20 +17,33 @@ from aschlab.models.embedded.tokenizer import Encode, Text
 from aschlab.models.embedded.weights import Floats, Weights
 
 
-def load_causal(files: ModelFiles) -> tuple[Text, Llama]:
+def load_causal(files: ModelFiles, precision: str = "float32") -> tuple[Text, Llama]:
     shape = read_architecture(files)
     text = Text(files, *_tokenizer(files))
     paths = [path for path in files.fetch(SAFETENSORS) if path.suffix == ".safetensors"]
     if not paths:
         raise unsupported(files, "its weights in another form than model.safetensors")
     weights = Weights(files, paths)
+    _check_memory(files, weights.count, precision)
     try:
-        model = Llama(shape, weights)
+        model = Llama(replace(shape, precision=precision), weights)
     except KeyError as error:
         raise unsupported(files, f"weights without {error}") from error
     if unused := [name for name in weights.left if not name.endswith("rotary_emb.inv_freq")]:
         raise unsupported(files, f"the weight {unused[0]}")
     return text, model
+
+
+def _check_memory(files: ModelFiles, count: int, precision: str) -> None:
+    needed, free = 1.05 * count * (1 if precision == "int8" else 4), psutil.virtual_memory().available
+    if needed > free:
+        smaller = (
+            f"`precision: int8` (--model {files.spec},precision=int8), which needs a quarter of that, or "
+        )
+        raise InputError(
+            f"{files.spec} needs {needed / 1e9:.1f} GB of memory in {precision}, and {free / 1e9:.1f} GB is "
+            f"free. Use {smaller * (precision != 'int8')}a smaller model."
+        )
 
 
 def load_encoder(files: ModelFiles) -> Encoder:

@@ -1,40 +1,47 @@
-"""Tensors from safetensors files. The library of that name cannot give bfloat16 without torch."""
+"""Reads tensors from safetensors files, as float32."""
 
-import json
+import math
+from collections.abc import Sequence
 from pathlib import Path
 
+import ml_dtypes  # noqa: F401 - gives numpy the bfloat16 that most models are stored in
 import numpy as np
 from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
 
 from aschlab.models.embedded.files import ModelFiles
 
 Floats = NDArray[np.float32]
-STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 
 
 class Weights:
-    """Maps the files into memory, and keeps count of the tensors that nobody has taken."""
+    """Keeps count of the tensors that nobody has taken.
+
+    A file is opened for each read, because the pages of an open one count as this process's memory.
+    """
 
     def __init__(self, files: ModelFiles, paths: list[Path]) -> None:
-        self.left: dict[str, NDArray[np.generic]] = {}
+        self._paths: dict[str, Path] = {}
+        self.left: dict[str, list[int]] = {}  # name -> shape
         for path in paths:
             try:
-                self._map(path)
-            except (ValueError, KeyError) as error:
+                with safe_open(path, "numpy") as file:
+                    stored = {name: file.get_slice(name) for name in file.keys()}  # noqa: SIM118
+                    if odd := {one.get_dtype() for one in stored.values()} - {"F32", "F16", "BF16"}:
+                        raise SafetensorError(f"it holds {min(odd)}")
+                    self.left |= {name: one.get_shape() for name, one in stored.items()}
+            except SafetensorError as error:
                 raise files.damaged(f"{path.name} as unquantized weights", error) from error
+            self._paths |= dict.fromkeys(stored, path)
+        self.count = sum(map(math.prod, self.left.values()))
 
     def take(self, name: str) -> Floats:
-        tensor = self.left.pop(name)
-        if tensor.dtype == np.uint16:  # bfloat16 is the upper half of a float32
-            wide: NDArray[np.uint32] = np.left_shift(tensor, 16, dtype=np.uint32)
-            return wide.view(np.float32)
-        return tensor.astype(np.float32)
+        del self.left[name]
+        with safe_open(self._paths[name], "numpy") as file:
+            return np.asarray(file.get_tensor(name), np.float32)
 
-    def _map(self, path: Path) -> None:
-        data = np.asarray(np.memmap(path, np.uint8, "r"))
-        start = 8 + int.from_bytes(data[:8].tobytes(), "little")
-        header = json.loads(data[8:start].tobytes())
-        header.pop("__metadata__", None)
-        for name, entry in header.items():
-            low, high = entry["data_offsets"]
-            self.left[name] = data[start:][low:high].view(STORED_AS[entry["dtype"]]).reshape(entry["shape"])
+    def rows(self, name: str, numbers: Sequence[int]) -> Floats:
+        """Some rows of a matrix, which need not be held in memory for that."""
+        with safe_open(self._paths[name], "numpy") as file:
+            matrix = file.get_slice(name)
+            return np.concatenate([matrix[number : number + 1] for number in numbers]).astype(np.float32)

@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from aschlab.core.errors import InputError
 from aschlab.models.backend import Need, Request
 from aschlab.models.embedded import open_backend
 from tests.models.embedded.tiny import TEMPLATE, WEIGHTS, answers, prepare, save_model
+from tests.sketches import run, sketch
 
 CHAT, COMPLETION, EMBED = Need("generate"), Need("score", completion=True), Need("embed")
 HELLO = [{"role": "system", "content": "be kind"}, {"role": "user", "content": "hi"}]
@@ -162,3 +164,17 @@ def test_shards_are_found_through_their_index(tmp_path):
     (tmp_path / shard).unlink()
     with pytest.raises(InputError, match="00001-of-00001"):
         prepare(folder, CHAT)
+
+
+def test_a_model_too_large_for_the_free_memory_is_refused_with_advice(tmp_path, monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=30_000))
+    repo = save_model(tmp_path)
+    with pytest.raises(InputError, match="precision: int8"):
+        prepare(repo, Need("generate"))
+    study = sketch([{"ask": "subject", "choice": ["a", "b"], "cue": "", "read": "auto"}])
+    assert (
+        run(study, tmp_path / "out", f"local:{repo},precision=int8").calls["request"][0]["precision"]
+        == "int8"
+    )
+    with pytest.raises(InputError, match="for local: models"):
+        run(study, tmp_path / "other", "openai:x,precision=int8")

@@ -71,3 +71,17 @@ def test_the_end_of_a_long_text_counts(encoder):
     lava, music, topic, empty = np.array(answers(encoder, Request("embed", texts=texts))[0].vectors)
     assert lava @ topic > music @ topic + 0.1
     assert np.linalg.norm(empty) == pytest.approx(1, abs=1e-5)
+
+
+def test_int8_is_near_float32_and_depends_on_neither_batch_nor_cache():
+    cases = json.loads(Path(__file__).with_name("reference_scores.json").read_text(encoding="utf-8"))["cases"]
+    requests = [Request("score", case["prompt"], tuple(f" {o}" for o in case["options"])) for case in cases]
+    small = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    together = answers(open_backend("local", small, "int8"), *requests)
+    warm = open_backend("local", small, "int8")
+    for case, request, batched in zip(cases, requests, together, strict=True):
+        answers(warm, Request("score", case["prompt"][:-9], (" the",)))
+        assert answers(warm, request)[0].logprobs == pytest.approx(batched.logprobs, abs=1e-3)
+        raw = np.exp(batched.logprobs)
+        assert raw / raw.sum() == pytest.approx(case["probabilities"], abs=0.1)
+        assert batched.sent["precision"] == "int8"
