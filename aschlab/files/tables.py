@@ -19,7 +19,7 @@ MOST_TITLE_ROWS = 20
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 _SENTENCE = re.compile(r"^[^ ]* .*[.!]$")
 _TOTAL = re.compile(r"(?i)((grand |sub)?totals?|sum|summe|gesamt|totale|totaal|合计|合計|итого):?")
-_UNIT = re.compile(r"[-–%]+|:?-+:?|\(.{1,12}\)|\[.{1,12}\]")
+_UNIT = re.compile(r"[-–%$€£¥]+|:?-+:?|\(.{1,12}\)|\[.{1,12}\]")
 
 
 class Line(NamedTuple):

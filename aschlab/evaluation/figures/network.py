@@ -29,7 +29,7 @@ def topology(networks: Sequence[Network]) -> Sketch:
     directed = False
     for axes, network in zip(canvas.panels(figure, len(networks), across), networks, strict=True):
         edges = {(a, b) for a, heard in network.neighbors.items() for b in heard if a != b}
-        at = _places(list(network.groups), edges)
+        at = places(list(network.groups), edges)
         size = min(15.0, (260 if across < 3 else 200) / len(at))
         both = [(at[a], at[b]) for a, b in sorted(edges) if a < b and (b, a) in edges]
         axes.add_collection(LineCollection(both, colors=GRAY, linewidths=0.7, alpha=0.7))
@@ -65,7 +65,7 @@ def topology(networks: Sequence[Network]) -> Sketch:
     return figure, f"Who hears whose answers, in one trial of each kind of network. {links}"
 
 
-def _places(seats: list[str], edges: set[tuple[str, str]]) -> dict[str, Any]:
+def places(seats: list[str], edges: set[tuple[str, str]]) -> dict[str, Any]:
     """Place seats on a circle in their order, clockwise from the top; a star's hub goes in the middle."""
     links = {frozenset(edge) for edge in edges}
     degrees = Counter(seat for link in links for seat in link)
