@@ -26,12 +26,10 @@ values:
 
 seats:
   adviser:
-    count: "{{ 1 if decided == 'alone' else 0 }}"
-    name: "{{ by_whom }}"
+    from: "{{ advisers | selectattr('name', 'eq', by_whom) }}"
+    name: "{{ me.name }}"
     model: subject
-    profile: >-
-      {{ brief }}{{ '\n' }}{% for one in advisers if one.name == by_whom %}You are {{ one.name }}.
-      {{ one.profile }}{% endfor %}
+    profile: "{{ brief }}\nYou are {{ me.name }}. {{ me.profile }}"
   group:
     count: "{{ 0 if decided == 'alone' else 1 }}"
     name: The group
