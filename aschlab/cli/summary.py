@@ -134,6 +134,8 @@ def _print_estimates(entry: Entry, groups: list[str], number: Number) -> None:
         ),
         "95% interval": lambda row: _interval(row, number),
     }
+    if entry.analysis.rank:
+        columns = {"rank": lambda row: _plain(row["ranked_as"]), **columns}
     if entry.estimates["missing"].any():
         columns["missing"] = lambda row: f"{row['missing']:,}"
     if entry.estimates["worst_low"].notna().any():

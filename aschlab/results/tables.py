@@ -278,6 +278,7 @@ class Run:
         outcome = read_outcome(self.folder, trial)
         empty: dict[str, Any] = {"seats": {}, "neighbors": {}, "events": [], "games": [], "judged": []}
         record = {name: outcome.record[name] for name in empty} if outcome else empty
+        record["rewired"] = outcome.record.get("rewired", []) if outcome else []
         answers = outcome.answers if outcome else []
         return record | {"answers": answers, "calls": list(read_calls(self.folder, trial))}
 

@@ -9,6 +9,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
 import aschlab
+from aschlab.evaluation.figures.network_rounds import course_of
 from aschlab.graphs.mermaid import mermaid
 from aschlab.study.spec import StudySpec
 from tests.loopback import Fail, Loopback
@@ -231,3 +232,15 @@ def test_agreement_that_one_shared_order_could_explain_is_noticed(tmp_path, rota
         if rotate is True
         else (names.mean() > 2 and min(Counter(played.answers["value"]).values()) > 9)
     )
+
+
+def test_the_report_draws_each_round_s_answers_on_that_round_s_network(tmp_path):
+    pairs = in_pairs({"ask": "agent", "scale": [1, 9], "save": "said"})
+    steps = [
+        {"repeat": 3, "as": "n", "steps": [pairs, {"topology": "{{ ['star', 'chain', 'ring'][n - 1] }}"}]}
+    ]
+    played = run(sketch(steps, {"agent": {"count": 4, "script": "{{ n }}"}}, topology="ring"), tmp_path)
+    course = course_of(played.transcript(played.trials["trial"][0]), steps, "")
+    assert [set(moment.answers.values()) for moment in course.moments] == [{1}, {2}, {3}]
+    assert [len(moment.neighbors["agent_1"]) for moment in course.moments] == [2, 3, 1]
+    assert "latest answer (said) over the rounds" in played.report().read_text()

@@ -46,7 +46,7 @@ def course_of(transcript: Mapping[str, Any], steps: Sequence[Any], cell: str) ->
         for name, value in _typed(row) if row["seat"] else ():
             moments, when = found.setdefault(name, {}), _passes(row, steps)
             if when not in moments:
-                later = (one["neighbors"] for one in transcript["rewired"] if one["after"] > position)
+                later = (one["neighbors"] for one in transcript.get("rewired", ()) if one["after"] > position)
                 before = dict(next(reversed(moments.values())).answers) if moments else {}
                 moments[when] = Moment(len(moments) + 1, before, next(later, transcript["neighbors"]))
             moments[when].answers[row["seat"]] = value  # type: ignore[index]
@@ -96,14 +96,13 @@ def over_rounds(courses: Sequence[Course]) -> Sketch:
                 axes.add_collection(
                     LineCollection([(at[a], at[b]) for a, b in sorted(links)], colors=GRAY, linewidths=0.6)
                 )
-            values = [moment.answers.get(seat) for seat in seats]
+            values: list[Any] = [moment.answers.get(seat) for seat in seats]
             fills = [
                 FAINT if one is None else shades.to_rgba(one) if numeric else colors.get(one, GRAY)
                 for one in values
             ]
-            axes.scatter(
-                *np.array(list(at.values())).T, s=min(12, 480 / wide / len(at) * 1.6) ** 2, c=fills, zorder=3
-            )
+            x, y = np.array(list(at.values())).T
+            axes.scatter(x, y, s=min(12, 480 / wide / len(at) * 1.6) ** 2, c=fills, zorder=3)
             cell = f"{course.cell}\n" if len(courses) > 1 and moment.number == 1 else ""
             axes.set_title(f"{cell}Round {moment.number}", loc="center", fontsize=8)
     if numeric:

@@ -18,6 +18,7 @@ from aschlab.evaluation.figures.canvas import Drawing, render
 from aschlab.evaluation.figures.groups import measure_name, quantity, real, restriction
 from aschlab.evaluation.figures.labels import column_name, level, listing, printable
 from aschlab.evaluation.figures.network import topology
+from aschlab.evaluation.figures.network_rounds import over_rounds
 from aschlab.evaluation.figures.radar import radar
 from aschlab.evaluation.figures.select import draw
 from aschlab.evaluation.report.checklist import checklist
@@ -161,6 +162,7 @@ def _section(study: ReportedStudy, samples: list[Sample], exhibits: Exhibits) ->
             f"These runs differ in more than their models: see {listing(differing)} under Methods."
         )
     networks = next((own.networks for own in samples if own.networks), None)
+    courses = next((own.courses for own in samples if own.courses), None)
     return {
         "name": study.name,
         "question": first.get("question") or "",
@@ -179,6 +181,7 @@ def _section(study: ReportedStudy, samples: list[Sample], exhibits: Exhibits) ->
         "entries": [_entry(entry, study, exhibits) for entry in entries],
         "checks": [_checks(run, exhibits) for run in study.runs],
         "topology": exhibits.figure("topology", render(lambda: topology(networks)) if networks else None),
+        "rounds": exhibits.figure("rounds", render(lambda: over_rounds(courses)) if courses else None),
         "methods": [_methods(run, exhibits) for run in study.runs],
     }
 

@@ -102,7 +102,7 @@ def _explained(rows: list[Row]) -> str:
 
 def _estimates(entry: Entry, folded: bool) -> Table:
     rows, rate = rows_of(entry), is_rate(entry)
-    numbers = [("n", _column(rows, "n", _count))]
+    numbers = [("Rank", _column(rows, "ranked_as", _count)), ("n", _column(rows, "n", _count))]
     if any(row["missing"] for row in rows):
         numbers.append(("Missing", _column(rows, "missing", _count)))
     title = quantity(entry).split()[0].capitalize()

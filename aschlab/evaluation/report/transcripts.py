@@ -11,13 +11,14 @@ import pandas as pd
 from aschlab.evaluation.export import plain
 from aschlab.evaluation.figures.labels import column_name, counted, describe, level, listing
 from aschlab.evaluation.figures.network import Network
+from aschlab.evaluation.figures.network_rounds import Course, course_of
 from aschlab.evaluation.report.outcomes import Outcomes
 from aschlab.evaluation.results import Results
 
 MOST_TRIALS = 300
 MOST_INVALID = 10  # more of them, since a fair sample would hide rare failures
 MOST_CALLS = 20_000  # reading and packing them is what takes time
-MOST_NETWORKS = 6
+MOST_NETWORKS, MOST_COURSES = 6, 6
 
 _CALL_KEYS = ("step", "loop", "seat", "module", "attempt", "kind", "model", "reply", "reasoning", "logprobs")
 _GAME_KEYS = ("game", "winner", "roles", "tables")
@@ -28,6 +29,7 @@ class Sample:
     statement: str
     trials: list[dict[str, Any]]
     networks: list[Network]
+    courses: list[Course]
 
 
 def sample(results: Results, budget: int, share: float = 1.0) -> Sample:
@@ -48,6 +50,7 @@ def sample(results: Results, budget: int, share: float = 1.0) -> Sample:
     limit = int(0.95 * budget) // max(min(cells.nunique(), 40), 1)  # so that each cell can have a trial
     shown: list[dict[str, Any]] = []
     networks: dict[tuple[str, ...], Network] = {}
+    courses: dict[tuple[str, ...], Course | None] = {}
     spent = calls = extra = 0
     for index, row in pd.concat([chosen, invalid]).astype(object).iterrows():
         if calls > MOST_CALLS * share and turn[index] > 0:  # type: ignore[call-overload]
@@ -65,8 +68,15 @@ def sample(results: Results, budget: int, share: float = 1.0) -> Sample:
         if transcript.get("neighbors") and not transcript.get("games"):
             groups = {seat: level(about.get("group")) for seat, about in transcript["seats"].items()}
             networks.setdefault(cells[index], Network("", groups, transcript["neighbors"]))  # type: ignore[call-overload]
+            if (cell := cells[index]) not in courses and len(courses) < MOST_COURSES:  # type: ignore[call-overload]
+                courses[cell] = course_of(transcript, results.study.get("steps") or (), ", ".join(cell))
     shown.sort(key=lambda record: record.pop("place"))
-    return Sample(_statement(shown, extra, len(ended), cells.nunique()), shown, _distinct(networks, results))
+    return Sample(
+        _statement(shown, extra, len(ended), cells.nunique()),
+        shown,
+        _distinct(networks, results),
+        [one for _, one in sorted(courses.items()) if one],
+    )
 
 
 def _statement(shown: list[dict[str, Any]], extra: int, ended: int, cells: int) -> str:
