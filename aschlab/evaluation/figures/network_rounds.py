@@ -97,7 +97,7 @@ def over_rounds(courses: Sequence[Course]) -> Sketch:
                     LineCollection([(at[a], at[b]) for a, b in sorted(links)], colors=GRAY, linewidths=0.6)
                 )
             values: list[Any] = [moment.answers.get(seat) for seat in seats]
-            fills = [
+            fills: list[Any] = [
                 FAINT if one is None else shades.to_rgba(one) if numeric else colors.get(one, GRAY)
                 for one in values
             ]
