@@ -1,6 +1,8 @@
 """Measures the engine against a loopback server in its own process, and prints Markdown rows.
 
-    python benchmarks/speed.py [cpu] [throughput] [scale] [journal] [dask] [--inspect PYTHON] [--edsl PYTHON]
+    python benchmarks/speed.py [PART]... [--inspect PYTHON] [--edsl PYTHON]
+
+The parts are commands, cpu, throughput, scale, long, avalon and dask.
 
 --inspect and --edsl name the Python of an environment that holds inspect-ai and openai, or edsl.
 """
@@ -24,6 +26,7 @@ HERE = Path(__file__).absolute().parent
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+    cpu: float
 
 
 def row(work: str, measured: str) -> None:
@@ -31,16 +34,18 @@ def row(work: str, measured: str) -> None:
 
 
 def command(*arguments: object) -> Cost:
-    """The wall time and peak memory of one aschlab command, start-up included."""
+    return python("-m", "aschlab", *arguments)
+
+
+def python(*arguments: object) -> Cost:
+    """The wall time, peak memory and CPU of one process, start-up included."""
     start = time.perf_counter()
     with Path("log").open("w") as log:
-        process = subprocess.Popen(
-            [sys.executable, "-m", "aschlab", *map(str, arguments)], stdout=log, stderr=log
-        )
+        process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=log, stderr=log)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(Path("log").read_text())
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime)
 
 
 def saved(study: dict[str, Any], name: str) -> str:
@@ -60,8 +65,8 @@ def calls_per_second(url: str) -> float:
 
 
 def cpu(url: str, options: argparse.Namespace) -> None:
-    def per_trial(python: str, name: str, count: int) -> float:
-        arguments = [python, str(HERE / "contenders.py"), name, url, str(count)]
+    def per_trial(interpreter: str, name: str, count: int) -> float:
+        arguments = [interpreter, str(HERE / "contenders.py"), name, url, str(count)]
         return 1000 * float(subprocess.check_output(arguments, text=True).split()[-1])
 
     ours, bare = (per_trial(sys.executable, name, options.trials) for name in ("aschlab", "bare"))
@@ -70,8 +75,8 @@ def cpu(url: str, options: argparse.Namespace) -> None:
         f"{ours:.2f} ms; bare loop {bare:.2f} ms: {ours / bare:.2f} x",
     )
     for name in ("inspect", "edsl"):
-        if python := getattr(options, name):
-            theirs = per_trial(python, name, 1000)
+        if interpreter := getattr(options, name):
+            theirs = per_trial(interpreter, name, 1000)
             row(f"The same in {name}, 1,000 trials", f"{theirs:.1f} ms: {theirs / ours:.1f} x as much")
 
 
@@ -92,7 +97,7 @@ def scale(url: str, _: argparse.Namespace) -> None:
         command("run", saved(one_call_study(url, items, offers=11), name), "--concurrency", 64)
         for name, items in (("small", 1_000), ("large", 10_000))
     )
-    for what, unit, first, second in zip(("time", "peak memory"), ("s", "MB"), small, large, strict=True):
+    for what, unit, first, second in zip(("time", "peak memory"), ("s", "MB"), small, large, strict=False):
         row(
             f"11,000 to 110,000 trials: {what}", f"{first:.0f} to {second:.0f} {unit}: {second / first:.2f} x"
         )
@@ -100,22 +105,71 @@ def scale(url: str, _: argparse.Namespace) -> None:
     row("Resuming the finished 110,000", f"{again.seconds:.1f} s: {again.seconds / large.seconds:.1%}")
     report = command("report", "runs/large")
     row("Its report", f"{report.seconds:.0f} s, {report.megabytes:.0f} MB")
-    export = command("export", "runs/large", "--table", "calls", "--output", "calls.parquet")
-    row("Exporting its calls", f"{export.seconds:.0f} s, {export.megabytes:.0f} MB")
+    for ending in ("csv", "parquet"):
+        few, many = (
+            command("export", f"runs/{name}", "--table", "calls", "--output", f"calls.{ending}")
+            for name in ("small", "large")
+        )
+        row(f"Exporting their calls as {ending}: peak memory", grown(few.megabytes, many.megabytes, "MB"))
     row("Its journal", f"{Path('runs/large/journal.sqlite').stat().st_size / 110_000:,.0f} bytes a trial")
 
 
-def journal(url: str, _: argparse.Namespace) -> None:
-    sizes = []
-    for turns in (100, 1000):
-        steps = [{"repeat": turns, "steps": [{"ask": "subject", "text": "Tell me more. " * 50}]}]
-        study = {key: one_call_study(url, 0)[key] for key in ("models", "seats")} | {"steps": steps}
-        command("run", saved(study, f"turns{turns}"))
-        sizes.append(Path(f"runs/turns{turns}/journal.sqlite").stat().st_size / 1024)
-    row(
-        "100 to 1,000 turns in a trial: journal",
-        f"{sizes[0]:.0f} to {sizes[1]:.0f} kB: {sizes[1] / sizes[0]:.1f} x",
+def grown(first: float, second: float, unit: str) -> str:
+    return f"{first:,.0f} to {second:,.0f} {unit}: {second / first:.2f} x"
+
+
+def commands(_url: str, _: argparse.Namespace) -> None:
+    def least(*arguments: object) -> float:
+        return min(python(*arguments).cpu for _ in range(5))
+
+    command("run", "asch", "--model", "random", "--out", "asch")
+    pandas = least("-c", "import pandas")
+    for arguments in (["show", "asch", first_trial("asch")], ["export", "asch"], ["check", "asch"]):
+        cpu = least("-m", "aschlab", *arguments)
+        row(
+            f"`{arguments[0]}`, in CPU over importing pandas",
+            f"{cpu:.2f} s against {pandas:.2f} s: {cpu / pandas:.1f} x",
+        )
+
+
+def first_trial(folder: str) -> str:
+    command("export", folder, "--output", "trials.jsonl")
+    return json.loads(Path("trials.jsonl").read_text().splitlines()[0])["trial"]
+
+
+def long(url: str, _: argparse.Namespace) -> None:
+    found: dict[str, list[float]] = {"run": [], "show": [], "report": [], "journal": []}
+    for rounds in (100, 1000):
+        steps = [{"repeat": rounds, "steps": [{"ask": "talker", "text": "Tell me more. " * 20}]}]
+        seats = {"talker": {"count": 2, "model": "subject"}}
+        study, folder = (
+            {"models": one_call_study(url, 0)["models"], "seats": seats, "steps": steps},
+            f"runs/r{rounds}",
+        )
+        found["run"].append(command("run", saved(study, f"r{rounds}"), "--yes").megabytes)
+        found["show"].append(command("show", folder, first_trial(folder)).megabytes)
+        found["report"].append(command("report", folder).megabytes)
+        found["journal"].append(Path(folder, "journal.sqlite").stat().st_size / 1024)
+    for name, sizes in found.items():
+        what, unit = ("journal", "kB") if name == "journal" else (f"peak memory of `{name}`", "MB")
+        row(f"Two seats, 100 to 1,000 rounds: {what}", grown(*sizes, unit))
+
+
+def avalon(_url: str, _: argparse.Namespace) -> None:
+    arguments = [
+        "avalon/match",
+        "--model",
+        "random",
+        "--set",
+        "game.series=1",
+        "--set",
+        "repetitions=6",
+        "--yes",
+    ]
+    few, many = (
+        command("run", *arguments, "--limit", games, "--out", f"avalon{games}").cpu for games in (2, 12)
     )
+    row("CPU for one more game of avalon/match on `random`", f"{(many - few) / 10:.1f} s")
 
 
 def dask(url: str, _: argparse.Namespace) -> None:
@@ -136,7 +190,7 @@ def dask(url: str, _: argparse.Namespace) -> None:
         row("The whole command", f"{times[0]:.0f} to {times[1]:.0f} s: {times[0] / times[1]:.2f} x")
 
 
-PARTS = {part.__name__: part for part in (cpu, throughput, scale, journal, dask)}
+PARTS = {part.__name__: part for part in (commands, cpu, throughput, scale, long, avalon, dask)}
 
 
 def main() -> None:

@@ -1,13 +1,14 @@
 """The commands that read a run folder: report, show and export."""
 
 from enum import StrEnum
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from aschlab.cli.options import Folder
-from aschlab.cli.terminal import say, warn
+from aschlab.cli.terminal import DRY_RUN, say, warn
 from aschlab.core.errors import InputError, suggest
 
 
@@ -81,14 +82,15 @@ def export(
     output: Annotated[Path | None, typer.Option(help="Default: stdout.")] = None,
 ) -> None:
     """Write one of a run's tables."""
-    from aschlab.cli.summary import DRY_RUN
     from aschlab.evaluation.export import write_table
-    from aschlab.results.tables import TABLES, Run
+    from aschlab.results.tables import CALL_TYPES, TABLES, Run
 
     if table not in TABLES:
         raise InputError(f"There is no table '{table}'. {suggest(table, TABLES)}")
-    frame = getattr(Run(folder), table)
-    if "dry_run" in frame:
+    run = Run(folder)
+    parts = run.calls_in_parts() if table == "calls" else iter([getattr(run, table)])
+    if "dry_run" in (first := next(parts)):
         warn(DRY_RUN)
     ending = output.suffix.lower().removeprefix(".") if output else ""
-    write_table(frame, (format or Format.__members__.get(ending, Format.csv)).value, output)
+    chosen: Any = (format or Format.__members__.get(ending, Format.csv)).value
+    write_table(chain([first], parts) if table == "calls" else first, chosen, output, CALL_TYPES)

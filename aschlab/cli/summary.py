@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from aschlab.cli.terminal import dollars, say, say_table
+from aschlab.cli.terminal import DRY_RUN, dollars, say, say_table
 from aschlab.core.questions import spell
 from aschlab.evaluation.figures.groups import measure_name
 from aschlab.evaluation.report import headline
@@ -16,8 +16,6 @@ from aschlab.evaluation.statistics import Entry
 from aschlab.evaluation.statistics.findings import COEFFICIENTS, LIKENESS, WORDINGS
 from aschlab.evaluation.statistics.frames import labels_in
 from aschlab.results.tables import Run
-
-DRY_RUN = "DRY RUN: the answers are random, from no model. These numbers mean nothing."
 
 _MOST_ROWS = 16
 _MOST_TESTS = 4

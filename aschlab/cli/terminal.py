@@ -15,6 +15,8 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 
+DRY_RUN = "DRY RUN: the answers are random, from no model. These numbers mean nothing."
+
 
 def safe(text: object) -> str:
     """Spell out control characters, which could move the cursor or retitle the window."""

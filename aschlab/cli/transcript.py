@@ -5,15 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from aschlab.cli.summary import DRY_RUN
-from aschlab.cli.terminal import say
+from aschlab.cli.terminal import DRY_RUN, say
 from aschlab.core.errors import InputError, suggest
 from aschlab.core.events import Event, heard_by
 from aschlab.results.tables import Run
 
 
 def print_transcript(run: Run, trial: dict[str, Any], seat: str | None) -> None:
-    record = run.transcript(trial["trial"])
+    record = run.lazy_transcript(trial["trial"])
     seats, events = record["seats"], record["events"]
     if seat is not None and seats and seat not in seats:
         raise InputError(f"This trial has no seat '{seat}'. {suggest(seat, seats)}")

@@ -7,6 +7,8 @@ from typing_extensions import TypedDict
 
 Status = Literal["valid", "refused", "unreadable", "truncated", "fallback"]
 
+SUSPECTED = "suspected"  # the measure that the closing probe adds
+
 # Notes on an attempt that the checks count
 CUT = "The reply was cut off at max_tokens."
 FOR_ANOTHER = "The reply has a line in another seat's name."

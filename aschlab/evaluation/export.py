@@ -3,10 +3,10 @@
 import json
 import math
 import re
+import shutil
 import sys
-import uuid
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, Literal
 
@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from aschlab.core.errors import InputError
+from aschlab.files.writing import replacing
 
 Format = Literal["csv", "jsonl", "parquet"]
 
@@ -26,41 +27,35 @@ _FRAGILE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def write_table(frame: pd.DataFrame, format: Format, output: Path | None) -> None:
-    """Write a table to a file, whole or not at all, or to stdout if `output` is None."""
-    write = {"csv": _write_csv, "jsonl": _write_jsonl, "parquet": _write_parquet}[format]
+def write_table(
+    table: pd.DataFrame | Iterable[pd.DataFrame],
+    format: Format,
+    output: Path | None,
+    types: Mapping[str, str] = {},
+) -> None:
+    """Write a table to a file, whole or not at all, or to stdout if `output` is None.
+
+    It may come in parts. Parquet then needs the `types` of the columns that are not text.
+    """
+
+    def write(file: IO[bytes]) -> None:
+        if format != "parquet":
+            for number, part in enumerate([table] if isinstance(table, pd.DataFrame) else table):
+                _write_csv(part, file, header=not number) if format == "csv" else _write_jsonl(part, file)
+        elif isinstance(table, pd.DataFrame):
+            _write_parquet(table, file)
+        else:
+            _write_parquet_in_parts(table, file, types)
+
     if output is None:
         if format == "parquet" and sys.stdout.isatty():
             raise InputError("Parquet is not text. Name a file with --output.")
         sys.stdout.flush()
-        write(frame, sys.stdout.buffer)
+        write(sys.stdout.buffer)
         sys.stdout.buffer.flush()
     else:
         with replacing(output) as file:
-            write(frame, file)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Open a file that takes the place of `path` only once it is complete."""
-    try:
-        if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
-            with path.open("wb") as file:
-                yield file
-            return
-        target = path.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{uuid.uuid4().hex}.part")
-        try:
-            with draft.open("wb") as file:
-                yield file
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}. Name another place.") from error
+            write(file)
 
 
 def plain(value: Any) -> Any:
@@ -101,7 +96,7 @@ def _csv_cell(value: Any) -> str:
     return '"' + text.replace('"', '""') + '"' if _QUOTED.search(text) else text
 
 
-def _write_csv(frame: pd.DataFrame, file: IO[bytes]) -> None:
+def _write_csv(frame: pd.DataFrame, file: IO[bytes], header: bool) -> None:
     terminal = file.isatty()
 
     def write(cells: Iterable[Any]) -> None:
@@ -110,7 +105,8 @@ def _write_csv(frame: pd.DataFrame, file: IO[bytes]) -> None:
             line = _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", line)
         file.write(f"{line}\n".encode(errors="backslashreplace"))
 
-    write(frame.columns)
+    if header:
+        write(frame.columns)
     for row in _rows(frame):
         write(row)
 
@@ -141,6 +137,35 @@ def _write_parquet(frame: pd.DataFrame, file: IO[bytes]) -> None:
     buffer = pa.BufferOutputStream()  # stdout cannot tell its position, which the writer asks for
     pq.write_table(table.replace_schema_metadata(metadata), buffer)
     file.write(buffer.getvalue())
+
+
+def _write_parquet_in_parts(parts: Iterable[pd.DataFrame], file: IO[bytes], types: Mapping[str, str]) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    def column(name: str, cells: list[Any]) -> Any:
+        kind, values = types.get(name, "string"), [plain(cell) for cell in cells]
+        if kind in ("json", "string"):
+            texts = (one if one is None or kind == "string" else _json(one) for one in values)
+            return pa.array([text and text.encode(errors="backslashreplace") for text in texts], pa.string())
+        inner = pa.type_for_alias(kind.removeprefix("list<").removesuffix(">"))
+        return pa.array(values, pa.list_(inner) if kind.startswith("list") else inner)
+
+    encoded = {
+        b"aschlab.json_columns": json.dumps([name for name in types if types[name] == "json"]).encode()
+    }
+    with tempfile.TemporaryFile() as scratch:  # stdout cannot tell its position, which the writer asks for
+        writer = None
+        for part in parts:
+            table = pa.table(
+                {name: column(name, part[name].tolist()) for name in part.columns}, metadata=encoded
+            )
+            writer = writer or pq.ParquetWriter(scratch, table.schema)
+            writer.write_table(table)
+        if writer:
+            writer.close()
+        scratch.seek(0)
+        shutil.copyfileobj(scratch, file)
 
 
 def _typed(values: list[Any]) -> "pd.Series[Any] | None":

@@ -6,15 +6,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from langsmith import tracing_context
 
 from aschlab.lab.recorded import as_begun
 from aschlab.models.budget import Budget
 from aschlab.models.spec import spec_of
-from aschlab.results.notebook import study_as_html
-from aschlab.results.tables import Run
 from aschlab.runner.dry_run import Forecast, dry_run
 from aschlab.runner.event_loop import run_apart
 from aschlab.runner.progress import Watcher
@@ -22,6 +20,9 @@ from aschlab.runner.runner import Runner, RunOptions
 from aschlab.runner.trials import Graph, TrialPlayer, compile_trial
 from aschlab.study.input_form import input_form
 from aschlab.study.loading import Blueprint, load_blueprint, source_from
+
+if TYPE_CHECKING:
+    from aschlab.results.tables import Run
 
 
 def load(
@@ -47,6 +48,8 @@ class Study:
         return f"<Study {self.name}: {self.blueprint.design.size:,} trials>"
 
     def _repr_html_(self) -> str:
+        from aschlab.results.notebook import study_as_html
+
         return study_as_html(self.blueprint)
 
     def check(self, limit: int | None = None) -> Forecast:
@@ -78,7 +81,7 @@ class Study:
         retry_invalid: bool = False,
         report: bool = True,
         progress: bool | None = None,
-    ) -> Run:
+    ) -> "Run":
         """Play the trials that the folder `out` lacks, and give the results.
 
         Args:
@@ -123,7 +126,7 @@ class Study:
         retry_invalid: bool = False,
         report: bool = True,
         progress: bool | None = None,
-    ) -> Run:
+    ) -> "Run":
         """Do what `run` does, on the caller's event loop."""
         options = RunOptions(
             self._folder(out),
@@ -184,7 +187,9 @@ class Study:
             await runner.run(forecast)
 
 
-def _opened(folder: Path, report: bool) -> Run:
+def _opened(folder: Path, report: bool) -> "Run":
+    from aschlab.results.tables import Run  # which needs pandas, as `check` does not
+
     run = Run(folder)
     if report:
         run.report()

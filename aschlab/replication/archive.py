@@ -15,8 +15,9 @@ import jinja2
 
 from aschlab.core.errors import InputError
 from aschlab.core.version import __version__
-from aschlab.evaluation.export import replacing, write_table
+from aschlab.evaluation.export import write_table
 from aschlab.evaluation.figures.labels import level
+from aschlab.files.writing import replacing
 from aschlab.lab.recorded import recorded_blueprint
 from aschlab.memory.store import FOLDER as MEMORY
 from aschlab.results.journal_reader import copy_journal

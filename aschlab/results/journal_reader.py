@@ -6,6 +6,7 @@ import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -143,6 +144,23 @@ def read_calls(folder: Path, trial: str | None = None) -> Iterator[dict[str, Any
         yield {
             name: value for name, value in call.items() if name not in ("id", "digest", "base", "settings")
         }
+
+
+@dataclass(frozen=True)
+class TrialCalls:
+    """One trial's model calls, read anew each time that they are gone through."""
+
+    folder: Path
+    trial: str
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return read_calls(self.folder, self.trial)
+
+    def __len__(self) -> int:
+        [(count,)] = select(
+            self.folder, f"SELECT count(*) FROM calls WHERE trial = ? AND {_BY_MODEL}", self.trial
+        )
+        return int(count)
 
 
 def read_usage(folder: Path) -> list[dict[str, Any]]:

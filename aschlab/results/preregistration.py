@@ -11,8 +11,8 @@ from typing import Any
 
 from aschlab.core.errors import InputError
 from aschlab.core.version import __version__
-from aschlab.evaluation.export import replacing
 from aschlab.evaluation.spec import Analysis
+from aschlab.files.writing import replacing
 from aschlab.results.origin import is_bundled
 from aschlab.results.plain_data import written
 from aschlab.results.study_copy import code_files, data_files, named_files, resolved

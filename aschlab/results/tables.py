@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from aschlab.core.answers import SUSPECTED
 from aschlab.core.errors import InputError
 from aschlab.core.journal import DiskFull, is_disk_full
-from aschlab.evaluation.measures.spec import SUSPECTED
 from aschlab.evaluation.results import Results
-from aschlab.evaluation.spec import Analysis
 from aschlab.results.journal_codec import unpack
 from aschlab.results.journal_reader import (
+    TrialCalls,
     count_retried,
     read_calls,
     read_design,
@@ -55,6 +55,11 @@ _CALLS = (
     "trial", "step", "loop", "seat", "module", "attempt", "kind", "model", "request", "reply", "reasoning",
     "finish", "logprobs", "served_by", "input_tokens", "output_tokens", "cached_tokens", "cost", "seconds",
 )  # fmt: skip
+CALL_TYPES = {"loop": "list<int64>", "request": "json", "logprobs": "list<double>", "dry_run": "bool"}
+CALL_TYPES |= {name: "int64" for name in _CALLS if name == "attempt" or "tokens" in name}
+CALL_TYPES |= {"cost": "double", "seconds": "double"}
+"""The columns of `calls` that are not text, for a file that is written in parts."""
+_PART_SIZE = 2_000_000
 _USAGE = (
     "model",
     "kind",
@@ -158,9 +163,21 @@ class Run:
     @cached_property
     def calls(self) -> pd.DataFrame:
         """One row per model call that was paid for, with the request as sent."""
-        return self._from_dicts(
-            read_calls(self.folder), _CALLS, [name for name in _CALLS if "tokens" in name]
-        )
+        return self._calls_table(read_calls(self.folder))
+
+    def calls_in_parts(self) -> Iterator[pd.DataFrame]:
+        """The table `calls` a few megabytes at a time, so that a large run fits in memory."""
+        part, size = list[dict[str, Any]](), 0
+        for call in read_calls(self.folder):
+            if size > _PART_SIZE:
+                yield self._calls_table(part)
+                part, size = [], 0
+            part.append(call)
+            size += 1000 + len(str(call["request"])) + len(call["reply"] or "")
+        yield self._calls_table(part)
+
+    def _calls_table(self, calls: Iterable[dict[str, Any]]) -> pd.DataFrame:
+        return self._from_dicts(calls, _CALLS, [name for name in _CALLS if "tokens" in name])
 
     @property
     def estimates(self) -> pd.DataFrame:
@@ -195,7 +212,7 @@ class Run:
     @property
     def labels(self) -> pd.DataFrame:
         """One row per rating that a person gave with `aschlab label`."""
-        return read_labels(self.folder, self.transcript)
+        return read_labels(self.folder, self.lazy_transcript)
 
     def report(self, output: str | Path | None = None) -> Path:
         """Write the HTML report, by default into the run folder, and give its path."""
@@ -236,7 +253,7 @@ class Run:
             measures=self.measures.drop(columns="dry_run", errors="ignore"),
             answers=self.answers.drop(columns="dry_run", errors="ignore"),
             usage=pd.DataFrame(read_usage(self.folder), columns=_USAGE),
-            transcript=self.transcript,
+            transcript=self.lazy_transcript,
             labels=self.labels,
             drawn=self._drawn(),
             roles=read_roles(self.folder, manifest["study"]),
@@ -259,6 +276,8 @@ class Run:
 
     def _drawn(self) -> pd.DataFrame:
         """The entries of `values` that the analysis uses as columns. `a.b` is the key `b` of `a`."""
+        from aschlab.evaluation.spec import Analysis
+
         study = self._manifest["study"]
         entries = map(Analysis.model_validate, study.get("analysis") or ())
         used = {name for entry in entries for _, name in (*entry.columns(), *entry.columns_or_measures())}
@@ -275,12 +294,17 @@ class Run:
 
     def transcript(self, trial: str) -> dict[str, Any]:
         """One trial's `seats`, `neighbors`, `events`, `games`, `judged`, `answers` and `calls`."""
+        record = self.lazy_transcript(trial)
+        return record | {"calls": list(record["calls"])}
+
+    def lazy_transcript(self, trial: str) -> dict[str, Any]:
+        """The same, with calls that are read one by one. Together they grow with the square of the turns."""
         outcome = read_outcome(self.folder, trial)
         empty: dict[str, Any] = {"seats": {}, "neighbors": {}, "events": [], "games": [], "judged": []}
         record = {name: outcome.record[name] for name in empty} if outcome else empty
         record["rewired"] = outcome.record.get("rewired", []) if outcome else []
         answers = outcome.answers if outcome else []
-        return record | {"answers": answers, "calls": list(read_calls(self.folder, trial))}
+        return record | {"answers": answers, "calls": TrialCalls(self.folder, trial)}
 
     def _summary(self, row: Any, names: list[str]) -> tuple[Any, ...] | None:
         """A trial's columns in `trials`, or None if its measures are out of date."""

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from aschlab.core.errors import Mistake, StudyError, dotted
-from aschlab.core.journal import MODEL_KINDS, MemoryJournal
+from aschlab.core.journal import MODEL_KINDS, Call, MemoryJournal
 from aschlab.core.notices import gathering
 from aschlab.core.templates import as_boolean, as_text, render
 from aschlab.graphs.context import Services
@@ -38,6 +38,13 @@ MOST_ODD_ITEMS = 20
 MOST_NOTICES = 10
 ENOUGH_CALLS = 1_000  # no further items are tried after this many calls
 _WORDS = 150  # in a free-text reply, unless max_tokens allows fewer
+
+
+class _Tally(MemoryJournal):
+    """Keeps no requests, which together grow with the square of a conversation's turns."""
+
+    async def record(self, call: Call) -> None:
+        await super().record(replace(call, request={}))
 
 
 class _Played(NamedTuple):
@@ -83,7 +90,7 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
         for number, slot in enumerate(_sample(design, cells)):
             if number >= len(cells) and (gateway.spent.calls > ENOUGH_CALLS or mistakes):
                 break
-            journal = MemoryJournal()
+            journal = _Tally()
             try:
                 outcome = await trials.take(slot, Services(gateway, journal, store, True))
                 played.append(_Played(slot, outcome, journal, {}))
@@ -94,10 +101,10 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
                     break  # every further trial would run up to the same limit
         forecast.warnings += _own_warnings(blueprint, cells)
         if not mistakes:
-            mistakes = question_mistakes(blueprint, cells, Services(gateway, MemoryJournal(), store, True))
+            mistakes = question_mistakes(blueprint, cells, Services(gateway, _Tally(), store, True))
         untils = (getattr(step, "until", False) for _, step in walk(blueprint.spec.steps))
         if most and not mistakes and any(until is not False for until in untils):
-            longest = await _longest(trials, played, Services(gateway, MemoryJournal(), store, True))
+            longest = await _longest(trials, played, Services(gateway, _Tally(), store, True))
     except StudyError as error:
         mistakes += error.mistakes
     finally:
@@ -127,7 +134,7 @@ async def _longest(trials: TrialPlayer, played: list[_Played], services: Service
         if one.slot.cell.id in cells and calls > ENOUGH_CALLS:
             break
         for passes in (services.most_passes, 10, 3):  # loops within loops may take too many steps
-            journal, cut = MemoryJournal(), dict[str, float]()
+            journal, cut = _Tally(), dict[str, float]()
             with suppress(StudyError):  # a study may rely on its `until`
                 endless = replace(services, journal=journal, endless=cut, most_passes=passes)
                 one = _Played(one.slot, await trials.take(one.slot, endless), journal, cut)

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterator
 
+from aschlab.core.answers import SUSPECTED
 from aschlab.core.errors import Mistake, suggest
-from aschlab.evaluation.measures.spec import SUSPECTED, MeasureSpec
+from aschlab.evaluation.measures.spec import MeasureSpec
 from aschlab.evaluation.spec import Analysis, same_label
 from aschlab.study.design import Design
 from aschlab.study.name_checks import loop_names

@@ -7,10 +7,11 @@ from typing import Any
 
 from aschlab.agents.prompting.prompts import DEFAULTS
 from aschlab.agents.spec import SeatSpec
+from aschlab.core.answers import SUSPECTED
 from aschlab.core.errors import Key, Mistake, StudyError, suggest
 from aschlab.core.spec import is_template
 from aschlab.core.templates import CHANCE_NAMES, templates_in, uses
-from aschlab.evaluation.measures.spec import SUSPECTED, MeasureSpec
+from aschlab.evaluation.measures.spec import MeasureSpec
 from aschlab.graphs.steps import MOST_STEPS, Step, walk
 from aschlab.graphs.topology import problem_with
 from aschlab.study.design import Design

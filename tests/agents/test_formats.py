@@ -95,6 +95,11 @@ def test_the_reader_gets_a_doubtful_refusal():
     assert asked(decide, ask, reader="subject")[0]["values"]["said"] == {"subject": "tea"}
 
 
+def test_a_closing_answer_line_outweighs_what_was_mused_before_it():
+    reply = "The answer is: 0 or 100.\n\nThe best answer is 100. On balance, the answer is 0.\n\nAnswer: 0"
+    assert asked(reply, {"number": {}})[0]["values"]["said"] == {"subject": 0}
+
+
 def test_lettered_options_may_differ_by_case_alone():
     state, _ = asked("B. Tt", {"choice": ["TT", "Tt", "tt"], "rotate": False})
     assert state["values"]["said"] == {"subject": "Tt"}

@@ -108,3 +108,21 @@ def test_a_failed_export_leaves_the_earlier_file(tmp_path):
     with pytest.raises(RuntimeError):
         write_table(pd.DataFrame({"a": [Broken()]}), "csv", tmp_path / "t.csv")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("t.csv", "earlier")]
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl", "parquet"])
+def test_a_table_in_parts_holds_what_the_whole_one_does(format, tmp_path):
+    whole = pd.DataFrame(
+        {
+            "reply": column(None, None, "a\nb", ""),
+            "tokens": pd.array([None, None, 3, 4], dtype="Int64"),
+            "request": column({"a": 1}, None, {"b": [2]}, {}),
+        }
+    )
+    types = {"tokens": "int64", "request": "json"}
+    write_table(whole, format, tmp_path / "whole")
+    write_table(iter([whole[:2], whole[2:]]), format, tmp_path / "parts", types)
+    read = (
+        (lambda path: pq.read_table(path).to_pylist()) if format == "parquet" else (lambda p: p.read_bytes())
+    )
+    assert read(tmp_path / "parts") == read(tmp_path / "whole")

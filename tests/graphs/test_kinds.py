@@ -18,6 +18,7 @@ EXAMPLES = {
     "scale": [1, 7],
     "number": {"min": -5, "max": 5},
     "pick": {"from": ["oak", "elm", "ash"], "count": 2},
+    "fields": {"drink": {"choice": ["tea", "coffee"]}, "cups": {"number": {"min": 0, "max": 3}}},
 }
 
 

@@ -60,6 +60,8 @@ def read(
         answer = sole_claim(text, claims, answer, words_of(language)["doubt"])
     if not isinstance(question, Pick):
         answer = with_marks(answer, claims, _bracketed(visible, question, language))
+    if answer is None and not truncated and question.allows(last := _closing_answer(visible, question)):
+        return Reading("valid", last, reason_for(visible, question, []))
     if (answer is None or answer.rank < Rank.CHOSEN) and (refusal := _refusal(visible, language, True)):
         legal = any(isinstance(question, Options) or question.allows(one.value) for one in mentions)
         if not legal or declines_plainly(visible):  # else it is a disclaimer, and an answer may follow
@@ -119,6 +121,13 @@ def _fields(visible: str, question: Fields, language: str) -> dict[str, Any] | N
             return None
         values[name] = found[0]
     return values
+
+
+def _closing_answer(visible: str, question: Typed) -> Any:
+    """The value of a last line "Answer: X", whatever was mused before it, unless another line is like it."""
+    lines = visible.replace("*", "").strip().splitlines()
+    cued = [line.strip() for line in lines if re.match(r"(?i)\W*answer:", line)]
+    return _exactly(cued[0], question) if cued and cued == [lines[-1].strip()] else None
 
 
 def _exactly(visible: str, question: Typed) -> Any:

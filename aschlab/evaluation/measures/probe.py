@@ -2,10 +2,11 @@
 
 import re
 
+from aschlab.core.answers import SUSPECTED
 from aschlab.core.errors import TrialError
 from aschlab.core.questions import Text
 from aschlab.core.templates import as_text
-from aschlab.evaluation.measures.spec import SUSPECTED, ProbeSpec
+from aschlab.evaluation.measures.spec import ProbeSpec
 from aschlab.graphs.ask import SKIP, Asking, put
 from aschlab.graphs.node_context import NodeContext
 

@@ -9,7 +9,6 @@ from aschlab.core.templates import templates_in, uses
 from aschlab.graphs.spec import Asks, Seats
 
 WAYS = ("value", "count", "judge", "similarity", "consistency", "facts")
-SUSPECTED = "suspected"
 
 
 class Consistency(Spec):

@@ -13,7 +13,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from aschlab.evaluation.export import plain, replacing
+from aschlab.evaluation.export import plain
 from aschlab.evaluation.figures.canvas import Drawing, render
 from aschlab.evaluation.figures.groups import measure_name, quantity, real, restriction
 from aschlab.evaluation.figures.labels import column_name, level, listing, printable
@@ -42,6 +42,7 @@ from aschlab.evaluation.report.tabular import from_frame
 from aschlab.evaluation.report.transcripts import Sample, sample
 from aschlab.evaluation.results import Results
 from aschlab.evaluation.statistics.findings import Entry, Findings
+from aschlab.files.writing import replacing
 
 TRANSCRIPT_BYTES = 10_000_000  # half of what an email can carry; figures and tables take far less
 

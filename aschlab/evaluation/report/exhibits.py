@@ -9,9 +9,10 @@ from typing import Any
 
 import pandas as pd
 
-from aschlab.evaluation.export import replacing, write_table
+from aschlab.evaluation.export import write_table
 from aschlab.evaluation.figures.canvas import Drawing
 from aschlab.evaluation.report.tabular import Table, latex
+from aschlab.files.writing import replacing
 
 LEDGER = ".written"
 """Lists our files in a folder, so that the next report removes those and none of the user's."""
