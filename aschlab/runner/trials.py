@@ -113,7 +113,7 @@ class TrialPlayer:
             return _outcome(await self._closing.ainvoke(start, context=services))
         start = set_up(self.blueprint.compiled, services, trial)
         try:
-            return _outcome(await self._whole.ainvoke(start, context=services))
+            return _outcome((await self._whole.ainvoke(start, context=services, version="v2")).value)
         except GraphRecursionError:
             advice = "Check the loops' `until`, or split the work into several trials."
             raise StudyError(

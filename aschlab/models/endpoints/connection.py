@@ -1,6 +1,7 @@
 """One HTTP client to one address, through langchain-openai's client."""
 
 import json
+from functools import cache
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -15,7 +16,7 @@ from aschlab.models.error_classes import Fault, error_in, redact, retry_after
 from aschlab.models.pace import allowances_in
 from aschlab.models.providers import Access, origin
 
-LOST = (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError)
+LOST = (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError, OSError)
 
 _PLAIN_HEADERS = ("accept", "content-type", "user-agent")
 _SHORTEST_REAL_KEY = 12
@@ -36,19 +37,22 @@ class Connection:
         async def key() -> str:
             return "unused"  # a function, or a second, blocking client would be built too
 
+        timeout = httpx2.Timeout(None, connect=20)  # the gateway times the whole call
+        self._http = openai.DefaultAioHttpClient(
+            follow_redirects=False,
+            timeout=timeout,
+            trust_env=not access.loopback,  # no proxy to this machine
+            limits=httpx2.Limits(max_connections=0, keepalive_expiry=4),  # the gateway limits calls
+        )
         self.client: openai.AsyncOpenAI = ChatOpenAI(
             base_url=self._address,
             api_key=key,
             default_query=dict(parse_qsl(parts.query)),
             max_retries=0,
-            timeout=httpx2.Timeout(None, connect=20),  # the gateway times the whole call
+            timeout=timeout,
             openai_proxy=None,
             http_socket_options=(),
-            http_async_client=openai.DefaultAioHttpClient(
-                follow_redirects=False,
-                trust_env=not access.loopback,  # no proxy to this machine
-                limits=httpx2.Limits(max_connections=0, keepalive_expiry=4),  # the gateway limits calls
-            ),
+            http_async_client=self._http,
         ).root_async_client.with_options(api_key=access.key or "unused")
         # The client takes headers from OPENAI_* variables, and those are for OpenAI only.
         self.headers: dict[str, Any] = {
@@ -57,26 +61,34 @@ class Connection:
             if name.lower() not in _PLAIN_HEADERS and (not own_settings or name.startswith("X-Stainless"))
         }
         self.headers["Authorization"] = access.authorization or openai.Omit()
+        sent = httpx2.Headers(self._http.headers)
+        for name, value in {**self.client.default_headers, **self.headers}.items():
+            if isinstance(value, str):
+                sent[name] = value
+            else:
+                sent.pop(name, None)
+        self._sent = sent
+        self._url = cache(
+            lambda path: httpx2.URL(self._address + path, params=self.client.default_query or None)
+        )
 
     async def post(
         self, path: str, body: dict[str, Any]
     ) -> tuple[dict[str, Any] | Fault, dict[str, Allowance]]:
         """The reply's JSON or the service's error, and its limits. Raises `Transient` if none arrived."""
         failure: Exception
+        # The client's typed requests and responses cost four times the CPU, and drop fields that we keep.
+        request = httpx2.Request(
+            "POST", self._url(path), headers=self._sent, content=json.dumps(body).encode()
+        )
         try:
-            # Chat messages and typed responses would cost three times the CPU, and drop fields that we keep.
-            response = await self.client.post(
-                self._address + path,
-                cast_to=httpx2.Response,
-                content=json.dumps(body).encode(),
-                options={"headers": self.headers},
-            )
-        except openai.APIStatusError as error:
-            failure = self.fault(error.response)
+            response = await self._http.send(request)
         except LOST as error:
             failure = self.lost(error)
         else:
-            return self._read(response), allowances_in(response.headers)
+            if response.is_success:
+                return self._read(response), allowances_in(response.headers)
+            failure = self.fault(response)
         if isinstance(failure, Fault):
             return failure, failure.allowances
         raise failure  # out here, so that it carries no exception that holds the key
