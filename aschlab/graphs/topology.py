@@ -29,6 +29,7 @@ _EXPONENTIAL = (
     "dorogovtsev_goltsev_mendes_graph",
     "sudoku_graph",
 )
+_NO_SIZES = ("seed", "tries", "max_iters", "max_tries")
 
 
 def neighbors_in(
@@ -102,10 +103,7 @@ def _generated(topology: dict[str, Any], size: int, seed: int) -> "Graph":
     takes = inspect.signature(generator).parameters
     n = range(size) if name == "star_graph" else size  # its number counts the leaves alone
     supplied = {key: value for key, value in {"n": n, "seed": seed}.items() if key in takes}
-    if type(asked := arguments.get("n")) is int and asked > size and name not in _EXPONENTIAL:
-        raise _mistake(f"`n` is {asked:,}, but the trial has {size} seats.", "Leave `n` out.")
-    if name in _EXPONENTIAL and arguments.get("n", size) not in range(8):
-        raise _mistake(f"The `n` of {name} is not its number of nodes.", "Give `n` yourself, at most 7.")
+    _check_sizes(name, arguments, size)
     try:
         graph = generator(**(supplied | arguments))
     except Exception as error:  # a generator can raise anything at arguments that it does not expect
@@ -113,6 +111,20 @@ def _generated(topology: dict[str, Any], size: int, seed: int) -> "Graph":
     if not isinstance(graph, nx.Graph):
         raise _mistake(f"{name} does not give a graph.")
     return graph
+
+
+def _check_sizes(name: str, arguments: dict[str, Any], size: int) -> None:
+    """Refuse a graph that is far too large before networkx spends minutes on building it."""
+    if name in _EXPONENTIAL and arguments.get("n", size) not in range(8):
+        raise _mistake(f"The `n` of {name} is not its number of nodes.", "Give `n` yourself, at most 7.")
+    for key, value in arguments.items():
+        most = size if key == "n" else size * size  # others may count edges
+        for asked in value if isinstance(value, list) else [value]:
+            if type(asked) is int and asked > most and key not in _NO_SIZES:
+                raise _mistake(f"`{key}` is {asked:,}, but the trial has {size} seats.", "Make it fit them.")
+    branches, height = arguments.get("r"), arguments.get("h")
+    if name == "balanced_tree" and type(branches) is type(height) is int and branches**height > size:
+        raise _mistake(f"That tree has more leaves than the trial has seats ({size}).", "Lower `r` or `h`.")
 
 
 def _by_name(graph: "Graph", seats: list[str]) -> dict[str, list[str]]:

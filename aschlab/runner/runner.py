@@ -34,6 +34,9 @@ if TYPE_CHECKING:
     from aschlab.runner.dask.driver import Cluster
 
 
+_TRIALS_FOR_WORKERS = 10_000  # the smallest run on an endpoint that they were measured to speed up
+
+
 @dataclass(frozen=True)
 class RunOptions:
     out: Path
@@ -103,6 +106,12 @@ class Runner:
         if forecast.seats_a_person and (options.on_dask or options.batch):
             how = "in batches" if options.batch else "on Dask"
             raise InputError(f"A person answers at this terminal, so the study cannot run {how}.")
+        embedded = any(not (one.is_remote or one.is_random) for one in forecast.needs)
+        if options.workers and not embedded and self._planned() < _TRIALS_FOR_WORKERS:
+            self.watcher.warn(
+                "Workers won't help a run of this size: they take seconds to start, and every call still "
+                "passes through this process. For more calls at once, raise --concurrency."
+            )
         direct = sorted({one.spec for one in forecast.needs if one.is_remote and not one.takes_batches})
         if options.batch and direct:
             said = f"--batch is for `openai:` models, so not for {', '.join(direct)}"

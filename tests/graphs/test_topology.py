@@ -22,6 +22,7 @@ def neighbors(topology, count=4, **given):
         ({"edges": [[2, 3], [0, 1]]}, ["2", "1", "4", "3"]),
         ({"networkx": "path_graph"}, ["2", "13", "24", "3"]),
         ({"networkx": "star_graph"}, ["234", "1", "1", "1"]),
+        ({"networkx": "gnm_random_graph", "m": 6, "seed": 2024}, ["234", "134", "124", "123"]),
     ],
 )
 def test_each_form_gives_the_hearers_that_it_names(topology, expected):
@@ -52,6 +53,10 @@ def test_a_topology_can_be_a_factor():
         ("rng", "Did you mean 'ring'"),
         ({"edges": [["p_1", "p_9"]]}, "no seat"),
         ({"networkx": "petersen_graph"}, "10 nodes, but the trial has 4 seats"),
+        ({"networkx": "complete_graph", "n": 100_000}, "`n` is 100,000, but the trial has 4 seats"),
+        ({"networkx": "grid_2d_graph", "m": 10**6, "n": 2}, "`m` is 1,000,000"),
+        ({"networkx": "grid_graph", "dim": [10**4, 10**4]}, "`dim` is 10,000"),
+        ({"networkx": "balanced_tree", "r": 10, "h": 10}, "more leaves"),
         ({"networkx": "write_graphml"}, "no generator"),
     ],
 )

@@ -166,8 +166,9 @@ def test_killing_a_worker_repeats_only_its_calls_in_flight_and_duplicates_no_tri
     assert len(server.requests) <= 120 + 2 * 4  # those being asked, and those on their way to the journal
 
 
-def test_local_workers_are_started_and_ended_with_the_run(tmp_path):
+def test_local_workers_are_started_and_ended_with_the_run(tmp_path, caplog):
     with Loopback(planted) as server:
         result = run(conformity(served(server)), tmp_path, workers=1)
     assert list(result.estimates["estimate"]) == pytest.approx([0.1, 0.7])
     assert len(server.requests) == 40
+    assert "Workers won't help" in caplog.text
