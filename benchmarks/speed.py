@@ -69,7 +69,10 @@ def cpu(url: str, options: argparse.Namespace) -> None:
         arguments = [interpreter, str(HERE / "contenders.py"), name, url, str(count)]
         return 1000 * float(subprocess.check_output(arguments, text=True).split()[-1])
 
-    ours, bare = (per_trial(sys.executable, name, options.trials) for name in ("aschlab", "bare"))
+    turns = [
+        [per_trial(sys.executable, name, options.trials) for name in ("aschlab", "bare")] for _ in range(3)
+    ]
+    ours, bare = map(min, zip(*turns, strict=True))
     row(
         f"CPU per trial, {options.trials:,} trials",
         f"{ours:.2f} ms; bare loop {bare:.2f} ms: {ours / bare:.2f} x",
