@@ -73,6 +73,7 @@ class Answer:
     reason: str = ""
     named: tuple[Any, ...] = ()  # what a pick of the wrong size did choose
     mind: Mapping[str, Any] | None = None  # plain data to keep for the seat's next turn
+    unanswered: Literal["end", "go_on"] | None = None  # what follows where a person gave no answer
 
     @property
     def status(self) -> Status:

@@ -14,6 +14,7 @@ from aschlab.cli.power import power
 from aschlab.cli.replication import freeze, pack, replay
 from aschlab.cli.report import export, report, show
 from aschlab.cli.run import run
+from aschlab.cli.serve import serve
 from aschlab.cli.strategies import strategies
 from aschlab.cli.studies import check, graph, list_studies, new
 from aschlab.cli.studio import studio
@@ -76,6 +77,7 @@ def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "run": run,
+    "serve": serve,
     "check": check,
     "list": list_studies,
     "new": new,

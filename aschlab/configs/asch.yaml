@@ -40,6 +40,10 @@ steps:
     read: auto
     save: answer
 
+people:  # for `aschlab serve asch --people subject`
+  instructions: You will answer ten easy questions. Others may answer before you do.
+  items: 10
+
 measures:
   wrong: {label: wrong answers, value: "{{ answer.subject == item.wrong }}"}
 

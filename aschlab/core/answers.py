@@ -5,7 +5,7 @@ from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-Status = Literal["valid", "refused", "unreadable", "truncated", "fallback"]
+Status = Literal["valid", "refused", "unreadable", "truncated", "fallback", "timed_out", "absent"]
 
 # Notes on an attempt that the checks count
 CUT = "The reply was cut off at max_tokens."
@@ -34,3 +34,5 @@ class Attempt(TypedDict):
     probabilities: NotRequired[list[float]]  # normalized, in the same order
     validity: NotRequired[float]  # the options' raw probabilities, summed
     note: NotRequired[str]
+    person: NotRequired[str]  # who sat in the seat, in a browser
+    player: NotRequired[str]  # where another than the seat's own player answered

@@ -8,7 +8,10 @@ from typing import Literal
 Key = tuple[str | int, ...]
 """The path to a value in a study, such as ("steps", 0, "ask")."""
 
-Cause = Literal["refused", "unreadable", "truncated", "unscored", "overflow", "missing", "rejected", "other"]
+Cause = Literal[
+    "refused", "unreadable", "truncated", "unscored", "overflow", "missing", "rejected", "timed_out",
+    "absent", "other",
+]  # fmt: skip
 """Why a trial ended invalid. Code decides by this, and never by an error's text, which may quote a reply."""
 
 

@@ -60,7 +60,11 @@ async def put(node: NodeContext, asking: Asking) -> dict[str, Answer]:
     answers: dict[str, Answer] = {}
     for batch in [seats] if asking.together else [[seat] for seat in seats]:
         turns = [turn_for(node, asking, seat) for seat in batch]
+        if room := node.services.room:
+            room.follow(node)
         given = await all_of(_answer(node, asking, turn) for turn in turns)
+        if room:
+            await room.pace(node, turns, given)
         settled = [settle(node, asking, turn, answer) for turn, answer in zip(turns, given, strict=True)]
         for turn, answer in zip(turns, settled, strict=True):
             if usable(turn, answer):
@@ -118,7 +122,9 @@ def settle(node: NodeContext, asking: Asking, turn: Turn, answer: Answer) -> Ans
         if kept.get("note") == CUT and not last["value"].endswith(kept["value"]):
             del kept["note"]  # the cut came after the part that counts
         answer = replace(answer, attempts=[*earlier, kept])
-    if answer.status != "valid" and asking.fallback:
+    if answer.unanswered == "go_on" and node.game is None:  # no value stands in for a person's answer
+        asking = replace(asking, fallback=lambda *_: SKIP)
+    if answer.status != "valid" and asking.fallback and answer.unanswered != "end":
         value = asking.fallback(turn, answer)
         stand_in = Attempt(status="fallback", value=None, reply=None, read="fallback")
         stand_in.update({"note": "skipped"} if value is SKIP else {"value": value})
@@ -147,6 +153,8 @@ def usable(turn: Turn, answer: Answer) -> bool:
     who = turn.seat["id"] or "the judge"
     reply = f" Its reply: {as_text(last['reply'])[:120]!r}." if last["reply"] is not None else ""
     problem = f"At {turn.caller.key.step}, the answer of {who} was {answer.status}."
+    if answer.unanswered:
+        problem = f"At {turn.caller.key.step}, {who} gave no answer."
     unscored = last["read"] == "logprobs" and answer.status == "unreadable"
     raise InvalidAnswer(
         f"{problem}{reply} {last.get('note', '')}".strip(), "unscored" if unscored else answer.status

@@ -31,11 +31,15 @@ def make_node(study: CompiledStudy, step: str, work: Work, *, draws: Runnable[An
         if state["status"] == "invalid":
             return {}
         node = NodeContext(study, await services(state, runtime), state, step)
+        if room := node.services.room:
+            room.follow(node)
         try:
             await work(node)
         except TrialError as error:
             node.change(status="invalid", error=str(error), cause=error.cause)
-        if "events" in node.update and node.group is None:
+        if room:
+            room.follow(node)
+        elif "events" in node.update and node.group is None:
             await follow(node.services.gateway, state["trial"]["id"], node.state["events"])
         return node.update
 

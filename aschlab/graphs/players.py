@@ -34,7 +34,7 @@ async def answer_turn(
         case "bot":
             return bot(turn)
         case "human":
-            return await answer_by_person(turn)
+            return await answer_by_person(turn, node.services.room)
         case "autogen":
             module = await asyncio.to_thread(import_module, "aschlab.agents.autogen.seat")
             answer: Answer = await module.answer_by_autogen(turn)

@@ -53,6 +53,11 @@ def make_seat(node: NodeContext, seat: str, group: str, names: dict[str, str], *
         validated(
             SeatSpec, {"model": spec.model, "script": spec.script, "recorded": spec.recorded} | made, key
         )
+    if named := [one for one in (seat, bound.get("role"), group) if one in node.study.people]:
+        own = {"human": True, "named": named[0]}
+        return Seat(
+            id=seat, group=group, name=names[seat], player="human", model=None, profile=profile, settings=own
+        )
     return Seat(
         id=seat,
         group=group,

@@ -20,7 +20,7 @@ from aschlab.evaluation.figures.labels import level
 from aschlab.lab.recorded import recorded_blueprint
 from aschlab.memory.store import FOLDER as MEMORY
 from aschlab.results.journal_reader import copy_journal
-from aschlab.results.manifest import MANIFEST, read_manifest, write_manifest
+from aschlab.results.manifest import MANIFEST, PARTICIPANTS, read_manifest, write_manifest
 from aschlab.results.origin import NO_FILE
 from aschlab.results.preregistration import FROZEN
 from aschlab.results.study_copy import FOLDER as STUDY
@@ -31,7 +31,7 @@ PACKAGE = "package.json"
 TABLES = "tables"
 CHECKED = ("trials", "measures", "estimates", "contrasts", "tests", "coefficients", "likeness", "wordings")
 
-_KEPT = (STUDY, MEMORY, FROZEN, "labels.jsonl")
+_KEPT = (STUDY, MEMORY, FROZEN, "labels.jsonl", PARTICIPANTS)
 
 
 def pack(folder: Path, output: Path) -> list[str]:

@@ -9,6 +9,7 @@ from aschlab.core.errors import InputError
 FORMAT = 1
 MANIFEST = "run.json"
 JOURNAL = "journal.sqlite"
+PARTICIPANTS = "participants.jsonl"  # only where people played in browsers
 
 
 def runs_in(folder: Path) -> list[Path]:

@@ -20,7 +20,7 @@ from aschlab.models.gateway import ModelGateway
 from aschlab.results.folder import OpenFolder
 from aschlab.results.journal_reader import read_versions
 from aschlab.results.journal_writer import JournalFile
-from aschlab.results.manifest import JOURNAL
+from aschlab.results.manifest import JOURNAL, PARTICIPANTS
 from aschlab.runner.dry_run import Forecast
 from aschlab.runner.event_loop import collecting_rarely
 from aschlab.runner.progress import Tally, Watcher
@@ -100,6 +100,10 @@ class Runner:
 
     def _check_options(self) -> None:
         options, forecast = self.options, self._forecast
+        if (options.out / PARTICIPANTS).exists() and not options.measure_only:
+            raise InputError(
+                f"People played {options.out} in browsers. To go on: aschlab serve {options.out}"
+            )
         if forecast.seats_a_person and (options.on_dask or options.batch):
             how = "in batches" if options.batch else "on Dask"
             raise InputError(f"A person answers at this terminal, so the study cannot run {how}.")

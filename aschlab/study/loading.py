@@ -127,6 +127,7 @@ class _Assembly:
         design = Design(cells, items, spec.repetitions, spec.seed, spec.between) if cells and items else None
         variants = list(self._seat_variants(cells or []))
         self.mistakes += mistakes_in(spec, design, factors, variants)
+        self.mistakes += spec.people.mistakes(spec.models)
         library = self._library()
         give_notices(spec, design)
         objects = dict(self._objects(variants))
@@ -161,6 +162,7 @@ class _Assembly:
             objects=objects,
             run_folders={group: self._run_folders(group) for group in spec.seats},
             networks=networks,
+            people=spec.people.seats,
         )
         if spec.game and not any(one.key == ("game", "rules") for one in self.mistakes):
             self.mistakes += self.attempt(game_mistakes, compiled) or []

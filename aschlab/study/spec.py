@@ -13,6 +13,7 @@ from aschlab.graphs.games.spec import GameSpec
 from aschlab.graphs.steps import AnyStep
 from aschlab.models.spec import ModelSpec
 from aschlab.study.assignment import Between
+from aschlab.study.people_spec import PeopleSpec
 
 
 def _described(*types: str) -> Any:
@@ -91,6 +92,8 @@ class StudySpec(Spec):
     analysis: list[Analysis] = Field(default_factory=list)
     warnings: list[WarningSpec] = Field(default_factory=list)
     """Shown before a run and in its report."""
+    people: PeopleSpec = Field(default_factory=PeopleSpec)
+    """How people take part under `aschlab serve`."""
 
     @model_validator(mode="after")
     def _has_steps_or_a_game(self) -> Self:

@@ -1,4 +1,4 @@
-"""A person in a seat: at the terminal during a run, and through an interrupt in a graph of one's own."""
+"""A person in a seat: at the terminal, in a browser, or through an interrupt in a graph of one's own."""
 
 from aschlab.agents.human.answers import answer_by_person
 from aschlab.agents.human.screen import follow, require_terminal

@@ -6,6 +6,7 @@ from typing import Any
 from langgraph.types import interrupt
 
 from aschlab.agents.answering import attempt_of
+from aschlab.agents.human.browser import KIND, REVEALED, Browsers, answer_from_browser
 from aschlab.agents.human.screen import screen_of
 from aschlab.agents.prompting.cues import shown_options, worded
 from aschlab.agents.prompting.views import line
@@ -16,12 +17,13 @@ from aschlab.core.questions import Options, Text
 from aschlab.core.reading import read
 from aschlab.core.templates import as_text
 
-REVEALED = "The hidden options were shown after an answer that matched none of them."
 
-
-async def answer_by_person(turn: Turn) -> Answer:
+async def answer_by_person(turn: Turn, browsers: Browsers | None = None) -> Answer:
     outside_a_run = isinstance(turn.caller.journal, MemoryJournal)
-    given = _by_interrupt(turn) if outside_a_run else await _at_the_terminal(turn)
+    record = {"typed": _by_interrupt(turn)} if outside_a_run else await _journaled(turn, browsers)
+    if "typed" not in record:
+        return await answer_from_browser(turn, record)
+    given = record["typed"]
     readings = [_read(turn, one) for one in given]
     attempts = [attempt_of(turn, *pair, "human") for pair in zip(readings, map(as_text, given), strict=True)]
     if len(given) > 1 and _is_hidden(turn):
@@ -47,8 +49,8 @@ def _by_interrupt(turn: Turn) -> list[Any]:
     return given
 
 
-async def _at_the_terminal(turn: Turn) -> list[Any]:
-    async def produce() -> dict[str, Any]:
+async def _journaled(turn: Turn, browsers: Browsers | None) -> dict[str, Any]:
+    async def at_the_terminal() -> dict[str, Any]:
         typed: list[str] = []
         async with screen_of(turn.caller.gateway).seating(turn) as screen:
             while not typed or _read(turn, typed[-1]).status != "valid":
@@ -59,7 +61,9 @@ async def _at_the_terminal(turn: Turn) -> list[Any]:
 
     heard = [line(turn, event) for event in turn.view]
     request = {"profile": turn.seat["profile"], "heard": heard, "question": repr(turn.question)}
-    return list((await turn.caller.remember("human", request, produce))["typed"])
+    if browsers:
+        return await browsers.ask(turn, request)
+    return await turn.caller.remember(KIND, request, at_the_terminal)
 
 
 def _question(turn: Turn, *, again: bool) -> str:

@@ -1,0 +1,1 @@
+"""Serves a study to people in their browsers."""

@@ -1,0 +1,92 @@
+// The controls for each answer type. Each gives its element, and `get` and `set` for its value.
+import { h, hint } from "./elements.js";
+
+let made = 0;
+
+export function control(spec, title) {
+  return KINDS[spec.kind](spec, title, `control-${++made}`);
+}
+
+function boxes(type, name, labels) {
+  const inputs = labels.map(() => h("input", { type, name, required: type === "radio" }));
+  const rows = labels.map((label, at) => h("label", { className: "option" }, inputs[at], label));
+  return [inputs, rows];
+}
+
+const words = (text) => h("span", { dir: "auto" }, text);
+const group = (title, ...children) => h("fieldset", {}, h("legend", {}, title), ...children);
+
+function oneOf(element, inputs, first) {
+  return {
+    element,
+    get: () => {
+      const at = inputs.findIndex((input) => input.checked);
+      return at < 0 ? null : first + at;
+    },
+    set: (value) => inputs.forEach((input, at) => (input.checked = first + at === value)),
+  };
+}
+
+function typed(input, title, help) {
+  return {
+    element: h("div", { className: "field" }, h("label", { htmlFor: input.id }, title), help && hint(help), input),
+    get: () => input.value,
+    set: (value) => (input.value = typeof value === "string" ? value : ""),
+  };
+}
+
+const KINDS = {
+  choice(spec, title, name) {
+    const [inputs, rows] = boxes("radio", name, spec.options.map(words));
+    return oneOf(group(title, rows), inputs, 0);
+  },
+
+  pick(spec, title, name) {
+    const [inputs, rows] = boxes("checkbox", name, spec.options.map(words));
+    return {
+      element: group(title, hint(`Choose ${spec.count}.`), rows),
+      get: () => inputs.flatMap((input, at) => (input.checked ? [at] : [])),
+      set: (value) => inputs.forEach((input, at) => (input.checked = Array.isArray(value) && value.includes(at))),
+    };
+  },
+
+  scale(spec, title, name) {
+    const points = Array.from({ length: spec.max - spec.min + 1 }, (_, at) => spec.min + at);
+    const labels = points.map((point) =>
+      h("span", {}, h("b", {}, String(point)), spec.labels[point] && h("small", {}, ` ${spec.labels[point]}`)),
+    );
+    const [inputs, rows] = boxes("radio", name, labels);
+    const layout = Object.keys(spec.labels).length ? "scale labeled" : "scale";
+    return oneOf(group(title, h("div", { className: layout }, rows)), inputs, spec.min);
+  },
+
+  number(spec, title, id) {
+    const input = h("input", { id, type: "number", required: true, step: "any" });
+    if (spec.min !== null) input.min = spec.min;
+    if (spec.max !== null) input.max = spec.max;
+    const range =
+      spec.min === null
+        ? spec.max === null ? "" : ` of at most ${spec.max}`
+        : spec.max === null ? ` of at least ${spec.min}` : ` from ${spec.min} to ${spec.max}`;
+    const labels = Object.entries(spec.labels ?? {}).map(([point, text]) => ` ${point} = ${text}.`);
+    return typed(input, title, `A ${spec.whole ? "whole " : ""}number${range}.${labels.join("")}`);
+  },
+
+  text(spec, title, id) {
+    const input = spec.long ? h("textarea", { rows: 3 }) : h("input", { type: "text", autocomplete: "off" });
+    Object.assign(input, { id, required: !spec.optional, maxLength: spec.most, dir: "auto" });
+    return typed(input, title, spec.wanted && `Give ${spec.wanted}.`);
+  },
+
+  fields(spec) {
+    const parts = spec.fields.map((field) => {
+      const title = field.name[0].toUpperCase() + field.name.slice(1).replaceAll("_", " ");
+      return [field.name, control(field, field.heard ? `${title} (others may see this)` : title)];
+    });
+    return {
+      element: h("div", {}, parts.map(([, part]) => part.element)),
+      get: () => Object.fromEntries(parts.map(([name, part]) => [name, part.get()])),
+      set: (value) => parts.forEach(([name, part]) => part.set(value?.[name])),
+    };
+  },
+};

@@ -1,0 +1,79 @@
+"""Keeps people and parties on disk, with their platform ids and the server's secret in a folder apart."""
+
+import csv
+import hmac
+import json
+import os
+import secrets
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
+
+from aschlab.results.manifest import PARTICIPANTS
+from aschlab.results.participants import Party, Person, read_participants
+
+PRIVATE = "private"
+
+
+class PlatformId(NamedTuple):
+    """What a participant's link says of them. A part that it lacks is empty."""
+
+    id: str = ""
+    study: str = ""
+    session: str = ""
+
+
+class Register:
+    """Every change is handed to the system before its method returns, and so outlives a kill."""
+
+    def __init__(self, folder: Path) -> None:
+        private = folder / PRIVATE
+        private.mkdir(mode=0o700, exist_ok=True)
+        self._log, self._ids, secret = folder / PARTICIPANTS, private / "platform-ids.csv", private / "secret"
+        if not secret.exists():
+            (draft := private / ".secret").write_text(secrets.token_hex(32), "ascii")
+            draft.replace(secret)
+        self._secret = secret.read_bytes()
+        for path in (self._log, self._ids):
+            path.touch()
+            os.truncate(path, path.read_bytes().rfind(b"\n") + 1)  # a full disk may have left half a line
+        if not self._ids.stat().st_size:
+            _append(self._ids, "person,platform_id,study_id,session_id")
+        self.people, self.parties = read_participants(folder)
+        _, *rows = csv.reader(self._ids.read_text("utf-8").splitlines())
+        known = {row[0]: PlatformId(*row[1:4]) for row in rows if row and row[0] in self.people}
+        self.platform_ids = {person: one for person, one in known.items() if one.id}
+        self.by_platform_id = {one.id.lower(): self.people[name] for name, one in self.platform_ids.items()}
+
+    def sign(self, *purpose: object) -> str:
+        """A text that only this server can work out, and that is the same after a restart."""
+        return hmac.new(self._secret, json.dumps(purpose).encode(), "sha256").hexdigest()[:32]
+
+    def token_of(self, person: Person) -> str:
+        return f"{person.id}.{self.sign('person', person.id)}"
+
+    def holder_of(self, token: str) -> Person | None:
+        person = self.people.get(token.partition(".")[0])
+        return person if person and same(token, self.token_of(person)) else None
+
+    def add(self, platform: PlatformId) -> Person:
+        person = Person(f"P{len(self.people) + 1}")
+        _append(self._ids, ",".join([person.id, *platform]))
+        self.save(person)
+        self.people[person.id] = person
+        if platform.id:
+            self.platform_ids[person.id], self.by_platform_id[platform.id.lower()] = platform, person
+        return person
+
+    def save(self, changed: Person | Party) -> None:
+        _append(self._log, json.dumps(asdict(changed)))
+
+
+def same(given: str, secret: str) -> bool:
+    """Compare in a time that says nothing of the secret."""
+    return hmac.compare_digest(given.encode(errors="replace"), secret.encode())
+
+
+def _append(path: Path, line: str) -> None:
+    with path.open("a", encoding="utf-8", newline="\n") as file:
+        file.write(line + "\n")

@@ -1,0 +1,154 @@
+"""Opens a run folder for people, and serves it until it is interrupted."""
+
+import asyncio
+import socket
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+
+import uvicorn
+from langsmith import tracing_context
+
+from aschlab.core.errors import InputError
+from aschlab.core.journal import MemoryJournal
+from aschlab.graphs.context import Services
+from aschlab.memory import open_store
+from aschlab.memory.store import FOLDER
+from aschlab.models.backend import Need
+from aschlab.models.budget import Budget
+from aschlab.models.gateway import ModelGateway
+from aschlab.results.folder import OpenFolder
+from aschlab.results.journal_reader import read_versions
+from aschlab.results.journal_writer import JournalFile
+from aschlab.results.manifest import JOURNAL, PARTICIPANTS
+from aschlab.results.origin import without_paths
+from aschlab.results.participants import read_participants
+from aschlab.results.resume_check import changes
+from aschlab.runner.dry_run import Forecast, dry_run
+from aschlab.runner.event_loop import collecting_rarely, run_apart
+from aschlab.runner.progress import Tally, Watcher
+from aschlab.runner.replay_check import check_by_replay
+from aschlab.runner.session import RunSession
+from aschlab.runner.trials import TrialPlayer
+from aschlab.serve.assignment import Planner
+from aschlab.serve.host import Host
+from aschlab.serve.register import Register
+from aschlab.serve.trials import Trials
+from aschlab.serve.web import MOST_BYTES, application, monitor_path
+from aschlab.study.loading import Blueprint
+
+PING_SECONDS = 5  # a page that answers no ping for twice as long is no longer present
+
+
+class Server:
+    def __init__(self, blueprint: Blueprint, out: Path, budget: Budget, watcher: Watcher) -> None:
+        self._blueprint, self._out, self._watcher = blueprint, out, watcher
+        self._player = TrialPlayer(blueprint)
+        self._warnings: list[str] = []
+        self._gateway = ModelGateway(budget=budget, warn=self._warn)
+        self._interrupted = asyncio.Event()
+
+    def serve(self, address: str, port: int, announce: Callable[[str, str], None]) -> None:
+        """Serve until Ctrl-C. `announce` gets the participants' link and the monitor's."""
+        family = socket.AF_INET6 if ":" in address else socket.AF_INET
+        try:
+            listener = socket.create_server((address, port), family=family, backlog=2048)
+        except OSError as error:
+            raise InputError(
+                f"Cannot listen on {address}, port {port}: {error.strerror}. Give another --host or --port."
+            ) from None
+        with listener:
+            named = f"[{address}]" if ":" in address else address
+            url = f"http://{named}:{listener.getsockname()[1]}"
+            job = self._serve(listener, lambda monitor: announce(f"{url}/", url + monitor))
+            run_apart(job, self._interrupted.set)
+
+    async def _serve(self, listener: socket.socket, announce: Callable[[str], None]) -> None:
+        with tracing_context(enabled=False), collecting_rarely():
+            async with AsyncExitStack() as closing:
+                host = await self._open(closing)
+                config = uvicorn.Config(
+                    application(host),
+                    ws="websockets-sansio",
+                    ws_max_size=MOST_BYTES,
+                    ws_ping_interval=PING_SECONDS,
+                    ws_ping_timeout=2 * PING_SECONDS,
+                    lifespan="off",
+                    log_level="error",
+                    access_log=False,  # links hold platform ids and the monitor's secret
+                    server_header=False,
+                    timeout_graceful_shutdown=2,
+                )
+                web = uvicorn.Server(config)
+                host.start()
+                serving = asyncio.create_task(web.serve([listener]))
+                serving.add_done_callback(lambda _: self._interrupted.set())
+                announce(monitor_path(host))
+                await self._interrupted.wait()
+                web.should_exit = True
+                try:
+                    await serving
+                finally:
+                    host.trials.closing = True
+                    self._gateway.stop("The server was stopped.")
+                    await host.close()
+
+    async def _open(self, closing: AsyncExitStack) -> Host:
+        blueprint, gateway = self._blueprint, self._gateway
+        forecast = await dry_run(self._player, most=self._watcher.may_ask)
+        planner = Planner(blueprint, Services(gateway, MemoryJournal(), open_store(None)))
+        planner.check()
+        folder = OpenFolder(self._out, blueprint)
+        closing.callback(folder.close)
+        self._check_folder(folder, planner)
+        if folder.finished or folder.begun:
+            await check_by_replay(self._player, folder)
+        planned, finished = blueprint.design.size, len(folder.finished)
+        tally = Tally(gateway.spent, planned, finished, planned - finished)
+        self._watcher.approve(forecast, tally)
+        folder.begin(None, forecast.warnings)
+        register = Register(folder.path)
+        closing.callback(folder.note, {}, self._warnings)
+        gateway.served |= {spec: next(iter(served)) for spec, served in read_versions(folder.path).items()}
+        journal, store = JournalFile(folder.path / JOURNAL), open_store(folder.path / FOLDER)
+        for part in (journal, store, gateway):
+            closing.push_async_callback(part.close)
+        await journal.load("")
+        self._add_stand_in(forecast)
+        needs = forecast.needs
+        self._watcher.prepare(list(dict.fromkeys(model.spec for model in needs)))
+        session = RunSession(blueprint, folder, journal, store, gateway, gateway.budget, None, needs, tally)
+        await session.note(await gateway.prepare_all(needs, journal, session.models))
+        return Host(blueprint.spec.people, register, planner, Trials(self._player, session, self._warn))
+
+    def _add_stand_in(self, forecast: Forecast) -> None:
+        """Have the model for empty seats made ready too, so that a bad key shows before anyone comes."""
+        people = self._blueprint.spec.people
+        for cell in self._blueprint.design.cells if people.uses_model else ():
+            model = self._blueprint.roster.resolve(cell.levels)[people.model]
+            forecast.needs.setdefault(model, set()).add(Need("generate", False))
+
+    def _check_folder(self, folder: OpenFolder, planner: Planner) -> None:
+        """Refuse to mix people with a run's trials, or to change a study under those who are playing it."""
+        if not (folder.path / PARTICIPANTS).exists():
+            if folder.finished or folder.begun - {""}:
+                raise InputError(f"{folder.path} holds trials from `aschlab run`. Give another --out.")
+            return
+        if not (parties := read_participants(folder.path)[1].values()):
+            return
+        changed = changes(folder.manifest["shape"], folder.identity.of_study())
+        seated = (folder.manifest["study"].get("people") or {}).get("seats") or []
+        if set(seated) != set(self._blueprint.spec.people.seats):
+            changed.append(f"--people (it was {', '.join(seated) or 'not given'})")
+        if not all(planner.has(planned) for party in parties for planned in party.plan):
+            changed.append("the cells or items")
+        if changed:
+            raise InputError(
+                f"People have played in {folder.path}, and something has changed since: "
+                f"{', '.join(changed)}. Undo the change to go on, or give another --out."
+            )
+
+    def _warn(self, message: str) -> None:
+        self._warnings.append(without_paths(message, self._blueprint, self._out))
+        with suppress(OSError):  # the terminal may be gone
+            self._watcher.warn(message)

@@ -1,0 +1,79 @@
+"""Plays a served study's trials on the same graph and journal as a run's."""
+
+import asyncio
+import random
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+
+from aschlab.core.chance import rng_from
+from aschlab.core.errors import StudyError
+from aschlab.graphs.context import Services
+from aschlab.results.journal_reader import select
+from aschlab.runner.session import RunSession
+from aschlab.runner.trials import TrialPlayer
+from aschlab.serve.assignment import Planner
+from aschlab.serve.room import Room
+from aschlab.study.design import Slot
+
+UNATTENDED = 2  # trials at a time, so that those with people get most of the calls
+
+
+class Trials:
+    def __init__(self, player: TrialPlayer, session: RunSession, warn: Callable[[str], None]) -> None:
+        self._player, self._session, self._warn = player, session, warn
+        self.services = Services(session.gateway, session.journal, session.store)
+        self.probes = player.blueprint.spec.probe is not None
+        self.stopped: str | None = None  # why no new party is seated
+        self.closing = False
+        self.ended = Counter(
+            tuple(row) for row in select(session.folder.path, "SELECT cell, status FROM trials")
+        )
+
+    def rng(self, *purpose: object) -> random.Random:
+        return rng_from(self._player.design.seed, *purpose)
+
+    def is_finished(self, slot: Slot) -> bool:
+        return slot.id in self._session.folder.finished
+
+    def stop(self, error: Exception) -> None:
+        if isinstance(error, StudyError):
+            error = self._player.blueprint.document.located(*error.mistakes)
+        if self.stopped is None and not self.closing:
+            self.stopped = str(error) or repr(error)
+            self._warn(f"{self.stopped} Nobody new is seated. The server stays up to give out the codes.")
+
+    async def play(self, slot: Slot, room: Room | None) -> None:
+        """Play a trial, or replay as much of it as the journal holds."""
+        session, folder = self._session, self._session.folder
+        try:
+            replies, old = await session.past(slot, self.is_finished(slot))
+            if room:
+                room.catch_up_on(key for (key, _), reply in replies.items() if "person" in reply)
+            outcome = await self._player.take(slot, replace(self.services, room=room), None if room else old)
+            if not self.is_finished(slot) or old:
+                session.finish(slot, outcome)
+                self.ended[slot.cell.id, outcome.status] += not old
+            folder.finished.add(slot.id)
+        except Exception as error:
+            if self.closing:
+                return
+            self.stop(error)
+            if room and not room.over.is_set():
+                room.failed = True
+        finally:
+            session.release(slot)
+        if room:
+            room.over.set()
+
+    async def play_unattended(self, planner: Planner) -> None:
+        """Play the trials that seat nobody, and take again the measures that the study has changed."""
+        slots, stale = self._player.design.slots(), self._session.folder.stale
+
+        async def work() -> None:
+            while not self.stopped and (slot := next(slots, None)):
+                if slot.id in stale or not (planner.size_of(slot) or self.is_finished(slot)):
+                    await self.play(slot, None)
+                await asyncio.sleep(0)
+
+        await asyncio.gather(*(work() for _ in range(UNATTENDED)))
