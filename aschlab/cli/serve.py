@@ -39,7 +39,8 @@ def serve(
         raise InputError('Serving needs the serve extra. In the checkout, run: pip install ".[serve]"')
     from aschlab.cli.progress import TerminalWatcher
     from aschlab.models.budget import Budget
-    from aschlab.serve.server import Server
+    from aschlab.runner.event_loop import run_apart
+    from aschlab.serve.server import Opened, Server, listen
 
     settings = [*(settings or ()), *([f"people.seats={json.dumps(people)}"] if people else ())]
     if len(recorded := load_recorded(study, out, model, settings)) > 1:
@@ -52,12 +53,15 @@ def serve(
     watcher = TerminalWatcher(yes or max_cost is not None or max_calls is not None, [])
     watcher.title = loaded.name
 
-    def announce(participants: str, monitor: str) -> None:
+    def announce(opened: Opened) -> None:
         if loaded.blueprint.spec.people.consent is None:
             warn("The study has no `people.consent`, so a general text is shown. Give your approved one.")
-        say(f"Participants: {participants}")
-        say(f"Monitor: {monitor}")
+        say(f"Participants: {opened.link}")
+        say(f"Monitor: {opened.monitor}")
         sys.stdout.flush()
+        note(f"There is room for about {opened.places:,} more people. `repetitions` raises that.")
         note(f"Keep the monitor's link to yourself. Ctrl-C stops. For the results: aschlab report {folder}")
 
-    Server(loaded.blueprint, folder, Budget(max_calls, max_cost), watcher).serve(host, port, announce)
+    server = Server(loaded.blueprint, folder, Budget(max_calls, max_cost), watcher)
+    with listen(host, port) as listener:
+        run_apart(server.serve(listener, announce), server.interrupt)

@@ -9,6 +9,8 @@ Status = Literal["valid", "refused", "unreadable", "truncated", "fallback", "tim
 
 SUSPECTED = "suspected"  # the measure that the closing probe adds
 
+STAND_IN = "stand_in"  # the `player` of an attempt that a model made in a person's seat
+
 # Notes on an attempt that the checks count
 CUT = "The reply was cut off at max_tokens."
 FOR_ANOTHER = "The reply has a line in another seat's name."
@@ -37,4 +39,4 @@ class Attempt(TypedDict):
     validity: NotRequired[float]  # the options' raw probabilities, summed
     note: NotRequired[str]
     person: NotRequired[str]  # who sat in the seat, in a browser
-    player: NotRequired[str]  # where another than the seat's own player answered
+    player: NotRequired[str]  # STAND_IN, where the seat's own player did not answer

@@ -5,7 +5,7 @@ from pathlib import Path
 from aschlab.core.errors import InputError
 from aschlab.lab.study import Study
 from aschlab.results.journal_reader import read_design
-from aschlab.results.manifest import read_manifest
+from aschlab.results.manifest import PARTICIPANTS, read_manifest
 from aschlab.results.origin import is_bundled, source_file
 from aschlab.results.preregistration import frozen_path
 from aschlab.results.resume_check import Identity, as_recorded
@@ -42,6 +42,10 @@ def refresh(folder: Path, watcher: Watcher) -> None:
         old, new = read_design(folder, manifest["repetitions"]), blueprint.design
         if (old.factors, list(old.items), old.repetitions) != (new.factors, list(new.items), new.repetitions):
             raise InputError("Its levels, items or repetitions have changed, which takes `aschlab run`.")
+        if (folder / PARTICIPANTS).exists() and as_recorded(blueprint).get("probe") != manifest["study"].get(
+            "probe"
+        ):
+            raise InputError("Its probe has changed, and those who played cannot be asked again.")
         Study(blueprint).execute(RunOptions(folder, manifest["limit"], measure_only=True), watcher)
     except InputError as error:
         watcher.warn(f"The run is reported as it was recorded, and not as {file} now stands. {error}")

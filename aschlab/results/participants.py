@@ -19,7 +19,8 @@ class Person:
     ending: str | None = None
     failed_checks: int = 0
     misses: int = 0  # timed-out answers in a row
-    arrived: float = 0.0  # in the lobby, by the wall clock
+    arrived: int = 0  # their turn in the lobby. A time could be matched with the platform's records
+    last_trial: int | None = None  # where in their party's plan they ended
 
 
 @dataclass

@@ -119,7 +119,7 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
     forecast.warnings += _warnings(blueprint, [one.outcome for one in played], forecast)
     forecast.warnings = list(dict.fromkeys(forecast.warnings))
     forecast.runs_code = sorted(name for name in blueprint.code.sources if not name.startswith("aschlab."))
-    forecast.seats_a_person = any(seat.human for seat in seats) or bool(blueprint.compiled.people)
+    forecast.seats_a_person = any(seat.human for seat in seats)
     for model in forecast.needs:
         if (usage := forecast.most.get(model.spec)) and usage.cost is None:
             forecast.remote |= {model.spec} if await asyncio.to_thread(_is_remote, model) else set()

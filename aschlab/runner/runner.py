@@ -104,6 +104,11 @@ class Runner:
             raise InputError(
                 f"People played {options.out} in browsers. To go on: aschlab serve {options.out}"
             )
+        if self._trials.blueprint.spec.people.seats and not options.measure_only:
+            raise InputError(
+                "`people.seats` puts people in browsers, which takes `aschlab serve`. To run the same file "
+                "on models, take that key out, and name the seats with `aschlab serve --people`."
+            )
         if forecast.seats_a_person and (options.on_dask or options.batch):
             how = "in batches" if options.batch else "on Dask"
             raise InputError(f"A person answers at this terminal, so the study cannot run {how}.")

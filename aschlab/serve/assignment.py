@@ -64,6 +64,16 @@ class Planner:
                 f"This study seats no person. Add --people with one of: {', '.join(self._study.seats)}."
             )
 
+    def places_left(self) -> int:
+        """About how many more people can play, judging by the first trial of each cell."""
+        seats = sum(
+            self.size_of(Slot(self.cells[cell], items[0], 1)) * (self.trials_in(cell) - self._load[cell])
+            for cell, items in self._items.items()
+            if items
+        )
+        plan = self.next_plan()
+        return -(-seats // len(plan.trials)) if plan else 0
+
     def size_of(self, slot: Slot) -> int:
         key = slot.cell.id if self._by_cell else slot.id
         if key not in self._sizes:

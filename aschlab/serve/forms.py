@@ -49,7 +49,7 @@ class Form:
             self._unread.append(str(typed))
             self._question = _revealed(question)
             raise NotAccepted("That answer was not recognized. Please choose from the list.") from None
-        reply = given.strip() if _control(question)["kind"] == "text" else question.say(value)
+        reply = _text(given) if _control(question)["kind"] == "text" else question.say(value)
         if (reading := kept(turn, Reading("valid", value))).status != "valid":
             raise NotAccepted("That answer could not be used. Please put it another way.")
         return {"value": reading.value, "reply": reply, "reason": why, "unread": self._unread}

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Coroutine
+from itertools import count
 from typing import Any
 
 from aschlab.results.participants import Party, Person
@@ -20,6 +21,7 @@ class Host:
         self.party_of = {one: party for party in register.parties.values() for one in party.people if one}
         self.rooms: dict[str, Room] = {}  # by party
         self.lobby: dict[str, float] = {}  # person -> their deadline, in the order of arrival
+        self._arrivals = count(max((one.arrived for one in register.people.values()), default=0) + 1)
         self._tasks: set[asyncio.Task[None]] = set()
 
     def start(self) -> None:
@@ -73,6 +75,8 @@ class Host:
         if person.ending:
             return
         person.stage, person.ending = "ended", ending
+        if party := self.party_of.get(person.id):
+            person.last_trial = party.at
         self.register.save(person)
         self.lobby.pop(person.id, None)
         if room := self.room_of(person):
@@ -80,7 +84,7 @@ class Host:
         self.wake(person.id)
 
     def enter_lobby(self, person: Person) -> None:
-        person.stage, person.arrived = "lobby", time.time()
+        person.stage, person.arrived = "lobby", next(self._arrivals)
         self.register.save(person)
         self._wait(person)
         self.match()
@@ -132,12 +136,17 @@ class Host:
         self._spawn(self._play(party))
 
     def read_on(self, person: Person) -> None:
-        """Note that a person has read a trial's end. After the last trial they wait for nobody."""
+        """Note that a person has read a trial's end."""
         room = self.room_of(person)
         if room and room.place_of(person).reading:
             room.release(person)
-            if (party := self.party_of[person.id]).at + 1 == len(party.plan):
-                self.end(person, "finished")
+            self._finish_early(self.party_of[person.id], room)
+
+    def _finish_early(self, party: Party, room: Room) -> None:
+        """After the last trial, nobody waits for the others to read."""
+        for place in room.places if party.at + 1 == len(party.plan) else ():
+            if place.here and not place.reading:
+                self.end(place.here, "finished")
 
     async def _play(self, party: Party) -> None:
         people = [self.register.people[one] for one in party.people if one]
@@ -150,7 +159,9 @@ class Host:
                 ending = "stopped"
                 break
             if not room.cut_short:
-                await room.let_people_read()
+                room.show_the_end()
+                self._finish_early(party, room)
+                await room.until_read()
             gone = [person.ending not in (None, "finished") for person in people]
             party.at += 1
             more = party.at < len(party.plan)

@@ -1,4 +1,4 @@
-"""Keeps people and parties on disk, with their platform ids and the server's secret in a folder apart."""
+"""Keeps people and parties on disk. Platform ids, tokens and the server's secret are in a folder apart."""
 
 import csv
 import hmac
@@ -30,11 +30,12 @@ class Register:
         private = folder / PRIVATE
         private.mkdir(mode=0o700, exist_ok=True)
         self._log, self._ids, secret = folder / PARTICIPANTS, private / "platform-ids.csv", private / "secret"
+        self._tokens = private / "tokens"
         if not secret.exists():
             (draft := private / ".secret").write_text(secrets.token_hex(32), "ascii")
             draft.replace(secret)
         self._secret = secret.read_bytes()
-        for path in (self._log, self._ids):
+        for path in (self._log, self._ids, self._tokens):
             path.touch()
             os.truncate(path, path.read_bytes().rfind(b"\n") + 1)  # a full disk may have left half a line
         if not self._ids.stat().st_size:
@@ -44,17 +45,27 @@ class Register:
         known = {row[0]: PlatformId(*row[1:4]) for row in rows if row and row[0] in self.people}
         self.platform_ids = {person: one for person, one in known.items() if one.id}
         self.by_platform_id = {one.id.lower(): self.people[name] for name, one in self.platform_ids.items()}
+        held = (line.split() for line in self._tokens.read_text("utf-8").splitlines())
+        self._holders = {serial: self.people[person] for serial, person in held if person in self.people}
 
     def sign(self, *purpose: object) -> str:
         """A text that only this server can work out, and that is the same after a restart."""
         return hmac.new(self._secret, json.dumps(purpose).encode(), "sha256").hexdigest()[:32]
 
-    def token_of(self, person: Person) -> str:
-        return f"{person.id}.{self.sign('person', person.id)}"
+    def token_for(self, shown: str) -> str:
+        """The token that a browser shows, if this server gave it out, and else a new one."""
+        serial = shown.partition(".")[0]
+        if not same(shown, f"{serial}.{self.sign('token', serial)}"):
+            serial = secrets.token_hex(16)
+        return f"{serial}.{self.sign('token', serial)}"
 
     def holder_of(self, token: str) -> Person | None:
-        person = self.people.get(token.partition(".")[0])
-        return person if person and same(token, self.token_of(person)) else None
+        """Whose a token from `token_for` is."""
+        return self._holders.get(token.partition(".")[0])
+
+    def give(self, token: str, person: Person) -> None:
+        _append(self._tokens, f"{(serial := token.partition('.')[0])} {person.id}")
+        self._holders[serial] = person
 
     def add(self, platform: PlatformId) -> Person:
         person = Person(f"P{len(self.people) + 1}")

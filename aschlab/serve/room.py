@@ -3,17 +3,19 @@
 import asyncio
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from aschlab.agents.human.browser import KIND
 from aschlab.agents.turn import Answer, Seat, Turn
+from aschlab.core.answers import STAND_IN
 from aschlab.core.chance import rng_from
 from aschlab.core.events import Event, heard_by
 from aschlab.core.journal import CallKey
 from aschlab.graphs.node_context import NodeContext
 from aschlab.results.participants import Party, Person
-from aschlab.runner.trials import MEASURE
+from aschlab.runner.trials import MEASURE, PROBE
 from aschlab.serve.forms import Form
 from aschlab.serve.register import Register
 from aschlab.study.people_spec import Ending, PeopleSpec
@@ -63,7 +65,7 @@ class Room:
         self._house, self._party, self._probes = house, party, probes
         self.places = [Place(house.register.people[one] if one else None) for one in party.people]
         self.over = asyncio.Event()  # nothing more will be said or asked
-        self.read = asyncio.Event()
+        self._read = asyncio.Event()
         self.cut_short = False  # by a drop-out
         self.failed = False  # the trial could not be played to any outcome
         self._seats: dict[str, Place] = {}
@@ -136,9 +138,9 @@ class Room:
             place.asked = None  # only now, so that a page moves on once its answer is on disk
             if place.person:
                 self._house.wake(place.person.id)
-        self.cut_short |= record.get("then") == "end"
+        self.cut_short |= record.get("then") == "end" and turn.caller.key.step != PROBE
         if record.get("then") == "model":
-            self._disclose([("stand_in", place.name)])
+            self._disclose([(STAND_IN, place.name)])
         return record
 
     async def _wait_for(self, turn: Turn, place: Place) -> dict[str, Any]:
@@ -187,20 +189,22 @@ class Room:
             place.asked.record.set_result(None)
         place.reading = False
         if self.over.is_set() and not any(one.reading for one in self.places):
-            self.read.set()
+            self._read.set()
 
-    async def let_people_read(self) -> None:
-        """Wait for those who were told something after their last answer, but no longer than for an answer."""
+    def show_the_end(self) -> None:
+        """Let those read on who were told something after their last answer."""
         for place in self.places:
             lines = [line for game in place.lines.values() for line in game]
             if place.here and lines and not lines[-1]["own"]:
                 place.reading = True
                 self._house.wake(place.here.id)
+
+    async def until_read(self) -> None:
+        """Wait for the readers, but no longer than for an answer."""
         if any(place.reading for place in self.places):
-            self.read.clear()
-            waiting = asyncio.ensure_future(self.read.wait())
-            await asyncio.wait([waiting], timeout=self._house.spec.answer_seconds)
-            waiting.cancel()
+            self._read.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._read.wait(), self._house.spec.answer_seconds)
 
 
 def _line(node: NodeContext, seat: Seat, event: Event) -> dict[str, Any]:

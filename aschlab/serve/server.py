@@ -5,6 +5,7 @@ import socket
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import uvicorn
 from langsmith import tracing_context
@@ -23,9 +24,9 @@ from aschlab.results.journal_writer import JournalFile
 from aschlab.results.manifest import JOURNAL, PARTICIPANTS
 from aschlab.results.origin import without_paths
 from aschlab.results.participants import read_participants
-from aschlab.results.resume_check import changes
+from aschlab.results.resume_check import as_recorded, changes
 from aschlab.runner.dry_run import Forecast, dry_run
-from aschlab.runner.event_loop import collecting_rarely, run_apart
+from aschlab.runner.event_loop import collecting_rarely
 from aschlab.runner.progress import Tally, Watcher
 from aschlab.runner.replay_check import check_by_replay
 from aschlab.runner.session import RunSession
@@ -40,6 +41,22 @@ from aschlab.study.loading import Blueprint
 PING_SECONDS = 5  # a page that answers no ping for twice as long is no longer present
 
 
+class Opened(NamedTuple):
+    link: str  # for participants
+    monitor: str
+    places: int  # about how many more people the design takes
+
+
+def listen(address: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    try:
+        return socket.create_server((address, port), family=family, backlog=2048)
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on {address}, port {port}: {error.strerror}. Give another --host or --port."
+        ) from None
+
+
 class Server:
     def __init__(self, blueprint: Blueprint, out: Path, budget: Budget, watcher: Watcher) -> None:
         self._blueprint, self._out, self._watcher = blueprint, out, watcher
@@ -48,22 +65,12 @@ class Server:
         self._gateway = ModelGateway(budget=budget, warn=self._warn)
         self._interrupted = asyncio.Event()
 
-    def serve(self, address: str, port: int, announce: Callable[[str, str], None]) -> None:
-        """Serve until Ctrl-C. `announce` gets the participants' link and the monitor's."""
-        family = socket.AF_INET6 if ":" in address else socket.AF_INET
-        try:
-            listener = socket.create_server((address, port), family=family, backlog=2048)
-        except OSError as error:
-            raise InputError(
-                f"Cannot listen on {address}, port {port}: {error.strerror}. Give another --host or --port."
-            ) from None
-        with listener:
-            named = f"[{address}]" if ":" in address else address
-            url = f"http://{named}:{listener.getsockname()[1]}"
-            job = self._serve(listener, lambda monitor: announce(f"{url}/", url + monitor))
-            run_apart(job, self._interrupted.set)
+    def interrupt(self) -> None:
+        self._interrupted.set()
 
-    async def _serve(self, listener: socket.socket, announce: Callable[[str], None]) -> None:
+    async def serve(self, listener: socket.socket, announce: Callable[[Opened], None]) -> None:
+        address, port, *_ = listener.getsockname()
+        url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
         with tracing_context(enabled=False), collecting_rarely():
             async with AsyncExitStack() as closing:
                 host = await self._open(closing)
@@ -83,7 +90,7 @@ class Server:
                 host.start()
                 serving = asyncio.create_task(web.serve([listener]))
                 serving.add_done_callback(lambda _: self._interrupted.set())
-                announce(monitor_path(host))
+                announce(Opened(f"{url}/", url + monitor_path(host), host.planner.places_left()))
                 await self._interrupted.wait()
                 web.should_exit = True
                 try:
@@ -107,6 +114,7 @@ class Server:
         tally = Tally(gateway.spent, planned, finished, planned - finished)
         self._watcher.approve(forecast, tally)
         folder.begin(None, forecast.warnings)
+        folder.note_ending(None)
         register = Register(folder.path)
         closing.callback(folder.note, {}, self._warnings)
         gateway.served |= {spec: next(iter(served)) for spec, served in read_versions(folder.path).items()}
@@ -140,6 +148,8 @@ class Server:
         seated = (folder.manifest["study"].get("people") or {}).get("seats") or []
         if set(seated) != set(self._blueprint.spec.people.seats):
             changed.append(f"--people (it was {', '.join(seated) or 'not given'})")
+        if folder.manifest["study"].get("probe") != as_recorded(self._blueprint).get("probe"):
+            changed.append("probe")
         if not all(planner.has(planned) for party in parties for planned in party.plan):
             changed.append("the cells or items")
         if changed:

@@ -41,6 +41,7 @@ class Trials:
             error = self._player.blueprint.document.located(*error.mistakes)
         if self.stopped is None and not self.closing:
             self.stopped = str(error) or repr(error)
+            self._session.folder.note_ending(self.stopped)
             self._warn(f"{self.stopped} Nobody new is seated. The server stays up to give out the codes.")
 
     async def play(self, slot: Slot, room: Room | None) -> None:

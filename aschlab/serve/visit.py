@@ -15,6 +15,7 @@ MOST_PAGES = 5  # that one person may have open
 ARRIVALS = (1_000, 5)  # new participants: at once, and then each second
 
 _ID = re.compile(r"([A-Za-z0-9][A-Za-z0-9_.@-]{0,99})?")
+_HARD_TO_GUESS = re.compile(r"[A-Za-z0-9-]{20,}")  # Prolific's ids have 24 hexadecimal digits
 
 
 class Allowance:
@@ -49,9 +50,10 @@ class Visit:
     def __init__(self, entrance: Entrance, hello: dict[str, Any], wake: Callable[[], None]) -> None:
         self._entrance, self._host, self._wake = entrance, entrance.host, wake
         self._platform = PlatformId(*(str(hello.get(part) or "").strip() for part in PlatformId._fields))
+        self._token = self._host.register.token_for(str(hello.get("token")))
         self.person: Person | None = None
         self.turned_away: str | None = None
-        if person := self._host.register.holder_of(str(hello.get("token"))):
+        if person := self._host.register.holder_of(self._token):
             self._become(person)
         elif not all(map(_ID.fullmatch, self._platform)):
             self.turned_away = "bad_id"
@@ -63,14 +65,20 @@ class Visit:
             entrance.visits.add(self)
 
     def _comes_back(self) -> bool:
-        """Whether the link's id is known. Without a token, it gets a seat only if nobody is sitting in it."""
-        register = self._host.register
-        if (person := register.by_platform_id.get(self._platform.id.lower())) is None:
+        """Whether the link's id is known.
+
+        In another browser it gets its seat back only if nobody sits there, and the link cannot be guessed.
+        """
+        register, link = self._host.register, self._platform
+        if (person := register.by_platform_id.get(link.id.lower())) is None:
             return False
-        in_use = self._host.is_present(person.id) and not person.ending
-        if in_use or not same(self._platform.session, register.platform_ids[person.id].session):
+        secret = any(map(_HARD_TO_GUESS.fullmatch, (link.id, link.session)))
+        if not (secret and same(link.session, register.platform_ids[person.id].session)):
+            self.turned_away = "used"
+        elif self._host.is_present(person.id) and not person.ending:
             self.turned_away = "elsewhere"
         else:
+            register.give(self._token, person)
             self._become(person)
         return True
 
@@ -93,11 +101,9 @@ class Visit:
     def screen(self) -> screens.Screen:
         if self.turned_away:
             return screens.notice("turned_away", self.turned_away)
-        if self.person is None:
-            return screens.consent(self._host)
-        return screens.screen_of(self._host, self.person) | {
-            "token": self._host.register.token_of(self.person)
-        }
+        # The consent page has the token already, so that losing the reply to it loses no seat.
+        screen = screens.screen_of(self._host, self.person) if self.person else screens.consent(self._host)
+        return screen | {"token": self._token}
 
     def receive(self, message: dict[str, Any]) -> None:
         """Act on a message that fits where the person is, and ignore any other. Raises `NotAccepted`."""
@@ -118,11 +124,16 @@ class Visit:
             host.wake(self.person.id)
 
     def _arrive(self, consents: bool) -> None:
+        register = self._host.register
+        if person := register.holder_of(self._token):  # they answered in another tab
+            self._become(person)
+            return
         if self._comes_back() or self._host.closed:
             return
         if not self._entrance.arrivals.take():
             raise NotAccepted("Many people are arriving. Please try again in a moment.")
-        self._become(person := self._host.register.add(self._platform))
+        register.give(self._token, person := register.add(self._platform))
+        self._become(person)
         if not consents:
             self._host.end(person, "declined")
 

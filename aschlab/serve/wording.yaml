@@ -26,7 +26,8 @@ turned_away:
   busy: [Many people are waiting, This page will try again by itself.]
   no_id: [This link is incomplete, Please open the study from the link that you were given.]
   bad_id: [This link is damaged, Its id cannot be read. Please open the study from the link that you were given.]
-  elsewhere: [This id is already in use, "Go on in the window where you began, or close it and reload this page."]
+  used: [This id has already been used, "You can take part only once. To go on, use the browser in which you began."]
+  elsewhere: [The study is open in another window, "Go on there, or close it and reload this page."]
 
 partners:
   model: Played by an AI language model

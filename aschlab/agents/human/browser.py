@@ -10,11 +10,10 @@ from typing import Any, Protocol
 from aschlab.agents.answering import attempt_of
 from aschlab.agents.plain import answer_plainly
 from aschlab.agents.turn import Answer, Turn
-from aschlab.core.answers import Reading
+from aschlab.core.answers import STAND_IN, Reading
 
 KIND = "human"
 REVEALED = "The hidden options were shown after an answer that matched none of them."
-STOOD_IN = "A model answered in a person's seat."
 
 _WHY = {"timed_out": "The person's time ran out.", "absent": "Nobody was in the person's seat."}
 
@@ -48,5 +47,5 @@ async def _without_the_person(turn: Turn, record: dict[str, Any]) -> Answer:
     manner, caller = replace(turn.manner, read="text"), turn.caller.at(module="stand-in")
     answer = await answer_plainly(replace(turn, seat=seat, manner=manner, caller=caller))
     for attempt in answer.attempts:
-        attempt.update({"player": "model", "note": f"{STOOD_IN} {attempt.get('note', '')}".strip()})
+        attempt["player"] = STAND_IN
     return replace(answer, attempts=[missed, *answer.attempts], mind=None)
