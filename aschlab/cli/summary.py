@@ -10,9 +10,11 @@ from aschlab.core.questions import spell
 from aschlab.evaluation.figures.groups import measure_name
 from aschlab.evaluation.report import headline
 from aschlab.evaluation.report.comparison import studies_of
+from aschlab.evaluation.report.participants import flow
 from aschlab.evaluation.report.references import values_cited
 from aschlab.evaluation.results import Results
 from aschlab.evaluation.statistics import Entry
+from aschlab.evaluation.statistics.attrition import DROP_OUTS
 from aschlab.evaluation.statistics.findings import COEFFICIENTS, LIKENESS, WORDINGS
 from aschlab.evaluation.statistics.frames import labels_in
 from aschlab.results.tables import Run
@@ -33,6 +35,8 @@ def print_summary(run: Run) -> None:
     if results.provenance["dry_run"]:
         say(DRY_RUN, "bold yellow")
     say(_counts(results))
+    if results.served:
+        say(flow(results))
     if sentence := headline(results, findings):
         say(sentence)
     if results.provenance["plan"]:
@@ -44,6 +48,9 @@ def print_summary(run: Run) -> None:
         _print_entry(entries.pop(0))
     if entries:
         say(f"\n{len(entries)} more {'analyses are' if entries[1:] else 'analysis is'} in the report.")
+    for check in findings.checks:
+        if check.name == DROP_OUTS and len(check.detail):
+            _print_attrition(check.detail)
     say()
     for check in findings.checks:
         if check.bites:
@@ -52,6 +59,17 @@ def print_summary(run: Run) -> None:
         errors = results.trials.loc[results.trials["status"] == status, "error"]
         for error, count in errors.value_counts().head(2).items():
             say(f"{word} ({count:,} like this): {error}", "yellow")
+
+
+def _print_attrition(cells: pd.DataFrame) -> None:
+    say("\nAttrition by cell", "bold")
+    columns: Columns = {
+        "began": lambda row: f"{row['began']:,}",
+        "finished": lambda row: f"{row['finished']:,}",
+        "dropped out": lambda row: f"{row['dropped_out']:,} ({row['dropped_share']:.0%})",
+        "cut short": lambda row: f"{row['cut_short']:,}",
+    }
+    _print_rows(cells, ["cell"], columns)
 
 
 def _height(entry: Entry) -> int:
@@ -75,6 +93,7 @@ def print_between_runs(runs: list[Run]) -> None:
 def _counts(results: Results) -> str:
     counts, usage = results.trials["status"].value_counts(), results.usage
     trials = ", ".join(f"{counts[one]:,} {one}" for one in ("done", "invalid", "unfinished") if one in counts)
+    trials = trials or "none"
     if usage.empty:
         return f"Trials: {trials}. No model was called."
     cost = None if usage["cost"].isna().any() else float(usage["cost"].sum())

@@ -6,6 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+PLAYED_BY, PEOPLE = "played_by", "people"  # a column of `measures` where people played, and one of its labels
+PARTICIPANT_COLUMNS = (
+    "person", "party", "ending", "failed_checks", "trial", "answered", "timed_out", "dropped_out",
+)  # fmt: skip
+
 
 @dataclass(frozen=True)
 class Results:
@@ -34,9 +39,9 @@ class Results:
     """trial, measure, seat, loop names and further row columns (game, role, ...), value (object)."""
 
     answers: pd.DataFrame
-    """trial, step, loop, seat, player (model, script, bot, human, autogen or judge), name, attempt, status,
-    value, reply, read, validity, options (a list in the order shown), probabilities, note. An answer is
-    the rows that share trial, step, loop and seat; a fallback is a row after the attempts that failed."""
+    """trial, step, loop, seat, player (model, script, bot, human, stand_in, autogen or judge), name, attempt,
+    status, value, reply, read, validity, options (a list in the order shown), probabilities, note. An answer
+    is the rows that share trial, step, loop and seat; a fallback is a row after the attempts that failed."""
 
     usage: pd.DataFrame
     """One row per model and kind of call: model, kind, calls, input_tokens, output_tokens, cached_tokens,
@@ -59,6 +64,12 @@ class Results:
 
     strategies: Callable[[str], list[dict[str, Any]]] = field(default=lambda _: [])
     """What each role had learned in a trial: role, game (0 for the start) and text, oldest first."""
+
+    participants: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=PARTICIPANT_COLUMNS))
+    """One row for each person and each trial that they began. One who began none has a row with no trial."""
+
+    served: bool = False
+    """Whether the run was open to people in browsers."""
 
     def label(self, measure: str) -> str:
         """A measure's `label`, or ""."""

@@ -12,7 +12,8 @@ import pandas as pd
 from aschlab.core.answers import SUSPECTED
 from aschlab.core.errors import InputError
 from aschlab.core.journal import DiskFull, is_disk_full
-from aschlab.evaluation.results import Results
+from aschlab.evaluation.results import PARTICIPANT_COLUMNS, Results
+from aschlab.results.attendance import Attendance
 from aschlab.results.journal_codec import unpack
 from aschlab.results.journal_reader import (
     TrialCalls,
@@ -25,7 +26,7 @@ from aschlab.results.journal_reader import (
     select,
 )
 from aschlab.results.labels import read_labels
-from aschlab.results.manifest import read_manifest
+from aschlab.results.manifest import PARTICIPANTS, read_manifest
 from aschlab.results.roles import read_roles
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ TABLES = (
     "likeness",
     "wordings",
     "labels",
+    "participants",
 )
 
 _ANSWERS = (
@@ -92,6 +94,8 @@ class Run:
         self.folder = Path(folder).expanduser()
         self._manifest = read_manifest(self.folder)
         self._design = read_design(self.folder, self._manifest["repetitions"])
+        self._served = (self.folder / PARTICIPANTS).exists()
+        self._attendance: Attendance | None = None  # read with `trials`, as a server may be adding to both
 
     def __repr__(self) -> str:
         return f"<Run of {self._manifest['study']['name']} in {self.folder}>"
@@ -111,12 +115,19 @@ class Run:
         query = "SELECT id, status, error, read, expected, measures, measured FROM trials"
         finished = {row["id"]: self._summary(row, names) for row in select(self.folder, query)}
         planned, waiting = design.within(self._manifest["limit"]), ("unfinished", *[None] * (len(names) + 3))
+        begun: set[str] = set()
+        if self._served:  # a trial that nobody was given is no missing value
+            self._attendance = attendance = Attendance(self.folder, design, bool(study.get("game")))
+            planned, begun = 0, attendance.begun
+            for trial, summary in finished.items():
+                if summary and attendance.is_substituted(trial):
+                    finished[trial] = (summary[0], *[None] * len(names), *summary[-3:])
 
         def rows() -> Iterator[tuple[Any, ...]]:
             for number, slot in enumerate(design.slots()):
-                if number >= planned and not finished:
+                if number >= planned and not finished and not begun:
                     return
-                if (summary := finished.pop(trial := slot.id, None)) or number < planned:
+                if (summary := finished.pop(trial := slot.id, None)) or number < planned or trial in begun:
                     status, *rest = summary or waiting
                     yield trial, status, slot.item, slot.repetition, *slot.cell.labels.values(), *rest
 
@@ -139,6 +150,8 @@ class Run:
         rows = [
             {"trial": trial, **row} for trial, stored in self._stored("rows") for row in json.loads(stored)
         ]
+        if self._attendance:
+            rows = list(map(self._attendance.attributed, rows))
         own = dict.fromkeys(name for row in rows for name in row if name not in ("trial", "measure", "value"))
         return self._from_dicts(rows, ["trial", "measure", *({"seat": None} | own), "value"], ["value", *own])
 
@@ -148,7 +161,13 @@ class Run:
         rows = (
             {"trial": trial, **row} for trial, stored in self._stored("answers") for row in json.loads(stored)
         )
-        return self._from_dicts(rows, _ANSWERS, ["value"])
+        return self._from_dicts(rows, [*_ANSWERS, *["person"] * self._served], ["value"])
+
+    @cached_property
+    def participants(self) -> pd.DataFrame:
+        """One row per person in a browser and trial that they began, with how their part ended."""
+        _ = self.trials
+        return self._from_dicts(self._attendance.rows() if self._attendance else (), PARTICIPANT_COLUMNS, [])
 
     @cached_property
     def events(self) -> pd.DataFrame:
@@ -258,6 +277,8 @@ class Run:
             drawn=self._drawn(),
             roles=read_roles(self.folder, manifest["study"]),
             strategies=lambda trial: self._strategies.get(trial, []),
+            participants=self.participants.drop(columns="dry_run", errors="ignore"),
+            served=self._served,
         )
 
     @cached_property

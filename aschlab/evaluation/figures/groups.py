@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from aschlab.evaluation.figures.labels import column_name, known, level, listing, model_name
+from aschlab.evaluation.results import PLAYED_BY
 from aschlab.evaluation.spec import Reference, same_label
 from aschlab.evaluation.statistics.findings import Entry
 
@@ -16,7 +17,7 @@ Key = tuple[str, ...]
 OURS = "This run"
 """The name of our own result where its model has none."""
 
-APART = ("model", "read")
+APART = ("model", "read", PLAYED_BY)
 """The columns that the statistics add so that unlike results are not pooled."""
 
 

@@ -31,7 +31,7 @@ from aschlab.evaluation.figures.labels import (
 )
 from aschlab.evaluation.report.references import values_cited
 from aschlab.evaluation.report.tabular import Cell, Table, tabulate
-from aschlab.evaluation.results import Results
+from aschlab.evaluation.results import PEOPLE, Results
 from aschlab.evaluation.statistics.between_runs import between_runs, join_runs
 from aschlab.evaluation.statistics.findings import Entry, Findings
 
@@ -102,6 +102,8 @@ def _subjects(results: Results) -> list[str]:
     """List the models that a run tests, without its judges and encoders."""
     if "model" in results.factors:
         return [level(label) for label in results.factors["model"]]
+    if results.served:
+        return [PEOPLE]
     used = list(results.provenance.get("models") or {})
     subject = spec_of(results.study.get("models") or {}, "subject")
     if subject in used or (subject and "{" not in subject and not used):
@@ -113,12 +115,25 @@ def _subjects(results: Results) -> list[str]:
 def _named(pairs: list[tuple[Results, Findings]]) -> list[ReportedRun]:
     subjects = [_subjects(results) for results, _ in pairs]
     short = short_names(spec for own in subjects for spec in own)
-    uses = Counter(spec for own in subjects for spec in own)
+    called = [
+        {spec: _with_partners(results, short[spec]) if results.served else short[spec] for spec in own}
+        for (results, _), own in zip(pairs, subjects, strict=True)
+    ]
+    uses = Counter(name for own in called for name in own.values())
     runs = []
-    for index, ((results, findings), own) in enumerate(zip(pairs, subjects, strict=True), 1):
-        names = {spec: short[spec] + (f" (run {index})" if uses[spec] > 1 else "") for spec in own}
+    for index, ((results, findings), own) in enumerate(zip(pairs, called, strict=True), 1):
+        names = {spec: name + (f" (run {index})" if uses[name] > 1 else "") for spec, name in own.items()}
         runs.append(ReportedRun(", ".join(names.values()), results, findings, names))
     return runs
+
+
+def _with_partners(results: Results, subject: str) -> str:
+    """Name a run of people, with the models that had seats of their own."""
+    if subject != PEOPLE:  # a level of the factor `model`
+        return f"{PEOPLE} with {subject}"
+    models = dict.fromkeys(model_name(role["model"]) for role in results.roles if role["part"] == "seat")
+    seated = results.answers["player"].isin(["model", "autogen"]).any()
+    return f"{PEOPLE} with {' + '.join(models)}" if models and seated else PEOPLE
 
 
 def _merged(runs: list[ReportedRun]) -> list[Entry]:

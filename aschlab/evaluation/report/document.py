@@ -35,16 +35,20 @@ from aschlab.evaluation.report.comparison import (
 from aschlab.evaluation.report.entry_tables import contrast_table, tables_of
 from aschlab.evaluation.report.exhibits import Exhibits
 from aschlab.evaluation.report.methods import methods, usage_table
+from aschlab.evaluation.report.participants import flow
 from aschlab.evaluation.report.progress import Progress, losses, shortfall
 from aschlab.evaluation.report.references import sources
 from aschlab.evaluation.report.sentences import lead
 from aschlab.evaluation.report.tabular import from_frame
 from aschlab.evaluation.report.transcripts import Sample, sample
 from aschlab.evaluation.results import Results
+from aschlab.evaluation.statistics.attrition import DROP_OUTS
 from aschlab.evaluation.statistics.findings import Entry, Findings
 from aschlab.files.writing import replacing
 
 TRANSCRIPT_BYTES = 10_000_000  # half of what an email can carry; figures and tables take far less
+
+_WHO = ("models", "people")  # the keys in which runs are meant to differ
 
 
 def write(pairs: Sequence[tuple[Results, Findings]], path: Path) -> None:
@@ -155,7 +159,7 @@ def _section(study: ReportedStudy, samples: list[Sample], exhibits: Exhibits) ->
     exhibits.stamp = _stamp(study.runs)
     entries = sorted(study.entries, key=lambda entry: not entry.analysis.headline)
     warnings = [level(text) for run in study.runs for text in run.results.provenance.get("warnings") or []]
-    keys = dict.fromkeys(key for run in study.runs for key in run.results.study if key != "models")
+    keys = dict.fromkeys(key for run in study.runs for key in run.results.study if key not in _WHO)
     if differing := [
         key for key in keys if any(run.results.study.get(key) != first.get(key) for run in study.runs)
     ]:
@@ -180,6 +184,7 @@ def _section(study: ReportedStudy, samples: list[Sample], exhibits: Exhibits) ->
         "warnings": list(dict.fromkeys(warnings)),
         "biting": list(dict.fromkeys(c.title for run in study.runs for c in run.findings.checks if c.bites)),
         "entries": [_entry(entry, study, exhibits) for entry in entries],
+        "participants": [_participants(run, exhibits) for run in study.runs if run.results.served],
         "checks": [_checks(run, exhibits) for run in study.runs],
         "topology": exhibits.figure("topology", render(lambda: topology(networks)) if networks else None),
         "rounds": exhibits.figure("rounds", render(lambda: over_rounds(courses)) if courses else None),
@@ -223,11 +228,26 @@ def _standing(entry: Entry, study: ReportedStudy) -> str:
     return "planned" if all(is_planned(*one) for one in asking) else "exploratory"
 
 
+def _participants(run: ReportedRun, exhibits: Exhibits) -> dict[str, Any]:
+    check = next(check for check in run.findings.checks if check.name == DROP_OUTS)
+    caption = (
+        "Attrition by cell. A person dropped out if they ran out of time, left or were removed, and was cut "
+        "short if a partner did or the study stopped. p compares the cell with the others (Fisher's exact "
+        "test over parties, with Bonferroni's correction)."
+    )
+    tables = exhibits.tables([from_frame("attrition", caption, check.detail)])
+    return {"label": run.label, "text": f"{flow(run.results)} {check.sentence}", "tables": tables}
+
+
 def _checks(run: ReportedRun, exhibits: Exhibits) -> dict[str, Any]:
     checks = [
         {
             "check": check,
-            "tables": exhibits.tables([from_frame(f"check-{check.name}", f"{check.title}.", check.detail)]),
+            "tables": exhibits.tables(
+                []
+                if check.name == DROP_OUTS
+                else [from_frame(f"check-{check.name}", f"{check.title}.", check.detail)]
+            ),
         }
         for check in sorted(run.findings.checks, key=lambda check: not check.bites)
     ]

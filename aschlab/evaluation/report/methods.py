@@ -4,6 +4,7 @@ from typing import Any
 
 from aschlab.evaluation.figures.labels import MISSING, column_name, counted, known, level, listing, number
 from aschlab.evaluation.report.model_use import models_used, other_players, parts_played
+from aschlab.evaluation.report.participants import procedure
 from aschlab.evaluation.report.progress import Progress, losses
 from aschlab.evaluation.report.tabular import Table, tabulate
 from aschlab.evaluation.results import Results
@@ -20,7 +21,7 @@ _READING = {
 
 def methods(results: Results, findings: Findings) -> str:
     parts = [_design(results), _game(results), _plan(results), models_used(results), parts_played(results)]
-    parts += [other_players(results), reading(results), exclusions(results)]
+    parts += [other_players(results), procedure(results), reading(results), exclusions(results)]
     return " ".join(filter(None, [*parts, _statistics(findings), _cost(results)]))
 
 
@@ -104,11 +105,12 @@ def exclusions(results: Results) -> str:
             "Every trial of this design finished." if lost else "Every trial finished, and none was excluded."
         )
     else:
+        why = "" if results.served else ", as we limited the run"
         parts = [
             f"{counts.done:,} finished",
             f"{counts.invalid:,} ended invalid, with their measures left missing" if counts.invalid else "",
             f"{counts.unfinished:,} had not finished when this was written" if counts.unfinished else "",
-            f"{counts.beyond_limit:,} were not played, as we limited the run" if counts.beyond_limit else "",
+            f"{counts.beyond_limit:,} were not played{why}" if counts.beyond_limit else "",
         ]
         text = f"Of the design's trials, {listing(filter(None, parts))}."
     text = " ".join([text, *lost[bool(counts.invalid) :]])

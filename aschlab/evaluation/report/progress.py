@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from aschlab.evaluation.figures.labels import counted, level
+from aschlab.evaluation.report.participants import unanswered
 from aschlab.evaluation.results import Results
 
 
@@ -32,6 +33,12 @@ class Progress(NamedTuple):
 def shortfall(results: Results) -> tuple[str, str] | None:
     """A heading and an explanation for a run that lacks trials. None if it has them all."""
     counts, provenance = Progress.of(results), results.provenance
+    if results.served and counts.ended < counts.planned:
+        why = f" It stopped: {level(provenance['stopped'])}" if provenance.get("stopped") else ""
+        return "Partly played", (
+            f"{counts.ended:,} of the design's {counts.planned:,} trials have ended.{why} "
+            "To let more people play, give `aschlab serve` this run's folder."
+        )
     command = (
         "the same command" if provenance.get("has_copy") is False else "`aschlab run` with this run's folder"
     )
@@ -65,4 +72,4 @@ def losses(results: Results) -> list[str]:
         )
     if cut := int(results.trials.loc[results.trials["status"] == "done", "error"].notna().sum()):
         lines.append(f"A failed game ended {cut:,} series early; the games before it are kept.")
-    return lines
+    return lines + unanswered(results)

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from aschlab.evaluation.figures.groups import (
+    APART,
     Cited,
     as_number,
     cited,
@@ -70,7 +71,7 @@ def curve_points(entry: Entry) -> Table:
 def side_by_side(entry: Entry, whose: str) -> Table | None:
     """Build a table of our models beside human and published values. None if there is nothing to compare."""
     rows, rate = rows_of(entry), is_rate(entry)
-    apart = [name for name in entry.by if name in ("model", "read")]
+    apart = [name for name in entry.by if name in APART]
     own = [name for name in dimensions(entry) if name not in apart]
     groups, models = split(rows, own), split(rows, apart)
     references = values_cited(entry)

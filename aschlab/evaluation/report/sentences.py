@@ -18,6 +18,7 @@ from aschlab.evaluation.figures.groups import (
     within,
 )
 from aschlab.evaluation.figures.labels import (
+    MISSING,
     amount,
     column_name,
     in_words,
@@ -29,12 +30,14 @@ from aschlab.evaluation.figures.labels import (
 )
 from aschlab.evaluation.report.progress import Progress, losses
 from aschlab.evaluation.report.references import values_cited
-from aschlab.evaluation.results import Results
+from aschlab.evaluation.results import PLAYED_BY, Results
 from aschlab.evaluation.statistics.findings import COEFFICIENTS, Entry, Findings
 from aschlab.evaluation.statistics.frames import labels_in
 from aschlab.evaluation.statistics.regression import INTERCEPT
 
 MOST_MODELS = 3
+
+_APART_BY = {"read": "answers read by", PLAYED_BY: "seats played by"}
 
 
 def headline(results: Results, findings: Findings) -> str | None:
@@ -112,8 +115,9 @@ def sentences(entry: Entry) -> list[str]:
     for key, rows in list(parts.items())[:MOST_MODELS]:
         clause, about = _clause(entry, own, rows, contrasts.get(key, []))
         names = [
-            model_name(label) if name == "model" else f"answers read by {label}"
+            model_name(label) if name == "model" else f"{_APART_BY[name]} {label}"
             for name, label in zip(apart, key, strict=True)
+            if label != MISSING
         ]
         clause += _caveats(entry, about)
         lines.append(f"For {', '.join(names)}, {clause}." if names else f"{clause[0].upper()}{clause[1:]}.")

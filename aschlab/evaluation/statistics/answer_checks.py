@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
-from aschlab.core.answers import CUT, FOR_ANOTHER
+from aschlab.core.answers import CUT, FOR_ANOTHER, STAND_IN
 from aschlab.evaluation.results import Results
 from aschlab.evaluation.statistics.findings import Check
 from aschlab.evaluation.statistics.selection import Column, Mask, combine, describe, marked, split
@@ -52,7 +52,7 @@ def cut_off(answers: pd.DataFrame) -> Mask:
 def _last_words(results: Results) -> pd.DataFrame:
     names = ["trial", "step", "loop", "seat", "player", "name", "status", "value", "note"]
     answers = results.answers.reindex(columns=[*names, "validity", "options", "probabilities"])
-    answers = answers[answers["player"].isin([*_MODELS, "judge"])]
+    answers = answers[answers["player"].isin([*_MODELS, STAND_IN, "judge"])]
     place = pd.Index(results.trials["trial"]).get_indexer(pd.Index(answers["trial"]))
     answers = answers.assign(place=place)[place >= 0]
     codes = [Column.of(answers[name]).codes for name in ("step", "loop", "seat")]
@@ -83,7 +83,7 @@ def failures(conduct: Conduct) -> Check:
     detail["trials"] = np.bincount(conduct.cell)
     detail["invalid_trials"] = np.bincount(conduct.cell[lost], minlength=len(detail))
     failed = int(answers["failed"].sum())
-    sentence = f"All {len(answers):,} answers were valid."
+    sentence = f"All {len(answers):,} answers were valid." if len(answers) else "No model has answered."
     if failed:
         kinds = {"invalid": "unreadable", "refused": "refused", "fallback": "replaced by a fallback"}
         counts = ", ".join(f"{n:,} {words}" for kind, words in kinds.items() if (n := answers[kind].sum()))

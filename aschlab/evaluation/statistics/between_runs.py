@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from aschlab.evaluation.results import Results
+from aschlab.evaluation.results import PEOPLE, PLAYED_BY, Results
 from aschlab.evaluation.spec import Analysis
 from aschlab.evaluation.statistics.entries import work_out
 from aschlab.evaluation.statistics.findings import Entry
@@ -19,7 +19,7 @@ def join_runs(runs: Sequence[tuple[Results, Mapping[str, str]]]) -> Results:
     """
     items: dict[str, dict[Any, Any]] = {}
     tables: dict[str, list[pd.DataFrame]] = {
-        name: [] for name in ("trials", "measures", "answers", "labels", "drawn")
+        name: [] for name in ("trials", "measures", "answers", "labels", "drawn", "participants")
     }
     factors: dict[str, list[Any]] = {}
     for number, (results, names) in enumerate(runs):
@@ -36,9 +36,11 @@ def join_runs(runs: Sequence[tuple[Results, Mapping[str, str]]]) -> Results:
             items.setdefault(ids[name], item | {"id": ids[name]})
         for table, frames in tables.items():
             frame = getattr(results, table)
-            frames.append(
-                frame.assign(trial=[f"{number} {trial}" for trial in frame["trial"]]).astype(object)
-            )
+            if table == "participants":
+                frame = frame.dropna(subset="trial")
+            own = [name for name in ("trial", "party") if name == "trial" or table == "participants"]
+            renamed = {name: [f"{number} {cell}" for cell in frame[name]] for name in own}
+            frames.append(frame.assign(**renamed).astype(object))
         trials = tables["trials"][-1]
         trials["item"] = trials["item"].astype(str).map(ids)
         only = next(iter(names.values()))
@@ -48,9 +50,26 @@ def join_runs(runs: Sequence[tuple[Results, Mapping[str, str]]]) -> Results:
         for name, labels in (results.factors | {"model": list(names.values())}).items():
             factors[name] = list(dict.fromkeys([*factors.get(name, []), *labels]))
     joined: dict[str, Any] = {table: pd.concat(frames, ignore_index=True) for table, frames in tables.items()}
+    if served := any(results.served for results, _ in runs):
+        joined["measures"] = _in_peoples_seats(joined["measures"], joined["participants"]["trial"])
     return replace(
-        runs[0][0], factors=factors, items=pd.DataFrame(list(items.values()), dtype=object), **joined
+        runs[0][0],
+        served=served,
+        factors=factors,
+        items=pd.DataFrame(list(items.values()), dtype=object),
+        **joined,
     )
+
+
+def _in_peoples_seats(measures: pd.DataFrame, with_people: "pd.Series[str]") -> pd.DataFrame:
+    """Of a measure with rows by seat, keep people's own rows, and those of the same seats in other trials."""
+    if PLAYED_BY not in measures:
+        return measures
+    theirs = measures[PLAYED_BY].isin([PEOPLE])
+    seats = pd.MultiIndex.from_frame(measures[["measure", "seat"]].astype(str))
+    alike = seats.isin(seats[theirs]) & ~measures["trial"].isin(with_people)
+    kept = theirs | alike | ~measures["measure"].isin(measures.loc[theirs, "measure"])
+    return pd.DataFrame(measures[kept].drop(columns=PLAYED_BY))
 
 
 def between_runs(joined: Results, analysis: Analysis) -> Entry:

@@ -5,6 +5,7 @@ import pandas as pd
 from aschlab.evaluation.results import Results
 from aschlab.evaluation.spec import Analysis
 from aschlab.evaluation.statistics import answer_checks, sample_checks
+from aschlab.evaluation.statistics.attrition import drop_outs
 from aschlab.evaluation.statistics.entries import work_out
 from aschlab.evaluation.statistics.findings import Check, Entry
 from aschlab.evaluation.statistics.order_check import option_order
@@ -14,6 +15,7 @@ from aschlab.evaluation.statistics.selection import describe
 def checks(results: Results, entries: list[Entry]) -> list[Check]:
     answers = answer_checks.Conduct(results)
     return [
+        *([drop_outs(answers)] if results.served else []),
         answer_checks.failures(answers),
         answer_checks.uneven_failures(answers),
         answer_checks.speaking_for_others(answers),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from aschlab.evaluation.results import Results
+from aschlab.evaluation.results import PLAYED_BY, Results
 from aschlab.evaluation.spec import Analysis, same_label
 from aschlab.evaluation.statistics.censoring import Survival, log_rank
 from aschlab.evaluation.statistics.contrasts import by_wording, contrasts, controls
@@ -71,6 +71,10 @@ def _entry(results: Results, analysis: Analysis, position: int) -> Entry:
     groups = [group.labels for group in grouping.groups.values()]
     if "read" in grouping.names and "read" not in analysis.by:
         notes.append("Answers that were read in different ways are kept apart.")
+    if PLAYED_BY in grouping.names:
+        notes.append("People's seats are kept apart from the others.")
+    if results.served and analysis.tests:
+        notes.append("The classical tests do not cluster by person, so their p may be too small.")
     if analysis.regress:
         terms, remarks = coefficients(grouping, analysis)
         found = {"coefficients": terms}

@@ -5,8 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from aschlab.core.answers import STAND_IN
 from aschlab.evaluation.spec import Analysis
 from aschlab.evaluation.statistics.censoring import outlasting
+from aschlab.evaluation.statistics.person_clusters import Clustering, by_person
 from aschlab.evaluation.statistics.samples import Floats, Integers, Mask, Sample
 from aschlab.evaluation.statistics.selection import Column, Rows, combine, split
 
@@ -70,11 +72,17 @@ class Grouping:
         lost = _lost(rows)
         present, unfinished = rows.present, rows.whose("status", "unfinished")
         expected = rows.whose("expected", True)
+        units = dict.fromkeys(
+            members, " and ".join(analysis.cluster) or " crossed with ".join(crossed) or "item"
+        )
+        for codes, inside in members.items():
+            if not named and len(np.unique(item[inside])) < 2:
+                units[codes], cluster[inside] = "trial", len(rows) + rows.trial[inside]
+        widest = next((unit for unit in units.values() if unit != "trial"), "trial")
+        if rows.results.served and (own := by_person(rows, analysis, Clustering(cluster, second, widest))):
+            cluster, second, units = own.first, own.second, dict.fromkeys(members, own.unit)
         groups = {}
         for codes, inside in members.items():
-            unit = " and ".join(analysis.cluster) or " crossed with ".join(crossed) or "item"
-            if not named and len(np.unique(item[inside])) < 2:
-                unit, cluster[inside] = "trial", len(rows) + rows.trial[inside]
             valued, counted = inside[present[inside]], np.concatenate([inside, *strays.get(codes, [])])
             groups[codes] = Group(
                 labels=tuple(column.label(code) for column, code in zip(columns, codes, strict=True)),
@@ -83,7 +91,7 @@ class Grouping:
                 lost=counted[lost[counted]],
                 missing=len(counted) - len(valued),
                 unfinished=int(unfinished[counted].sum()),
-                unit=unit,
+                unit=units[codes],
                 expected=bool(expected[valued].any()),
             )
         return cls(rows, names, columns, groups, cluster, second, censored, lasted)
@@ -110,6 +118,7 @@ def _lost(rows: Rows) -> Mask:
         last = last[last["trial"].isin(last.loc[last["status"] != "valid", "trial"])]
         last = last[~last[["trial", "step", "loop", "seat"]].astype(str).duplicated(keep="last")]
         failed = rows.results.trials["trial"].isin(last.loc[last["status"] != "valid", "trial"])
+        failed |= rows.results.trials["trial"].isin(answers.loc[answers["player"] == STAND_IN, "trial"])
         lost = lost | (failed.to_numpy()[rows.trial] & rows.whose("status", "done"))
     return lost & ~rows.present
 

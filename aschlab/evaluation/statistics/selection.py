@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from aschlab.core.errors import suggest
-from aschlab.evaluation.results import Results
+from aschlab.evaluation.results import PEOPLE, PLAYED_BY, Results
 from aschlab.evaluation.spec import Label, same_label
 from aschlab.evaluation.statistics.findings import Kind
 from aschlab.evaluation.statistics.samples import Floats, Integers
@@ -227,7 +227,8 @@ class Rows:
         return Column(codes["min"].fillna(-1).to_numpy(np.intp), other.categories)
 
     def apart(self, names: Sequence[str]) -> list[str]:
-        """List the columns to add to `names` so that no group pools two models or two ways of reading."""
+        """List the columns to add to `names` so that no group pools two models or ways of reading, or
+        people's seats with others."""
         added = ["model"] if len(self.results.factors.get("model", ())) > 1 and "model" not in names else []
         if "read" in self.results.trials and "read" not in names:
             read = self.column("read").codes
@@ -235,6 +236,11 @@ class Rows:
             group = combine([self.column(name).codes for name in (*names, *added)], len(self))[known]
             if len(np.unique(combine([group, read[known]], len(group)))) > len(np.unique(group)):
                 added.append("read")
+        if self.results.served and PLAYED_BY in self.own and PLAYED_BY not in names:
+            group = combine([self.column(name).codes for name in (*names, *added)], len(self))
+            people = marked(self.own[PLAYED_BY], PEOPLE)
+            if np.intersect1d(group[people], group[~people & self.present]).size:
+                added.append(PLAYED_BY)
         return added
 
 

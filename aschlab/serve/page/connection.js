@@ -57,7 +57,7 @@ export function connect(show) {
     const screen = JSON.parse(data);
     if (!screen.page) return;
     document.getElementById("offline").hidden = true;
-    if (screen.token && screen.token !== kept.token) keep({ token: screen.token });
+    if (screen.token && screen.page !== last?.page) keep({ token: screen.token });
     const first = !last;
     last = screen;
     show(screen, first);

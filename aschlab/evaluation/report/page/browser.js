@@ -256,6 +256,7 @@ function unheardView(record, turn) {
 
 function flags(turn) {
   const statuses = new Set(turn.answers.map((attempt) => attempt.status).filter((status) => status !== "valid"));
+  if (turn.answers.some((attempt) => attempt.player === "stand_in")) statuses.add("a model stood in");
   return make("span", "", [...statuses].map((status) => [" ", make("span", "tag warn", status)]));
 }
 

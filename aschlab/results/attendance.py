@@ -1,0 +1,86 @@
+"""Tells, for a folder that people played, who was in which trial and whose each answer was."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from aschlab.core.answers import STAND_IN
+from aschlab.evaluation.results import PEOPLE, PLAYED_BY
+from aschlab.results.journal_reader import select
+from aschlab.results.participants import read_participants
+from aschlab.study.design import Design, Slot
+
+DROPPED_OUT = ("timed_out", "left", "removed")
+
+_KINDS = {
+    "human": PEOPLE,
+    STAND_IN: PEOPLE,  # the seat stays a person's, and its values are missing
+    "model": "models",
+    "autogen": "models",
+    "script": "scripts",
+    "bot": "bots",
+    "recorded": "recordings",
+}
+
+
+class Attendance:
+    def __init__(self, folder: Path, design: Design, is_game: bool) -> None:
+        self._people, parties = read_participants(folder)
+        cells = {cell.id: cell for cell in design.cells}
+        self._begun = {
+            party.id: [Slot(cells[cell], *rest).id for cell, *rest in party.plan[: party.at + 1]]
+            for party in parties.values()
+        }
+        self._party_of = {person: party.id for party in parties.values() for person in party.people}
+        self.begun = {trial for trials in self._begun.values() for trial in trials}
+        self._players: dict[tuple[str, int | None, str], str] = {}
+        self._substituted: dict[str, set[tuple[int | None, str]]] = {}
+        self._counts: Counter[tuple[str, str, str]] = Counter()
+        for trial, stored in select(folder, "SELECT id, answers FROM trials"):
+            for attempt in json.loads(stored):
+                game = attempt["loop"][0] if is_game and attempt["loop"] else None
+                self._note(trial, game, attempt)
+
+    def _note(self, trial: str, game: int | None, attempt: dict[str, Any]) -> None:
+        seat, player, status = attempt["seat"], attempt["player"], attempt["status"]
+        if player in _KINDS:
+            self._players[trial, game, seat] = _KINDS[player]
+        if person := attempt.get("person"):
+            self._counts[trial, person, status] += 1
+        by_fallback = player == "human" and status == "fallback" and attempt["value"] is not None
+        if player == STAND_IN or by_fallback:
+            self._substituted.setdefault(trial, set()).add((game, seat))
+
+    def is_substituted(self, trial: str, game: Any = None, seat: Any = None) -> bool:
+        """Whether a model or a game's fallback answered for a person. None stands for any game or seat."""
+        return any(
+            (game is None or own_game in (None, game)) and seat in (None, own_seat)
+            for own_game, own_seat in self._substituted.get(trial, ())
+        )
+
+    def attributed(self, row: dict[str, Any]) -> dict[str, Any]:
+        """A measure's row with who played its seat, and no value if another answered for a person."""
+        trial, game, seat = row["trial"], row.get("game"), row.get("seat")
+        seat = seat if isinstance(seat, str) else None
+        player = self._players.get((trial, None, seat or "")) or self._players.get((trial, game, seat or ""))
+        lost = self.is_substituted(trial, game, seat if player else None)
+        return row | {PLAYED_BY: player} | ({"value": None} if lost else {})
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """One for each person and each trial that they began, or one with no trial if they began none."""
+        for person in self._people.values():
+            party = self._party_of.get(person.id)
+            head = {"person": person.id, "party": party, "ending": person.ending}
+            head |= {"failed_checks": person.failed_checks}
+            trials = self._begun[party] if party else [""]
+            if person.last_trial is not None:
+                trials = trials[: person.last_trial + 1]
+            for trial in trials:
+                yield head | {
+                    "trial": trial or None,
+                    "answered": self._counts[trial, person.id, "valid"],
+                    "timed_out": self._counts[trial, person.id, "timed_out"],
+                    "dropped_out": bool(trial) and trial == trials[-1] and person.ending in DROPPED_OUT,
+                }
