@@ -8,7 +8,7 @@ import numpy as np
 from aschlab.core.answers import STAND_IN
 from aschlab.evaluation.spec import Analysis
 from aschlab.evaluation.statistics.censoring import outlasting
-from aschlab.evaluation.statistics.person_clusters import Clustering, by_person
+from aschlab.evaluation.statistics.person_clusters import Clusters, by_person
 from aschlab.evaluation.statistics.samples import Floats, Integers, Mask, Sample
 from aschlab.evaluation.statistics.selection import Column, Rows, combine, split
 
@@ -72,15 +72,15 @@ class Grouping:
         lost = _lost(rows)
         present, unfinished = rows.present, rows.whose("status", "unfinished")
         expected = rows.whose("expected", True)
-        units = dict.fromkeys(
-            members, " and ".join(analysis.cluster) or " crossed with ".join(crossed) or "item"
-        )
+        kinds = [" and ".join(analysis.cluster)] if analysis.cluster else crossed or ["item"]
+        units = dict.fromkeys(members, " crossed with ".join(kinds))
         for codes, inside in members.items():
             if not named and len(np.unique(item[inside])) < 2:
                 units[codes], cluster[inside] = "trial", len(rows) + rows.trial[inside]
-        widest = next((unit for unit in units.values() if unit != "trial"), "trial")
-        if rows.results.served and (own := by_person(rows, analysis, Clustering(cluster, second, widest))):
-            cluster, second, units = own.first, own.second, dict.fromkeys(members, own.unit)
+        usual = list(map(Clusters, [cluster] if second is None else [cluster, second], kinds))
+        if rows.results.served and (own := by_person(rows, usual, "seat" in analysis.cluster)):
+            cluster, second = own[0].codes, own[1].codes if own[1:] else None
+            units = dict.fromkeys(members, " crossed with ".join(kind.unit for kind in own))
         groups = {}
         for codes, inside in members.items():
             valued, counted = inside[present[inside]], np.concatenate([inside, *strays.get(codes, [])])
