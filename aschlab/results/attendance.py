@@ -30,7 +30,7 @@ class Attendance:
         self._people, parties = read_participants(folder)
         cells = {cell.id: cell for cell in design.cells}
         self._begun = {
-            party.id: [Slot(cells[cell], *rest).id for cell, *rest in party.plan[: party.at + 1]]
+            party.id: [Slot(cells[one[0]], *one[1:]).id for one in party.plan[: party.at + 1]]
             for party in parties.values()
         }
         self._party_of = {person: party.id for party in parties.values() for person in party.people}
@@ -72,13 +72,15 @@ class Attendance:
         """One for each person and each trial that they began, or one with no trial if they began none."""
         for person in self._people.values():
             party = self._party_of.get(person.id)
-            head = {"person": person.id, "party": party, "ending": person.ending}
-            head |= {"failed_checks": person.failed_checks}
             trials = self._begun[party] if party else [""]
             if person.last_trial is not None:
                 trials = trials[: person.last_trial + 1]
             for trial in trials:
-                yield head | {
+                yield {
+                    "person": person.id,
+                    "party": party,
+                    "ending": person.ending,
+                    "failed_checks": person.failed_checks,
                     "trial": trial or None,
                     "answered": self._counts[trial, person.id, "valid"],
                     "timed_out": self._counts[trial, person.id, "timed_out"],

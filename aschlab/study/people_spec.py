@@ -40,18 +40,18 @@ class PeopleSpec(Spec):
     instructions: Words = ""
     check: list[CheckQuestion] = Field(default_factory=list)
     """Questions that must all be answered correctly before the lobby."""
-    check_tries: StrictInt = Field(2, ge=1)
+    check_tries: StrictInt = Field(default=2, ge=1)
     debriefing: Words = ""
     """Shown at the end, above the list of partners that were not people."""
-    items: StrictInt = Field(1, ge=1)
+    items: StrictInt = Field(default=1, ge=1)
     """How many items a person plays."""
     within: StrictBool = False
     """Whether a person's items come from different cells. The levels under `between` stay the same."""
-    lobby_seconds: Seconds = Field(300, gt=0)
+    lobby_seconds: Seconds = Field(default=300, gt=0)
     no_partner: Literal["leave", "model"] = "leave"
     """When the lobby's time is up: the person leaves with a code, or a model fills the empty seats."""
-    answer_seconds: Seconds = Field(180, gt=0)
-    misses: StrictInt = Field(1, ge=1)
+    answer_seconds: Seconds = Field(default=180, gt=0)
+    misses: StrictInt = Field(default=1, ge=1)
     """After this many timed-out answers in a row, a person has dropped out."""
     drop_out: Literal["end", "go_on", "model"] = "end"
     """When someone drops out: the trial ends, goes on without their answers, or a model takes the seat."""
@@ -63,7 +63,7 @@ class PeopleSpec(Spec):
     """The completion code of each ending. Default: a random one for each."""
     needs_id: StrictBool = False
     """Turn away those whose link has no id."""
-    most_waiting: StrictInt = Field(500, ge=1)
+    most_waiting: StrictInt = Field(default=500, ge=1)
     """How many may be connected who are not playing yet."""
 
     @property

@@ -243,11 +243,9 @@ def _checks(run: ReportedRun, exhibits: Exhibits) -> dict[str, Any]:
     checks = [
         {
             "check": check,
-            "tables": exhibits.tables(
-                []
-                if check.name == DROP_OUTS
-                else [from_frame(f"check-{check.name}", f"{check.title}.", check.detail)]
-            ),
+            "tables": exhibits.tables([from_frame(f"check-{check.name}", f"{check.title}.", check.detail)])
+            if check.name != DROP_OUTS  # its table stands under Participants
+            else [],
         }
         for check in sorted(run.findings.checks, key=lambda check: not check.bites)
     ]

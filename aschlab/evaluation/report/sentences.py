@@ -18,7 +18,6 @@ from aschlab.evaluation.figures.groups import (
     within,
 )
 from aschlab.evaluation.figures.labels import (
-    MISSING,
     amount,
     column_name,
     in_words,
@@ -117,7 +116,7 @@ def sentences(entry: Entry) -> list[str]:
         names = [
             model_name(label) if name == "model" else f"{_APART_BY[name]} {label}"
             for name, label in zip(apart, key, strict=True)
-            if label != MISSING
+            if (name, label) != (PLAYED_BY, level(None))  # a run without people has no such column
         ]
         clause += _caveats(entry, about)
         lines.append(f"For {', '.join(names)}, {clause}." if names else f"{clause[0].upper()}{clause[1:]}.")

@@ -1,5 +1,6 @@
 """Counts the people who began and left each cell, and checks whether the cells lost them evenly."""
 
+import numpy as np
 import pandas as pd
 
 from aschlab.evaluation.statistics.answer_checks import Conduct
@@ -70,8 +71,7 @@ def _against_the_rest(seated: pd.DataFrame) -> "pd.Series[float]":
     lost, kept = parties.sum(), parties.size() - parties.sum()
     if len(lost) < 2:
         return pd.Series(index=lost.index, dtype=float)
-    tables = (
-        [[one, other], [lost.sum() - one, kept.sum() - other]] for one, other in zip(lost, kept, strict=True)
-    )
+    counts = np.column_stack([lost, kept])
+    ps = np.array([fisher_exact(np.array([own, counts.sum(axis=0) - own])).pvalue for own in counts])
     tests = len(lost) if len(lost) > 2 else 1
-    return pd.Series([min(tests * float(fisher_exact(table).pvalue), 1) for table in tables], lost.index)
+    return pd.Series(np.minimum(tests * ps, 1), lost.index)
