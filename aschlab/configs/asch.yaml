@@ -43,6 +43,10 @@ steps:
 people:  # for `aschlab serve asch --people subject`
   instructions: You will answer ten easy questions. Others may answer before you do.
   items: 10
+  debriefing: >-
+    This study is about conformity: whether people give an answer that they know to be wrong once others have
+    given it. Any answers that you saw before your own were written in advance, and most were wrong on purpose.
+    Going along with a group is a common and normal response.
 
 measures:
   wrong: {label: wrong answers, value: "{{ answer.subject == item.wrong }}"}

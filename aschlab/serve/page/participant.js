@@ -116,6 +116,7 @@ function drawRoom(screen) {
     room = { part: screen.part, title, profile, lines, turn, shown: [] };
     const part = screen.parts > 1 ? hint(`Part ${screen.part} of ${screen.parts}`) : "";
     main.replaceChildren(h("header", {}, title, part), profile, lines, turn);
+    scrollTo(0, 0);
   }
   const following = innerHeight + scrollY > document.body.scrollHeight - 200;
   room.title.textContent = screen.name ? `You are ${screen.name}` : "";
@@ -123,7 +124,8 @@ function drawRoom(screen) {
   const lines = screen.lines.map((line) => JSON.stringify(line));
   const differs = room.shown.findIndex((line, at) => line !== lines[at]);
   while (differs >= 0 && room.lines.children.length > differs) room.lines.lastChild.remove();
-  room.lines.append(...screen.lines.slice(room.lines.children.length).map(lineOf));
+  const news = screen.lines.slice(room.lines.children.length).map(lineOf);
+  room.lines.append(...news);
   room.shown = lines;
 
   const state = screen.ask ? `${screen.ask.id} ${screen.ask.step}` : `${screen.reading} ${screen.missed}`;
@@ -136,7 +138,12 @@ function drawRoom(screen) {
     room.turn.replaceChildren(missed, screen.ask ? answerForm(screen.ask) : next);
     room.turn.querySelector("input, textarea, button")?.focus({ preventScroll: true });
   }
-  if (following || (changed && screen.ask)) room.turn.scrollIntoView({ block: "nearest" });
+  // Until their first answer, nobody is scrolled past what they have yet to read, such as a game's rules.
+  const begun = screen.lines.some((line) => line.own);
+  if (following || (begun && changed && screen.ask)) {
+    room.turn.scrollIntoView({ block: "nearest" });
+    if (!begun && news[0]?.getBoundingClientRect().top < 0) news[0].scrollIntoView();
+  }
 }
 
 function show(screen, first) {
