@@ -82,7 +82,7 @@ class Register:
 
 def same(given: str, secret: str) -> bool:
     """Compare in a time that says nothing of the secret."""
-    return hmac.compare_digest(given.encode(errors="replace"), secret.encode())
+    return hmac.compare_digest(given.encode(errors="replace"), secret.encode(errors="replace"))
 
 
 def _append(path: Path, line: str) -> None:

@@ -1,15 +1,11 @@
-import shutil
 from dataclasses import replace
 
 import pytest
 
 from aschlab.evaluation.report import write_report
+from tests.chromium import chromium, expect
 from tests.evaluation.report.runs import call, conformity, event, planted, talk
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-
-QUIET = "gpu quic background-networking component-update sync"
 MARKUP = (
     "</script><!--<script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\">{{ 7*7 }}"
 )
@@ -17,11 +13,8 @@ MARKUP = (
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        flags = ["--no-first-run", *(f"--disable-{name}" for name in QUIET.split())]
-        yield driver.chromium.launch(executable_path=chromium, args=flags)
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture
