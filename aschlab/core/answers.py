@@ -5,9 +5,11 @@ from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-Status = Literal["valid", "refused", "unreadable", "truncated", "fallback"]
+Status = Literal["valid", "refused", "unreadable", "truncated", "fallback", "timed_out", "absent"]
 
 SUSPECTED = "suspected"  # the measure that the closing probe adds
+
+STAND_IN = "stand_in"  # the `player` of an attempt that a model made in a person's seat
 
 # Notes on an attempt that the checks count
 CUT = "The reply was cut off at max_tokens."
@@ -36,3 +38,5 @@ class Attempt(TypedDict):
     probabilities: NotRequired[list[float]]  # normalized, in the same order
     validity: NotRequired[float]  # the options' raw probabilities, summed
     note: NotRequired[str]
+    person: NotRequired[str]  # who sat in the seat, in a browser
+    player: NotRequired[str]  # STAND_IN, where the seat's own player did not answer
