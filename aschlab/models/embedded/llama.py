@@ -4,9 +4,7 @@ import ctypes
 import platform
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -46,8 +44,11 @@ class Llama:
         self._head = llama_onnx.head(shape, weights, "lm_head.weight" if untied else TABLE)
         if untied:
             del weights.left[TABLE]  # its rows are read as they are needed
-        with _freed_at_once(), ThreadPoolExecutor(2) as pool:
-            self._stages = list(pool.map(partial(llama_onnx.stage, shape, weights), range(shape.layers + 1)))
+        with ThreadPoolExecutor(2) as pool:
+            self._stages = []
+            for stage in pool.map(lambda at: llama_onnx.stage(shape, weights, at), range(shape.layers + 1)):
+                self._stages.append(stage)
+                _give_back_memory()
         self._attention = llama_onnx.attention(shape, weights)
 
         token_bytes = 4 * (2 * shape.layers * shape.key_heads * shape.head_size + shape.width)
@@ -107,22 +108,15 @@ class Llama:
                 inputs = {"q": q[end - len(span.tokens) : end], "slots": span.slots, "mask": mask}
                 attended += self._attention.run(None, inputs | {"keys": keys, "values": values})
             state = {"x": x, "attended": np.concatenate(attended)}
+            if x.nbytes > 2**20 and layer % 6 == 5:
+                _give_back_memory()
         (self._finals[new],) = self._stages[-1].run(None, state)
 
 
-@contextmanager
-def _freed_at_once() -> Iterator[None]:
-    """onnxruntime repacks each weight, and glibc would keep the freed copies: 2 GB for a 3B model."""
-    if platform.libc_ver()[0] != "glibc":
-        yield
-        return
-    mallopt, trim_threshold, mmap_threshold = ctypes.CDLL(None).mallopt, -1, -3
-    mallopt(mmap_threshold, 2**18)
-    try:
-        yield
-    finally:  # where glibc's own tuning ends up after blocks of this size
-        mallopt(mmap_threshold, 2**25)
-        mallopt(trim_threshold, 2**26)
+def _give_back_memory() -> None:
+    """glibc seldom reuses the aligned blocks that onnxruntime frees, and would keep 2 GB for a 3B model."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _groups(things: Sequence[T], size: Callable[[T], int], limit: int) -> Iterator[list[T]]:
