@@ -16,6 +16,7 @@ nav:
       - replies.md
   - Running them:
       - running.md
+      - people.md
       - models.md
       - embedded-models.md
       - studio-and-scripts.md
