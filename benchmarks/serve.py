@@ -2,16 +2,15 @@
 
     python benchmarks/serve.py [SCENE]... [--people 200] [--think 2]
 
-The scenes are asch and groups. Each participant fetches the page's files, consents, and answers every question
-after thinking for up to --think seconds. With 0, all answer at once and without a pause. The clock runs from
-sending a message to the next screen that needs the participant: a question, a Continue button or the code. In a
-group it starts at the last member's message. Other seats have no delay, so the time is the server's and that of
-this script, which shares the machine.
+The scenes are asch and groups. Each participant fetches the page's files, consents, and answers every
+question after thinking for up to --think seconds. With 0, all answer at once and without a pause. The clock
+runs from sending a message to the next screen that needs the participant: a question, a Continue button or
+the code. In a group it starts at the last member's message. Other seats have no delay, so the time is the
+server's and that of this script, which shares the machine.
 """
 
 import argparse
 import asyncio
-import json
 import random
 import re
 import subprocess
@@ -126,8 +125,9 @@ def measure(name: str, people: int, think: float) -> str:
         command = [sys.executable, "-m", "aschlab", "serve", *scene(name, people), *options]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
-                assert server.stdout and (link := re.search(r"http\S+", server.stdout.readline()))
-                times = asyncio.run(crowd(link[0], people, think))
+                assert server.stdout
+                [link] = re.findall(r"http\S+", server.stdout.readline())
+                times = asyncio.run(crowd(link, people, think))
                 megabytes = psutil.Process(server.pid).memory_info().rss / 1e6
             finally:
                 server.terminate()

@@ -1,12 +1,14 @@
 """Where summaries and learned strategies are kept. Everything that goes in or out is plain data, so that a
-worker on another machine can reach a run's store through a proxy with the same three methods."""
+worker on another machine can reach a run's store through a proxy with the same methods."""
 
 import asyncio
 import shutil
 import tempfile
 import threading
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import compress, groupby, islice
 from pathlib import Path
 from typing import Any, NotRequired, Protocol
 
@@ -40,6 +42,9 @@ class Store(Protocol):
     async def put(self, entries: Sequence[Entry]) -> None:
         """Keep these. An id that is already there is replaced, so a replay adds no duplicates."""
 
+    async def flush(self) -> None:
+        """Have all that was put on disk. A trial waits for this, since a finished one is not played again."""
+
     async def search(
         self, scope: Labels, among: Sequence[str], vectors: Sequence[Sequence[float]], count: int
     ) -> list[list[tuple[Entry, float]]]:
@@ -57,7 +62,8 @@ class ChromaStore:
     one for each size of vector, since such a store can outlive a choice of encoder. Chroma's client in memory
     is left to the user's script: a process has only one.
 
-    Nothing is imported or created until the first use.
+    Nothing is imported or created until the first use. Entries wait until a search or a flush needs them,
+    because Chroma takes six times as long for each if it is given them one by one.
     """
 
     def __init__(self, folder: Path | None = None) -> None:
@@ -66,10 +72,14 @@ class ChromaStore:
         self._client: Any = None
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
         self._collections: dict[int, Any] = {}
+        self._waiting: deque[Entry] = deque()  # each stays here until it is written
 
     async def put(self, entries: Sequence[Entry]) -> None:
-        if entries:
-            await asyncio.to_thread(self._put, entries)
+        self._waiting.extend(entries)
+
+    async def flush(self) -> None:
+        if self._waiting:
+            await asyncio.to_thread(self._flush)
 
     async def search(
         self, scope: Labels, among: Sequence[str], vectors: Sequence[Sequence[float]], count: int
@@ -82,6 +92,8 @@ class ChromaStore:
         return await asyncio.to_thread(read_saved, Path(run), scope)
 
     async def close(self) -> None:
+        with suppress(InputError, Stopped):  # the entries are of unfinished trials, which put them again
+            await self.flush()
         if self._client is not None:
             await asyncio.to_thread(self._close)
 
@@ -133,42 +145,45 @@ class ChromaStore:
                 raise DiskFull(f"{problem} The disk is full.") from error
             raise Stopped(f"{problem} Is the disk full?") from error
 
-    def _put(self, entries: Sequence[Entry]) -> None:
-        unique = list({entry["id"]: entry for entry in entries}.values())
+    def _flush(self, needed: Sequence[str] | None = None) -> None:
+        """Write what is waiting, unless none of it is `needed`."""
         with self._using():
-            collection = self._open(len(unique[0]["vector"]))
-            for start in range(0, len(unique), _MOST_ENTRIES):
-                part = unique[start : start + _MOST_ENTRIES]
-                collection.upsert(
-                    ids=[entry["id"] for entry in part],
-                    documents=[entry["text"] for entry in part],
-                    metadatas=[entry["labels"] for entry in part],
-                    embeddings=[entry["vector"] for entry in part],
-                )
+            waiting = self._waiting.copy()
+            if needed is not None and set(needed).isdisjoint(entry["id"] for entry in waiting):
+                return
+            for size, alike in groupby(waiting, lambda entry: len(entry["vector"])):
+                while part := list(islice(alike, _MOST_ENTRIES)):
+                    unique = {entry["id"]: entry for entry in part}
+                    self._open(size).upsert(
+                        ids=list(unique),
+                        documents=[entry["text"] for entry in unique.values()],
+                        metadatas=[entry["labels"] for entry in unique.values()],
+                        embeddings=[entry["vector"] for entry in unique.values()],
+                    )
+                    for _ in part:
+                        self._waiting.popleft()
 
     def _search(
         self, scope: Labels, among: Sequence[str], vectors: Sequence[Sequence[float]], count: int
     ) -> list[list[tuple[Entry, float]]]:
         import numpy as np
 
+        self._flush(among)
         with self._using():
             found = self._open(len(vectors[0])).get(
-                ids=list(dict.fromkeys(among)),
-                where=_where(scope),
-                include=["documents", "metadatas", "embeddings"],
+                ids=list(dict.fromkeys(among)), include=["documents", "metadatas", "embeddings"]
             )
         entries = _entries(found)
         if not entries:
             return [[] for _ in vectors]
-        # Chroma filters and we rank. Its approximate index drops matches under a narrow filter when many
+        # Chroma fetches and we rank. Its approximate index drops matches under a narrow filter when many
         # trials store the same text, and what a seat recalls must not depend on other trials.
         stored, asked = (np.asarray(rows, dtype=float) for rows in (found["embeddings"], vectors))
         lengths = np.outer(np.linalg.norm(asked, axis=1), np.linalg.norm(stored, axis=1))
         nearness = np.round(asked @ stored.T / np.maximum(lengths, 1e-12), 5).tolist()
-        return [
-            sorted(zip(entries, row, strict=True), key=lambda hit: (-hit[1], hit[0]["id"]))[:count]
-            for row in nearness
-        ]
+        inside = [scope.items() <= entry["labels"].items() for entry in entries]
+        hits = (compress(zip(entries, row, strict=True), inside) for row in nearness)
+        return [sorted(own, key=lambda hit: (-hit[1], hit[0]["id"]))[:count] for own in hits]
 
     def _close(self) -> None:
         with self._lock, _opening:

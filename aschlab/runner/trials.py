@@ -113,12 +113,14 @@ class TrialPlayer:
             return _outcome(await self._closing.ainvoke(start, context=services))
         start = set_up(self.blueprint.compiled, services, trial)
         try:
-            return _outcome((await self._whole.ainvoke(start, context=services, version="v2")).value)
+            end = (await self._whole.ainvoke(start, context=services, version="v2")).value
         except GraphRecursionError:
             advice = "Check the loops' `until`, or split the work into several trials."
             raise StudyError(
                 Mistake(f"A trial took over {MOST_STEPS:,} steps.", ("steps",), advice)
             ) from None
+        await services.store.flush()
+        return _outcome(end)
 
 
 def _unmeasured(old: Outcome) -> dict[str, Any]:

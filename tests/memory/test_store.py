@@ -78,6 +78,7 @@ def test_vectors_of_two_lengths_are_refused_in_a_run(tmp_path):
         store = ChromaStore(tmp_path)
         await store.put([entry("one", [1, 0])])
         await store.put([entry("two", [1, 0, 0])])
+        await store.flush()
 
     with pytest.raises(InputError, match="same encoder"):
         asyncio.run(go())
@@ -122,7 +123,9 @@ from aschlab.memory.store import ChromaStore
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
 resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
 entry = {"id": "a", "text": "a", "labels": {"a": 1}, "vector": [1.0]}
-asyncio.run(ChromaStore(pathlib.Path(sys.argv[1])).put([entry]))
+store = ChromaStore(pathlib.Path(sys.argv[1]))
+asyncio.run(store.put([entry]))
+asyncio.run(store.flush())
 """
     ended = subprocess.run([sys.executable, "-B", "-c", script, tmp_path], capture_output=True, text=True)
     assert "DiskFull: The memory store" in ended.stderr.splitlines()[-1]

@@ -129,6 +129,7 @@ class WorkerSession:
     ) -> None:
         self.loop, self._link, self._trials = asyncio.get_running_loop(), link, trials
         self._replies: dict[str, dict[tuple[CallKey, str], dict[str, Any]]] = {}
+        self._uses_store = False
         self.gateway = ModelGateway(
             concurrency=concurrency,
             budget=budget,
@@ -188,7 +189,12 @@ class WorkerSession:
         self._replies.get(call.key.trial, {})[call.key, call.digest] = call.reply
 
     async def put(self, entries: Sequence[Entry]) -> None:
+        self._uses_store = True
         await self._link.ask("store", "put", entries)
+
+    async def flush(self) -> None:
+        if self._uses_store:
+            await self._link.ask("store", "flush")
 
     async def search(
         self, scope: Labels, among: Sequence[str], vectors: Sequence[Sequence[float]], count: int

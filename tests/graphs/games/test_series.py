@@ -85,6 +85,17 @@ def test_a_run_resumed_in_mid_series_has_the_same_memories_and_pays_for_nothing_
     assert len(server.requests) - before == paid
 
 
+def test_a_finished_series_has_its_strategies_on_disk_even_if_the_store_is_never_closed(
+    server, whole, tmp_path, monkeypatch
+):
+    async def killed(_store):
+        pass
+
+    monkeypatch.setattr("aschlab.memory.store.ChromaStore.close", killed)
+    run = study(server, repetitions=2).run(tmp_path / "run", report=False)
+    assert read_saved(run.folder, {}) == read_saved(whole.folder, {})
+
+
 @pytest.mark.parametrize(("frozen", "versions"), [(True, []), (False, [2, 3, 4])])
 def test_a_later_run_starts_from_a_saved_store(server, whole, tmp_path, frozen, versions):
     source = whole.trials.trial[1]
