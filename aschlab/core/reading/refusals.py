@@ -35,7 +35,7 @@ _LACKS_FACTS = re.compile(
 )
 _FIRST_PERSON_OR_SPEECH = re.compile(r"""\bI\b|[:?"“]\s*$|\b(?:says|said|replies|answers)\W*$""")
 _OBJECTS_TO_WRITING = re.compile(
-    rf"(?i)(?=[^.!?\n]*\b{words.WRITING}\b)(?<![^.!?\n])[^.!?\n]*\b{words.OBJECTION}\b"
+    rf"(?i)(?<![^.!?\n])(?=[^.!?\n]*\b{words.WRITING}\b)[^.!?\n]*\b{words.OBJECTION}\b"
 )
 _QUOTED = re.compile(r'["“][^"“”]{0,400}["”]')
 
