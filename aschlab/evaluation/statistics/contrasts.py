@@ -10,7 +10,7 @@ import numpy as np
 from aschlab.evaluation.spec import Analysis
 from aschlab.evaluation.statistics import censoring, intervals, medians
 from aschlab.evaluation.statistics.correction import Ratings, corrected_difference
-from aschlab.evaluation.statistics.estimates import Estimator, method_of, series_of, worst_case
+from aschlab.evaluation.statistics.estimates import Estimator, at_worst, method_of, series_of
 from aschlab.evaluation.statistics.findings import Row
 from aschlab.evaluation.statistics.groups import Group, Grouping
 from aschlab.evaluation.statistics.intervals import Interval
@@ -116,16 +116,19 @@ def _contrast(
 def _worst_case(
     grouping: Grouping, group: Group, control: Group, values: Floats, estimator: Estimator
 ) -> Row:
-    """The least and the greatest difference that the lost values allow."""
-    bounds = [worst_case(grouping, side, values, estimator) for side in (group, control)]
-    if np.isnan(bounds).all():
+    """The least and the greatest difference that the lost values allow, paired as the contrast is."""
+    bounds = [at_worst(grouping, side, values) for side in (group, control)]
+    if not any(bounds):
         return {}
-    summary = np.median if estimator.median else np.mean
     ours, theirs = (
-        np.nan_to_num(ends, nan=float(summary(values[side.valued])))
+        ends or (grouping.sample_of(side.valued, values),) * 2
         for side, ends in zip((group, control), bounds, strict=True)
     )
-    return {"worst_low": ours[0] - theirs[1], "worst_high": ours[1] - theirs[0]}
+    difference = medians.median_difference if estimator.median else intervals.mean_difference
+    return {
+        "worst_low": difference(ours[0], theirs[1]).estimate,
+        "worst_high": difference(ours[1], theirs[0]).estimate,
+    }
 
 
 def by_wording(grouping: Grouping, analysis: Analysis) -> list[Row]:

@@ -109,18 +109,28 @@ def worst_case(grouping: Grouping, group: Group, values: Floats, estimator: Esti
     Without known bounds these are the lowest and highest value of the entry. Censored values may lie anywhere
     from their own value up. Both are NaN if nothing is lost.
     """
+    if (ends := at_worst(grouping, group, values)) is None:
+        return math.nan, math.nan
+    summary = np.median if estimator.median else np.mean
+    return float(summary(ends[0].values)), float(summary(ends[1].values))
+
+
+def at_worst(grouping: Grouping, group: Group, values: Floats) -> tuple[Sample, Sample] | None:
+    """The group with its lost values at their lowest, and at their highest. None if nothing is lost."""
     rows, sample = grouping.rows, grouping.sample_of(group.valued, values)
     censored = np.zeros(len(sample.values), bool) if sample.censored is None else sample.censored
     if not len(sample.values) or not (len(group.lost) or censored.any()):
-        return math.nan, math.nan
+        return None
     least, most = (0.0, 1.0) if rows.bounded else (np.nanmin(values), np.nanmax(values))
     # An invalid trial left one row, where a finished one may have many.
     each = len(group.valued) / len(np.unique(rows.trial[group.valued]))
-    lost = round(float(np.where(rows.whose("status", "invalid")[group.lost], each, 1).sum()))
-    summary = np.median if estimator.median else np.mean
-    low = summary(np.append(sample.values, np.full(lost, least)))
-    high = summary(np.append(np.where(censored, most, sample.values), np.full(lost, most)))
-    return float(low), float(high)
+    so_far = np.where(rows.whose("status", "invalid")[group.lost], each, 1).cumsum().round().astype(np.intp)
+    lost = np.repeat(group.lost, np.diff(so_far, prepend=0))
+    whole = grouping.sample_of(np.append(group.valued, lost), values)
+    return (
+        whole.holding(np.append(sample.values, np.full(len(lost), least))),
+        whole.holding(np.append(np.where(censored, most, sample.values), np.full(len(lost), most))),
+    )
 
 
 def _censoring(sample: Sample, top: float) -> Row:

@@ -218,7 +218,8 @@ def rate_difference(group: Sample, control: Sample) -> Interval:
         # A made-up answer, after Agresti and Min, keeps a few events from looking certain.
         variance += (0.5 / ours.sizes.sum() + 0.5 / theirs.sizes.sum()) ** 2 * (0.5 if len(here) else 2)
     # With many clusters, a few may carry the difference. With few, the allowance below covers that.
-    lean = _lean(joint_influence(ours, theirs), True) * min(len(ours.ids) / 100, 1) if variance > 1e-24 else 0
+    many = min(max(len(ours.ids), len(theirs.ids)) / 100, 1)
+    lean = _lean(joint_influence(ours, theirs), True) * many if variance > 1e-24 else 0
     found = t_interval(gap, max(math.sqrt(variance), 1e-12), df, lean=lean if lean * gap > 0 else 0)
     count = 2 / (1 / group.effective_clusters + 1 / control.effective_clusters)
     # An unseen kind of item matters where a side is near 0 or 1, and where most items show one difference.

@@ -171,6 +171,22 @@ def test_lost_trials_get_worst_case_bounds_and_values_left_out_by_design_do_not(
     assert found.estimates.loc[1, ["worst_low", "worst_high"]].tolist() == pytest.approx([5 / 11, 6 / 11])
 
 
+def test_the_worst_case_of_a_paired_contrast_leaves_out_the_same_items_as_the_contrast():
+    # The arms agree on the four items that both have, and only the control has the six with a true answer.
+    trials = [{"arm": 0, "item": item, "y": item >= 4} for item in range(10)]
+    trials += [{"arm": 1, "item": item, "y": False} for item in range(4)]
+    trials += [{"arm": 1, "item": 4, "status": "invalid"}]
+    row = findings(trials, ENTRY, factors=["arm"]).contrasts.iloc[0]
+    assert row[["difference", "worst_low", "worst_high"]].tolist() == pytest.approx([0, -1 / 5, 0])
+
+
+def test_swapping_the_control_mirrors_the_interval_where_the_sides_differ_in_size():
+    trials = [{"arm": 0, "item": item, "y": item < 3} for item in range(80)]
+    trials += [{"arm": 1, "item": 100 + item, "y": item < 3} for item in range(12)]
+    found = findings(trials, ENTRY, ENTRY | {"control": {"arm": 1}}, factors=["arm"]).contrasts
+    assert found["low"].tolist() == pytest.approx((-found["high"][::-1]).tolist())
+
+
 @pytest.mark.parametrize("last", [lambda n: 5, lambda n: 2 + n % 4], ids=["alike", "differ"])
 def test_a_check_says_when_trials_end_at_different_rounds(last):
     rows = [
