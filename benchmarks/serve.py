@@ -11,7 +11,6 @@ this script, which shares the machine.
 
 import argparse
 import asyncio
-import json
 import random
 import re
 import subprocess

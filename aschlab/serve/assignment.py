@@ -35,7 +35,9 @@ class Planner:
         self._sizes: dict[object, int] = {}
         self._next: list[Plan | None] = []
         self._items: dict[str, list[str]] = {cell: [] for cell in self.cells}
-        for item in self._design.items:
+        # People may fill only a part of the design, and a file's first items are no fair sample of it.
+        # Every cell has the same order, so that their items pair up.
+        for item in sorted(self._design.items, key=lambda item: seed_from(self._design.seed, "item", item)):
             for cell in self._design.cells_of(item):
                 self._items[cell.id].append(item)
         shaping = [[one.given_by, one.count, one.rows] for one in self._study.seats.values()]

@@ -97,6 +97,13 @@ def test_cells_fill_in_balance_until_the_study_is_full(serve):
     assert site.run().trials["status"].tolist() == ["done"] * 18
 
 
+def test_a_part_of_the_design_is_a_sample_of_all_items_and_the_same_in_each_cell(serve):
+    source = items_study() | {"items": [{"id": f"q{n}"} for n in range(100)]}
+    site = serve(source | {"people": source["people"] | {"items": 10}})
+    [items] = {frozenset(seen_by(site.join())[1]) for _ in range(3)}
+    assert {int(item[1:]) < 50 for item in items} == {True, False}
+
+
 def test_within_a_person_meets_every_cell_and_no_item_twice(serve):
     site = serve(items_study(within=True))
     for _ in range(3):
