@@ -36,6 +36,8 @@ steps:
     number: {min: 0}
     save: answer
 
+people: {profile: false}  # people answer as themselves
+
 measures:
   estimated: {label: estimates, value: "{{ answer.subject }}"}
   # 0 at or below the low anchor and 1 at or above the high one, so that no wild guess decides a mean.

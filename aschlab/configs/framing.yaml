@@ -37,6 +37,8 @@ steps:
     read: auto
     save: answer
 
+people: {profile: false}  # people answer as themselves
+
 measures:
   chose_sure: {label: choices of the sure plan, value: "{{ answer.subject == sure }}"}
 

@@ -44,6 +44,8 @@ class CompiledStudy:
 class Room(Browsers, Protocol):
     """The people who follow one trial in their browsers."""
 
+    is_last: bool  # they play no trial after this one
+
     def follow(self, node: "NodeContext") -> None:
         """Show each of them what their seat has heard so far."""
 

@@ -38,7 +38,7 @@ def compile_trial(blueprint: Blueprint, checkpointer: Any, **options: Any) -> Gr
     spec = blueprint.spec
     closing: dict[str, Work] = {MEASURE: partial(take_measures, spec.measures)}
     if spec.probe:
-        closing[PROBE] = partial(ask_probe, spec.probe)
+        closing[PROBE] = partial(ask_probe, spec.probe, people_go_on=spec.people.items > 1)
     graph = build_trial(blueprint.compiled, closing, **options).compile(checkpointer, name=spec.name)
     return graph.with_config(recursion_limit=MOST_STEPS)
 

@@ -28,9 +28,12 @@ class Host:
         """Take up what the folder holds. Every time limit starts afresh, since nobody could act meanwhile."""
         for party in self.register.parties.values():
             self.planner.take(party.plan)
-            for planned in party.plan[: party.at]:
+            for at, planned in enumerate(party.plan if party.ended else party.plan[: party.at]):
                 if not self.trials.is_finished(slot := self.planner.slot(planned)):
-                    self._spawn(self.trials.play(slot, None))  # it was over, and still had to be measured
+                    # One that was over has only to be measured. One that a stop cut off goes on without
+                    # its people, so that the answers that they gave reach the tables.
+                    room = Room(self, party, self.trials.probes) if at == party.at else None
+                    self._spawn(self.trials.play(slot, room))
             if not party.ended:
                 self._spawn(self._play(party))
         for person in sorted(self.register.people.values(), key=lambda person: person.arrived):
@@ -140,11 +143,11 @@ class Host:
         room = self.room_of(person)
         if room and room.place_of(person).reading:
             room.release(person)
-            self._finish_early(self.party_of[person.id], room)
+            self._finish_early(room)
 
-    def _finish_early(self, party: Party, room: Room) -> None:
+    def _finish_early(self, room: Room) -> None:
         """After the last trial, nobody waits for the others to read."""
-        for place in room.places if party.at + 1 == len(party.plan) else ():
+        for place in room.places if room.is_last else ():
             if place.here and not place.reading:
                 self.end(place.here, "finished")
 
@@ -160,7 +163,7 @@ class Host:
                 break
             if not room.cut_short:
                 room.show_the_end()
-                self._finish_early(party, room)
+                self._finish_early(room)
                 await room.until_read()
             gone = [person.ending not in (None, "finished") for person in people]
             party.at += 1

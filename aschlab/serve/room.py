@@ -53,7 +53,12 @@ class Place:
     profile: str = ""
     lines: dict[int | None, list[dict[str, Any]]] = field(default_factory=dict)  # by game
     asked: Asked | None = None
+    read: int = 0  # how many of the lines were on the page at their last ask
     reading: bool = False  # the trial is over, and they have yet to say that they have read its end
+
+    @property
+    def heard(self) -> list[dict[str, Any]]:
+        return [line for game in self.lines.values() for line in game]
 
     @property
     def here(self) -> Person | None:
@@ -64,6 +69,8 @@ class Room:
     def __init__(self, house: House, party: Party, probes: bool) -> None:
         self._house, self._party, self._probes = house, party, probes
         self.places = [Place(house.register.people[one] if one else None) for one in party.people]
+        self.is_last = party.at + 1 >= len(party.plan)
+        self.is_deserted = party.ended  # they had all gone before it opened
         self.over = asyncio.Event()  # nothing more will be said or asked
         self._read = asyncio.Event()
         self.cut_short = False  # by a drop-out
@@ -103,7 +110,7 @@ class Room:
         self._seated, self._seats = seats, {}
         for seat, place in zip(people, self.places, strict=bool(seats)):
             self._seats[seat["id"]], place.name, place.profile = place, seat["name"], seat["profile"]
-        self._disclose((one["player"], one["name"]) for one in seats.values() if one["player"] != "human")
+        self._disclose((one["player"], one["name"]) for one in seats.values())
 
     def _disclose(self, partners: Iterable[tuple[str, str]]) -> None:
         known = self._party.partners
@@ -130,7 +137,7 @@ class Room:
 
     async def ask(self, turn: Turn, request: dict[str, Any]) -> dict[str, Any]:
         place = self._seats[turn.seat["id"]]
-        place.profile = turn.seat["profile"]
+        place.profile, place.read = turn.seat["profile"], len(place.heard)
         self._recorded.discard(turn.caller.key)
         try:
             record = await turn.caller.remember(KIND, request, lambda: self._wait_for(turn, place))
@@ -194,8 +201,7 @@ class Room:
     def show_the_end(self) -> None:
         """Let those read on who were told something after their last answer."""
         for place in self.places:
-            lines = [line for game in place.lines.values() for line in game]
-            if place.here and lines and not lines[-1]["own"]:
+            if place.here and not all(line["own"] for line in place.heard[place.read :]):
                 place.reading = True
                 self._house.wake(place.here.id)
 

@@ -1,12 +1,14 @@
 """Builds what a participant's page or the monitor is sent. Nothing else reaches a browser."""
 
+from collections import Counter
 from importlib.resources import files
 from typing import Any
 
 from ruamel.yaml import YAML
 
+from aschlab.core.answers import STAND_IN
 from aschlab.core.questions import spell
-from aschlab.results.participants import Person
+from aschlab.results.participants import Party, Person
 from aschlab.serve.host import Host
 from aschlab.study.design import Cell
 
@@ -54,8 +56,8 @@ def screen_of(host: Host, person: Person) -> Screen:
     if room is None:
         return screen | {"lines": []}
     place = room.place_of(person)
-    screen |= {"name": place.name, "profile": place.profile, "reading": place.reading}
-    screen |= {"lines": [line for game in place.lines.values() for line in game], "missed": person.misses}
+    screen |= {"name": place.name, "profile": place.profile if spec.profile else ""}
+    screen |= {"lines": place.heard, "reading": place.reading, "missed": person.misses}
     if asked := place.asked:
         screen |= {"ask": {"id": asked.id, **asked.form.shown()}, "deadline": asked.deadline}
     return screen
@@ -67,10 +69,21 @@ def code_for(host: Host, ending: Any) -> str:
 
 def _ending(host: Host, person: Person, ending: str) -> Screen:
     screen = notice("endings", ending) | {"page": "ended", "code": code_for(host, ending)}
-    if party := host.party_of.get(person.id):
+    if ending != "declined":
         screen["debriefing"] = host.spec.debriefing
-        screen["partners"] = [[WORDING["partners"][kind], names] for kind, names in party.partners.items()]
+    if party := host.party_of.get(person.id):
+        screen["partners"] = _partners(party)
     return screen
+
+
+def _partners(party: Party) -> list[tuple[str, list[str]]]:
+    """The seats that were not people's, by kind of player. A name may pass from one kind to another."""
+    kinds = Counter(name for kind, names in party.partners.items() if kind != STAND_IN for name in names)
+    return [
+        (words, [WORDING["at_times"].format(name=name) if kinds[name] > 1 else name for name in names])
+        for kind, words in WORDING["partners"].items()
+        if (names := party.partners.get(kind))
+    ]
 
 
 def monitor(host: Host) -> Screen:

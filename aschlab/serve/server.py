@@ -145,11 +145,13 @@ class Server:
         if not (parties := read_participants(folder.path)[1].values()):
             return
         changed = changes(folder.manifest["shape"], folder.identity.of_study())
-        seated = (folder.manifest["study"].get("people") or {}).get("seats") or []
-        if set(seated) != set(self._blueprint.spec.people.seats):
+        spec, people = self._blueprint.spec, folder.manifest["study"].get("people") or {}
+        if set(seated := people.get("seats") or []) != set(spec.people.seats):
             changed.append(f"--people (it was {', '.join(seated) or 'not given'})")
         if folder.manifest["study"].get("probe") != as_recorded(self._blueprint).get("probe"):
             changed.append("probe")
+        if spec.probe and (people.get("items", 1) > 1) != (spec.people.items > 1):
+            changed.append("people.items, which decides when the probe is asked")
         if not all(planner.has(planned) for party in parties for planned in party.plan):
             changed.append("the cells or items")
         if changed:

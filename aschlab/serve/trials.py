@@ -37,12 +37,15 @@ class Trials:
         return slot.id in self._session.folder.finished
 
     def stop(self, error: Exception) -> None:
-        if isinstance(error, StudyError):
-            error = self._player.blueprint.document.located(*error.mistakes)
         if self.stopped is None and not self.closing:
-            self.stopped = str(error) or repr(error)
+            self.stopped = self._in_words(error)
             self._session.folder.note_ending(self.stopped)
             self._warn(f"{self.stopped} Nobody new is seated. The server stays up to give out the codes.")
+
+    def _in_words(self, error: Exception) -> str:
+        if isinstance(error, StudyError):
+            error = self._player.blueprint.document.located(*error.mistakes)
+        return str(error) or repr(error)
 
     async def play(self, slot: Slot, room: Room | None) -> None:
         """Play a trial, or replay as much of it as the journal holds."""
@@ -59,7 +62,10 @@ class Trials:
         except Exception as error:
             if self.closing:
                 return
-            self.stop(error)
+            if isinstance(error, StudyError) and room and room.is_deserted:  # or no start would get past it
+                self._warn(f"{self._in_words(error)} The trial {slot.id} stays unfinished.")
+            else:
+                self.stop(error)
             if room and not room.over.is_set():
                 room.failed = True
         finally:

@@ -29,6 +29,7 @@ turned_away:
   used: [This id has already been used, "You can take part only once. To go on, use the browser in which you began."]
   elsewhere: [The study is open in another window, "Go on there, or close it and reload this page."]
 
+at_times: "{name} (part of the time)"
 partners:
   model: Played by an AI language model
   autogen: Played by AI language models

@@ -42,7 +42,9 @@ class PeopleSpec(Spec):
     """Questions that must all be answered correctly before the lobby."""
     check_tries: StrictInt = Field(default=2, ge=1)
     debriefing: Words = ""
-    """Shown at the end, above the list of partners that were not people."""
+    """Shown at the end to all who consented, above the list of partners that were not people."""
+    profile: StrictBool = True
+    """Whether people see their seat's profile. Turn it off where that is a persona for a model."""
     items: StrictInt = Field(default=1, ge=1)
     """How many items a person plays."""
     within: StrictBool = False

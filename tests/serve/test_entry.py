@@ -63,6 +63,12 @@ def test_one_whose_wait_ran_out_is_never_seated(serve):
     assert site.run().trials.empty
 
 
+def test_all_who_consented_are_debriefed_even_if_they_never_played(serve):
+    site = serve(study(2, lobby_seconds=0.01, debriefing="It was about oaks."))
+    assert site.join().until(page="ended")["debriefing"] == "It was about oaks."
+    assert "debriefing" not in site.visit().send("decline").until(page="ended")
+
+
 def test_a_model_fills_the_seats_that_the_lobby_could_not(serve):
     site = serve(study(3, lobby_seconds=0.2, no_partner="model"))
     site.visit().send("consent").until(page="instructions")  # a slow reader holds nobody up

@@ -231,7 +231,51 @@ def test_the_budget_holds_and_those_it_cuts_off_get_a_code(serve):
         assert site.visit().screen["title"] == "The study has stopped"
         assert "--max-calls" in site.state()["state"]
         assert len(model.requests) == 3
-    assert sorted(site.run().trials["status"]) == ["done", "unfinished"]
+        assert sorted(site.run().trials["status"]) == ["done", "unfinished"]
+
+        site = serve(source)
+        site.until(lambda state: state["cells"][0]["done"] == 2)
+        assert len(model.requests) == 4
+    assert site.run().participants["answered"].tolist() == [2, 2]
+
+
+def test_a_person_is_probed_only_after_their_last_item(serve):
+    more = {
+        "items": [{"id": "a"}, {"id": "b"}],
+        "probe": {"ask": "member", "text": "Why?", "keywords": ["oak"]},
+    }
+    site, asked = serve(study(more=more, items=2)), []
+    site.join().finish(lambda screen: asked.append(screen["lines"][-1]["text"]) or "Oak")
+    assert asked == ["Which tree?", "Which tree?", "Why?"]
+    run = site.run()
+    assert run.trials["suspected"].dropna().tolist() == [True]
+    assert set(run.answers["status"]) == {"valid"} and run.calls.empty
+    assert Replay(site.folder).first_difference() is None
+
+
+def test_the_last_seat_too_gets_to_read_what_the_others_answered(serve):
+    site = serve(study(2, seats=["member_2"]))
+    assert len(site.join().answer("Oak").until(reading=True)["lines"]) == 3
+
+
+@pytest.mark.parametrize("shown", [True, False])
+def test_a_profile_that_is_meant_for_models_can_be_kept_from_people(serve, shown):
+    seats = {"member": {"model": "subject", "profile": "You are a surgeon."}}
+    visitor = serve(study(more={"seats": seats}, profile=shown)).join()
+    visitor.finish()
+    assert ("surgeon" in "".join(visitor.received)) == shown
+
+
+def test_a_name_that_was_a_persons_in_one_item_and_a_models_in_another_is_disclosed_as_both(serve):
+    seats = {
+        "member": {"human": True, "name": "{{ item.id }}"},
+        "peer": {"script": "Elm", "name": "{{ item.peer }}"},
+    }
+    items = [{"id": "Ann", "peer": "Bo"}, {"id": "Bo", "peer": "Cy"}]
+    [[_, names]] = (
+        serve(study(more={"seats": seats, "items": items}, seats=[], items=2)).join().finish()["partners"]
+    )
+    assert sorted(names) == ["Bo (part of the time)", "Cy"]
 
 
 def test_a_folder_that_people_played_takes_no_other_study_and_no_run(serve, tmp_path):
@@ -246,3 +290,16 @@ def test_a_folder_that_people_played_takes_no_other_study_and_no_run(serve, tmp_
         aschlab.load(study(2, seats=[])).run(site.folder)
     with pytest.raises(aschlab.InputError, match="takes `aschlab serve`"):
         aschlab.load(study()).run(tmp_path / "model")
+
+
+def test_a_trial_that_met_a_mistake_does_not_stop_the_study_again_after_a_restart(serve):
+    steps = [
+        {"ask": "member", "text": "How many?", "number": {"min": 0}, "save": "n"},
+        {"tell": "{{ 6 / n.member_1 }}"},
+    ]
+    source = study(steps=steps, more={"measures": {}})
+    site = serve(source)
+    assert site.join().finish(lambda screen: 0)["title"] == "The study has stopped"
+    site.stop()
+    site = serve(source)
+    assert [site.join().finish(lambda screen: 2)["title"] for _ in range(2)] == ["Thank you"] * 2

@@ -6,3 +6,7 @@ seats:
   subject:
     model: subject
     profile: You are taking part in a decision study that is played once, anonymously and for real money.
+people:
+  debriefing: >-
+    This study is about how people decide over money when someone else is affected. Any other player that was
+    described to you was part of the scenario: nobody was paired with you.

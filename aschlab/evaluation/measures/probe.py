@@ -2,6 +2,7 @@
 
 import re
 
+from aschlab.agents.human.browser import KIND
 from aschlab.core.answers import SUSPECTED
 from aschlab.core.errors import TrialError
 from aschlab.core.questions import Text
@@ -11,10 +12,16 @@ from aschlab.graphs.ask import SKIP, Asking, put
 from aschlab.graphs.node_context import NodeContext
 
 
-async def ask_probe(probe: ProbeSpec, node: NodeContext) -> None:
-    """Ask the closing probe. With no reply, `suspected` is missing and the trial keeps its measures."""
+async def ask_probe(probe: ProbeSpec, node: NodeContext, people_go_on: bool = False) -> None:
+    """Ask the closing probe. With no reply, `suspected` is missing and the trial keeps its measures.
+
+    With `people_go_on`, a person may play several trials, and is asked only after the last.
+    """
     text = as_text(node.render(probe.text, ("probe", "text"))) or node.prompts.render("probe")
     texts = dict.fromkeys(node.seats_in(probe.ask, ("probe", "ask")), text)
+    others = {seat: text for seat in texts if node.state["seats"][seat]["player"] != "human"}
+    if people_go_on and others != texts and not await _is_peoples_last(node):
+        texts = others
     asking = Asking(texts, Text(), heard_by=[], together=True, fallback=lambda *_: SKIP, name="probe")
     minds = node.state["minds"]
     try:
@@ -25,3 +32,12 @@ async def ask_probe(probe: ProbeSpec, node: NodeContext) -> None:
     suspected = any(map(telling.search, replies)) if replies else None
     # The probe leaves no trace in an agent, so that measuring again asks it the same and pays nothing.
     node.change(minds=minds, measures={**node.state["measures"], SUSPECTED: suspected})
+
+
+async def _is_peoples_last(node: NodeContext) -> bool:
+    """Journaled, since a replay has no room to ask."""
+
+    async def look() -> dict[str, bool]:
+        return {"last": node.services.room is None or node.services.room.is_last}
+
+    return bool((await node.caller().remember(KIND, {}, look))["last"])
