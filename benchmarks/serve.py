@@ -11,6 +11,7 @@ this script, which shares the machine.
 
 import argparse
 import asyncio
+import json
 import random
 import re
 import subprocess

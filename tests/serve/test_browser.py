@@ -150,6 +150,7 @@ def test_three_people_and_two_models_finish_a_group_study(serve, visit):
             page.keyboard.press("Enter")
         for page in pages:
             expect(page.get_by_label("Not at all")).to_be_focused()
+            expect(page.get_by_text("Last.", exact=True)).to_be_in_viewport()
             assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
             for key in ("ArrowDown", "Tab", "7", "Tab", "Space", "Tab", "Space", "Enter"):
                 page.keyboard.press(key)

@@ -118,7 +118,7 @@ function drawRoom(screen) {
     main.replaceChildren(h("header", {}, title, part), profile, lines, turn);
     scrollTo(0, 0);
   }
-  const following = innerHeight + scrollY > document.body.scrollHeight - 200;
+  const following = room.turn.getBoundingClientRect().top < innerHeight;
   room.title.textContent = screen.name ? `You are ${screen.name}` : "";
   room.profile.replaceChildren(screen.profile ? h("div", { className: "profile" }, prose(screen.profile)) : "");
   const lines = screen.lines.map((line) => JSON.stringify(line));
@@ -139,10 +139,12 @@ function drawRoom(screen) {
     room.turn.querySelector("input, textarea, button")?.focus({ preventScroll: true });
   }
   // Until their first answer, nobody is scrolled past what they have yet to read, such as a game's rules.
+  // After it, a tall form must not push its question off the screen.
   const begun = screen.lines.some((line) => line.own);
-  if (following || (begun && changed && screen.ask)) {
+  if ((following && (changed || news.length > 0)) || (begun && changed && screen.ask)) {
     room.turn.scrollIntoView({ block: "nearest" });
-    if (!begun && news[0]?.getBoundingClientRect().top < 0) news[0].scrollIntoView();
+    const unread = begun ? room.lines.lastChild : news[0];
+    if (unread?.getBoundingClientRect().top < 0) unread.scrollIntoView();
   }
 }
 
