@@ -8,6 +8,7 @@ from typing import Any
 
 from aschlab.core.answers import STAND_IN
 from aschlab.evaluation.results import PEOPLE, PLAYED_BY
+from aschlab.results.journal_codec import unpack
 from aschlab.results.journal_reader import select
 from aschlab.results.participants import read_participants
 from aschlab.study.design import Design, Slot
@@ -42,6 +43,12 @@ class Attendance:
             for attempt in json.loads(stored):
                 game = attempt["loop"][0] if is_game and attempt["loop"] else None
                 self._note(trial, game, attempt)
+        self._role_players: dict[tuple[str, Any, Any], set[str | None]] = {}
+        for trial, stored in select(folder, "SELECT id, record FROM trials") if is_game else ():
+            for record in unpack(stored)["games"]:
+                for seat, role in record["roles"].items():
+                    players = self._role_players.setdefault((trial, record["game"], role), set())
+                    players.add(self._players.get((trial, record["game"], seat)))
 
     def _note(self, trial: str, game: int | None, attempt: dict[str, Any]) -> None:
         seat, player, status = attempt["seat"], attempt["player"], attempt["status"]
@@ -61,11 +68,14 @@ class Attendance:
         )
 
     def attributed(self, row: dict[str, Any]) -> dict[str, Any]:
-        """A measure's row with who played its seat, and no value if another answered for a person."""
+        """A measure's row with who played its seat or role, and no value if another answered for a person."""
         trial, game, seat = row["trial"], row.get("game"), row.get("seat")
         seat = seat if isinstance(seat, str) else None
         player = self._players.get((trial, None, seat or "")) or self._players.get((trial, game, seat or ""))
         lost = self.is_substituted(trial, game, seat if player else None)
+        if seat is None and isinstance(role := row.get("role"), str):
+            players = self._role_players.get((trial, game, role), set())
+            player = next(iter(players)) if len(players) == 1 else None
         return row | {PLAYED_BY: player} | ({"value": None} if lost else {})
 
     def rows(self) -> Iterator[dict[str, Any]]:

@@ -94,3 +94,38 @@ def test_at_a_mixed_table_only_peoples_own_rows_are_compared_with_the_model(serv
     [between] = reported.between.values()
     assert between.contrasts[["n", "n_control", "difference"]].to_numpy().tolist() == [[6, 6, -1]]
     assert not mixed.findings.checks[0].bites
+
+
+def test_in_a_game_people_are_compared_with_those_who_held_the_same_role(serve, tmp_path):
+    """Whoever holds it, Merlin is good, so the planted gap is 0. The seats are dealt anew in each game."""
+    source = {
+        "name": "table",
+        "repetitions": 4,
+        "game": {"rules": "avalon", "players": 5},
+        "seats": {"good": {"bot": "rule_based"}, "evil": {"bot": "rule_based"}},
+        "measures": {
+            "by_seat": {
+                "per": "game",
+                "each": {"seat": "{{ game.seats }}"},
+                "value": "{{ game.sides[seat] == 'good' }}",
+            },
+            "by_role": {"per": "game", "count": "win"},
+        },
+        "analysis": [{"measure": "by_seat"}, {"measure": "by_role"}],
+    }
+
+    def first(screen):
+        control = screen["ask"]["control"]
+        return {"pick": [*range(control.get("count", 0))], "choice": 0}.get(control["kind"], "Hello.")
+
+    bots = aschlab.load(source).run(tmp_path / "bots", report=False)
+    site = serve(source | {"people": {"seats": ["Merlin"], "delay": [0, 0]}})
+    for _ in range(3):
+        site.join().finish(first)
+    site.until(lambda state: state["cells"][0]["done"] == 3)
+    mixed = site.run()
+    assert mixed.estimates.query("played_by == 'people'")["n"].tolist() == [3, 3]
+    [reported] = studies_of([(run.results, run.findings) for run in (mixed, bots)])
+    by_seat, by_role = (entry.contrasts.iloc[0] for entry in reported.between.values())
+    assert by_seat[["n", "n_control", "difference"]].tolist() == [4, 3, 0]
+    assert by_role[["n", "n_control"]].tolist() == [4, 3]

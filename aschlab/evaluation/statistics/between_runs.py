@@ -1,7 +1,9 @@
 """Contrasts between runs of one study, paired by item."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
+from itertools import starmap
 from typing import Any
 
 import pandas as pd
@@ -51,7 +53,9 @@ def join_runs(runs: Sequence[tuple[Results, Mapping[str, str]]]) -> Results:
             factors[name] = list(dict.fromkeys([*factors.get(name, []), *labels]))
     joined: dict[str, Any] = {table: pd.concat(frames, ignore_index=True) for table, frames in tables.items()}
     if served := any(results.served for results, _ in runs):
-        joined["measures"] = _in_peoples_seats(joined["measures"], joined["participants"]["trial"])
+        named = {one for results, _ in runs for one in (results.study.get("people") or {}).get("seats") or ()}
+        places = [place for results, _ in runs for place in _places(results, named)]
+        joined["measures"] = _in_peoples_seats(joined["measures"], places, joined["participants"]["trial"])
     return replace(
         runs[0][0],
         served=served,
@@ -61,12 +65,30 @@ def join_runs(runs: Sequence[tuple[Results, Mapping[str, str]]]) -> Results:
     )
 
 
-def _in_peoples_seats(measures: pd.DataFrame, with_people: "pd.Series[str]") -> pd.DataFrame:
-    """Of a measure with rows by seat, keep people's own rows, and those of the same seats in other trials."""
+def _places(results: Results, named: Collection[str]) -> list[Any]:
+    """What each row of `measures` is about: a seat, or in a game its role, unless people got it by its id."""
+    rows = results.measures.reindex(columns=["trial", "game", "seat", "role"]).astype(object)
+    if not results.study.get("game"):
+        return rows["seat"].tolist()
+    games = cache(lambda trial: results.transcript(trial)["games"])
+
+    def place(trial: str, game: Any, seat: Any, role: Any) -> Any:
+        if not isinstance(seat, str):
+            return role
+        dealt = games(trial)[-1 if pd.isna(game) else int(game) - 1]["roles"]
+        return seat if seat in named else dealt.get(seat, seat)
+
+    return list(starmap(place, rows.itertuples(index=False)))
+
+
+def _in_peoples_seats(
+    measures: pd.DataFrame, places: list[Any], with_people: "pd.Series[str]"
+) -> pd.DataFrame:
+    """Of a measure with rows by seat or role, keep people's, and those of their places in other trials."""
     if PLAYED_BY not in measures:
         return measures
     theirs = measures[PLAYED_BY].isin([PEOPLE])
-    seats = pd.MultiIndex.from_frame(measures[["measure", "seat"]].astype(str))
+    seats = pd.MultiIndex.from_arrays([measures["measure"], list(map(str, places))])
     alike = seats.isin(seats[theirs]) & ~measures["trial"].isin(with_people)
     kept = theirs | alike | ~measures["measure"].isin(measures.loc[theirs, "measure"])
     return pd.DataFrame(measures[kept].drop(columns=PLAYED_BY))
