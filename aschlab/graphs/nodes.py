@@ -9,7 +9,7 @@ from langgraph.graph import StateGraph
 from langgraph.runtime import Runtime
 
 from aschlab.agents.human import follow
-from aschlab.core.errors import TrialError
+from aschlab.core.errors import StudyError, TrialError
 from aschlab.core.langgraph_compat import untraced
 from aschlab.graphs.context import CompiledStudy, Services
 from aschlab.graphs.node_context import NodeContext
@@ -37,6 +37,13 @@ def make_node(study: CompiledStudy, step: str, work: Work, *, draws: Runnable[An
             await work(node)
         except TrialError as error:
             node.change(status="invalid", error=str(error), cause=error.cause)
+        except StudyError as error:
+            if not (seat := _skipped_person(node.state)):
+                raise
+            # A study that was written for models need not allow for a missing answer.
+            node.change(
+                status="invalid", error=f"It cannot go on without {seat}'s answer. {error}", cause="other"
+            )
         if room:
             room.follow(node)
         elif "events" in node.update and node.group is None:
@@ -44,6 +51,14 @@ def make_node(study: CompiledStudy, step: str, work: Work, *, draws: Runnable[An
         return node.update
 
     return both_ways(run, draws)
+
+
+def _skipped_person(state: TrialState) -> str | None:
+    """A person's seat whose answer was skipped. A group's state has only its own `answers`."""
+    skipped = [seat for seats in state.get("skipped", {}).values() for seat in seats]
+    skipped += [one["seat"] for one in state.get("answers", ()) if one.get("note") == "skipped"]
+    people = {seat["id"] for seat in state.get("seats", {}).values() if seat["player"] == "human"}
+    return next((seat for seat in skipped if seat in people), None)
 
 
 async def services(state: TrialState, runtime: Runtime[Any]) -> Services:

@@ -17,6 +17,7 @@ from aschlab.serve.room import Room
 from aschlab.study.design import Slot
 
 UNATTENDED = 2  # trials at a time, so that those with people get most of the calls
+MOST_MISTAKES = 3  # trials in a row that may meet a mistake in the study before it stops
 
 
 class Trials:
@@ -26,6 +27,7 @@ class Trials:
         self.probes = player.blueprint.spec.probe is not None
         self.stopped: str | None = None  # why no new party is seated
         self.closing = False
+        self._mistakes = 0
         self.ended = Counter(
             tuple(row) for row in select(session.folder.path, "SELECT cell, status FROM trials")
         )
@@ -59,10 +61,13 @@ class Trials:
                 session.finish(slot, outcome)
                 self.ended[slot.cell.id, outcome.status] += not old
             folder.finished.add(slot.id)
+            self._mistakes = 0
         except Exception as error:
             if self.closing:
                 return
-            if isinstance(error, StudyError) and room and room.is_deserted:  # or no start would get past it
+            # One person's odd answer must not end the study, nor an old one every later start.
+            self._mistakes += not (room and room.is_deserted)
+            if isinstance(error, StudyError) and self._mistakes < MOST_MISTAKES:
                 self._warn(f"{self._in_words(error)} The trial {slot.id} stays unfinished.")
             else:
                 self.stop(error)

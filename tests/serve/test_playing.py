@@ -292,14 +292,32 @@ def test_a_folder_that_people_played_takes_no_other_study_and_no_run(serve, tmp_
         aschlab.load(study()).run(tmp_path / "model")
 
 
-def test_a_trial_that_met_a_mistake_does_not_stop_the_study_again_after_a_restart(serve):
+def test_a_mistake_that_one_answer_brings_out_ends_that_trial_and_three_in_a_row_stop_the_study(serve):
     steps = [
         {"ask": "member", "text": "How many?", "number": {"min": 0}, "save": "n"},
         {"tell": "{{ 6 / n.member_1 }}"},
     ]
-    source = study(steps=steps, more={"measures": {}})
+    source = study(
+        steps=steps, more={"measures": {}, "repetitions": 9}, codes={"finished": "OK", "stopped": "NO"}
+    )
+
+    def codes(site, *answers):
+        return [site.join().finish(lambda screen, answer=answer: answer)["code"] for answer in answers]
+
     site = serve(source)
-    assert site.join().finish(lambda screen: 0)["title"] == "The study has stopped"
+    assert codes(site, 0, 2, 0, 0, 0) == ["NO", "OK", "NO", "NO", "NO"]
+    assert site.visit().screen["title"] == "The study has stopped"
     site.stop()
-    site = serve(source)
-    assert [site.join().finish(lambda screen: 2)["title"] for _ in range(2)] == ["Thank you"] * 2
+    assert codes(serve(source), 2, 2) == ["OK", "OK"]
+
+
+def test_a_step_that_fails_for_want_of_a_drop_outs_answer_makes_its_trial_invalid(serve):
+    steps = [tree(), {"tell": "{{ 1 / (tree | length - 1) }}"}]
+    site = serve(study(2, steps, drop_out="go_on"))
+    leaver, stayer = site.join(), site.join()
+    leaver.asked()
+    leaver.send("leave").until(page="ended")
+    assert stayer.finish()["title"] == "Thank you"
+    trials = site.run().trials
+    assert trials["status"].tolist() == ["invalid"] and "cannot go on without member_" in trials["error"][0]
+    assert Replay(site.folder).first_difference() is None
