@@ -75,7 +75,7 @@ class Attendance:
         lost = self.is_substituted(trial, game, seat if player else None)
         if seat is None and isinstance(role := row.get("role"), str):
             players = self._role_players.get((trial, game, role), set())
-            player = next(iter(players)) if len(players) == 1 else None
+            player = "mixed" if len(players) > 1 else next(iter(players), None)
         return row | {PLAYED_BY: player} | ({"value": None} if lost else {})
 
     def rows(self) -> Iterator[dict[str, Any]]:
