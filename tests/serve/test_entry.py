@@ -63,6 +63,12 @@ def test_one_whose_wait_ran_out_is_never_seated(serve):
     assert site.run().trials.empty
 
 
+def test_all_who_consented_are_debriefed_even_if_they_never_played(serve):
+    site = serve(study(2, lobby_seconds=0.01, debriefing="It was about oaks."))
+    assert site.join().until(page="ended")["debriefing"] == "It was about oaks."
+    assert "debriefing" not in site.visit().send("decline").until(page="ended")
+
+
 def test_a_model_fills_the_seats_that_the_lobby_could_not(serve):
     site = serve(study(3, lobby_seconds=0.2, no_partner="model"))
     site.visit().send("consent").until(page="instructions")  # a slow reader holds nobody up
@@ -95,6 +101,13 @@ def test_cells_fill_in_balance_until_the_study_is_full(serve):
     assert {arms[0] for arms, _ in people[:3]} == {arms[0] for arms, _ in people[3:]} == {"a", "b", "c"}
     assert site.visit().screen["title"] == "The study is full"
     assert site.run().trials["status"].tolist() == ["done"] * 18
+
+
+def test_a_part_of_the_design_is_a_sample_of_all_items_and_the_same_in_each_cell(serve):
+    source = items_study() | {"items": [{"id": f"q{n}"} for n in range(100)]}
+    site = serve(source | {"people": source["people"] | {"items": 10}})
+    [items] = {frozenset(seen_by(site.join())[1]) for _ in range(3)}
+    assert {int(item[1:]) < 50 for item in items} == {True, False}
 
 
 def test_within_a_person_meets_every_cell_and_no_item_twice(serve):
