@@ -1,6 +1,6 @@
 """Turns a function of a `NodeContext` into a LangGraph node that serves both `invoke` and `ainvoke`."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -14,7 +14,7 @@ from aschlab.core.langgraph_compat import untraced
 from aschlab.graphs.context import CompiledStudy, Services
 from aschlab.graphs.node_context import NodeContext
 from aschlab.graphs.standalone_services import services_for, wait_for
-from aschlab.graphs.state import TrialState
+from aschlab.graphs.state import TrialState, changed_by
 
 Builder = StateGraph[TrialState, Any, Any, Any]
 Work = Callable[[NodeContext], Awaitable[None]]
@@ -26,7 +26,24 @@ def make_node(study: CompiledStudy, step: str, work: Work, *, draws: Runnable[An
 
     `step` keys the node's calls. `draws` is a subgraph that the work calls, to be drawn inside the node.
     """
+    return both_ways(_node_function(study, step, work), draws)
 
+
+def shared_node(study: CompiledStudy, works: Mapping[str, Work]) -> Any:
+    """Make one node that does what the nodes of these steps would do in turn."""
+    functions = [_node_function(study, step, work) for step, work in works.items()]
+
+    async def run(state: Any, runtime: Runtime[Any]) -> dict[str, Any]:
+        changes: dict[str, Any] = {}
+        for function in functions:
+            update = await function(state, runtime)
+            state, changes = state | changed_by(update, state), changes | changed_by(update, changes)
+        return changes
+
+    return both_ways(run)
+
+
+def _node_function(study: CompiledStudy, step: str, work: Work) -> NodeFunction:
     async def run(state: TrialState, runtime: Runtime[Any]) -> dict[str, Any]:
         if state["status"] == "invalid":
             return {}
@@ -50,7 +67,7 @@ def make_node(study: CompiledStudy, step: str, work: Work, *, draws: Runnable[An
             await follow(node.services.gateway, state["trial"]["id"], node.state["events"])
         return node.update
 
-    return both_ways(run, draws)
+    return run
 
 
 def _skipped_person(state: TrialState) -> str | None:

@@ -10,11 +10,12 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Overwrite
 
+from aschlab.core.errors import dotted
 from aschlab.core.spec import copied
 from aschlab.graphs.context import CompiledStudy, Services
 from aschlab.graphs.games.graph import add_game
 from aschlab.graphs.node_context import NodeContext
-from aschlab.graphs.nodes import Builder, Work, both_ways, make_node, services
+from aschlab.graphs.nodes import Builder, Work, both_ways, make_node, services, shared_node
 from aschlab.graphs.seating import cast
 from aschlab.graphs.state import APPENDED, Trial, TrialState, WholeState
 from aschlab.graphs.steps import add_steps
@@ -49,21 +50,27 @@ def build_trial(
     """Build a trial's graph: its steps or its game, unless `play` is off, and then the `closing` nodes.
 
     With `trial_for`, which finds the trial that an input names, the graph sets itself up, and `form` is its
-    input schema. Without it, the input is what `set_up` gives, kept in one channel, which costs less CPU.
+    input schema. Without it, the input is what `set_up` gives. The state is then kept in one channel, and
+    the closing nodes share one with the last step, which costs less CPU.
     """
     schema: Any = TrialState if trial_for else WholeState
     builder: Builder = StateGraph(schema, input_schema=form)
+    first, steps = next(iter(closing)), list(study.steps if play else ())
     if trial_for:
         builder.add_node(SET_UP, both_ways(partial(_begin, study, trial_for)), input_schema=TrialState)
         builder.add_edge(START, SET_UP)
-    first = next(iter(closing))
-    if play:
-        first = (
-            add_game(builder, study, first) if study.game else add_steps(builder, study, study.steps, first)
-        )
+        nodes = {name: make_node(study, name, work) for name, work in closing.items()}
+    else:
+        if steps and not steps[-1].inner():
+            key = ("steps", len(steps) - 1)
+            closing = {dotted(key): partial(steps.pop().take, key), **closing}
+        nodes = {first: shared_node(study, closing)}
+    first = (
+        add_game(builder, study, first) if play and study.game else add_steps(builder, study, steps, first)
+    )
     builder.add_edge(SET_UP if trial_for else START, first)
-    for name, following in pairwise([*closing, END]):
-        builder.add_node(name, make_node(study, name, closing[name]))
+    for name, following in pairwise([*nodes, END]):
+        builder.add_node(name, nodes[name])
         builder.add_edge(name, following)
     return builder
 

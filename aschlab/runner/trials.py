@@ -9,6 +9,7 @@ from langgraph.errors import GraphRecursionError
 from langgraph.graph.state import CompiledStateGraph
 
 from aschlab.core.errors import Mistake, StudyError
+from aschlab.core.langgraph_compat import direct_entry
 from aschlab.evaluation.measures.evaluate import take_measures
 from aschlab.evaluation.measures.probe import ask_probe
 from aschlab.evaluation.measures.spec import names_in
@@ -68,8 +69,8 @@ class TrialPlayer:
 
     def __init__(self, blueprint: Blueprint) -> None:
         self.blueprint, self.design = blueprint, blueprint.design
-        self._whole = compile_trial(blueprint, False)
-        self._closing = compile_trial(blueprint, False, play=False)
+        self._whole = direct_entry(compile_trial(blueprint, False))
+        self._closing = direct_entry(compile_trial(blueprint, False, play=False))
         self._looks_back = any("then" in names_in(one) for one in blueprint.spec.measures.values())
 
     async def play_all(
@@ -110,10 +111,10 @@ class TrialPlayer:
         trial = self.design.trial_at(slot)
         if old is not None and ("replaced" in old.record or not self._looks_back):  # or it is replayed
             start: Any = _unmeasured(old) | {"trial": trial, "status": "running", "loops": []}
-            return _outcome(await self._closing.ainvoke(start, context=services))
+            return _outcome(await self._closing(start, services))
         start = set_up(self.blueprint.compiled, services, trial)
         try:
-            end = (await self._whole.ainvoke(start, context=services, version="v2")).value
+            end = await self._whole(start, services)
         except GraphRecursionError:
             advice = "Check the loops' `until`, or split the work into several trials."
             raise StudyError(

@@ -10,6 +10,7 @@ from pydantic import Field, StrictInt
 from aschlab.core.concurrency import all_of
 from aschlab.core.errors import Key, Mistake, StudyError, dotted
 from aschlab.core.events import Event
+from aschlab.core.langgraph_compat import direct_entry
 from aschlab.core.spec import Name, OrTemplate, Spec
 from aschlab.core.validation import validated
 from aschlab.graphs.context import CompiledStudy
@@ -56,13 +57,13 @@ class GroupsStep(Step):
         # A group is replayed from the journal and needs no checkpoints, but LangGraph draws only subgraphs
         # that take them.
         running = inner.compile(name="group", checkpointer=False).with_config(recursion_limit=MOST_STEPS)
-        work = partial(self._play, running, key)
+        work = partial(self._play, direct_entry(running), key)
         builder.add_node(name, make_node(study, dotted(key), work, draws=inner.compile(name="group")))
 
     async def run(self, node: NodeContext, key: Key) -> None:
         raise NotImplementedError("A `groups` step runs the subgraph that `add_node` compiles.")
 
-    async def _play(self, graph: Any, key: Key, node: NodeContext) -> None:
+    async def _play(self, run_group: Any, key: Key, node: NodeContext) -> None:
         if not node.holds(self.when, (*key, "when")):
             return
         groups = self._draw(node, (*key, "groups"))
@@ -71,7 +72,7 @@ class GroupsStep(Step):
             _start(node, Loop(step=node.step, name=self.name, elements=groups, index=n, group=True), past)
             for n, past in enumerate(pasts)
         ]
-        ends = await all_of(graph.ainvoke(start, context=node.services) for start in starts)
+        ends = await all_of(run_group(start, node.services) for start in starts)
         _merge(node, self.leaves(), groups, [len(past) for past in pasts], ends)
 
     def _draw(self, node: NodeContext, key: Key) -> list[list[str]]:

@@ -100,13 +100,14 @@ class Connection:
         return redact(text, self._secrets, _SHORTEST_REAL_KEY)
 
     def _read(self, response: httpx2.Response) -> dict[str, Any] | Fault:
+        text = response.content.decode(errors="replace")  # JSON is UTF-8, and `response.text` is slow
         try:
-            found = whole(json.loads(self.redacted(response.text)), response.status_code)
+            found = whole(json.loads(self.redacted(text)), response.status_code)
         except ValueError:
-            if response.text.lstrip().startswith("<"):
+            if text.lstrip().startswith("<"):
                 problem = f"{self._place} sent a web page. Does the address lack /v1?"
                 raise Transient(problem, "unreachable") from None
-            found = Fault(response.status_code, response.text)
+            found = Fault(response.status_code, text)
         if isinstance(found, Fault):
             text, headers = redact(found.text, self._secrets), response.headers
             return Fault(found.status, text, retry_after(headers), allowances_in(headers))
