@@ -2,10 +2,9 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Any
 
 from aschlab.core.reading import words as w
-from aschlab.core.reading.mentions import Mention, Rank
+from aschlab.core.reading.mentions import Claim, Mention, Rank
 
 _REACH = 240  # characters of context on each side; a fixed reach keeps the time linear
 _MASK = "§"  # stands in for mentions, so that a "not" inside a label negates nothing
@@ -117,21 +116,6 @@ _BUT = _pattern(r"\b(?:but|however|yet)\b")
 _WISH = _pattern(r"\b(?:would|like to|want|love to)\b|'d\b")
 _BESIDE = _pattern(r"\b(?:of|near|from|with|about|like|after|before|behind|and) (?:the )?$")
 _THAN = _pattern(r"(?<!rather )\bthan\b")
-
-
-@dataclass(frozen=True)
-class Claim:
-    """Mentions that stand together, such as "B", "A or B" and "Players 2 and 5"."""
-
-    start: int
-    end: int
-    values: tuple[Any, ...]  # without repeats; holds None where they are alternatives or can't be told
-    rank: Rank
-    enough: bool  # whether the rank lets it be the answer
-    denied: bool = False
-    final: bool = False  # called the final answer
-    soft: bool = False  # advice or a conclusion, which yields to the speaker's own choice
-    kept: bool = False  # an amount that the speaker keeps, which only the question could make the answer
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,7 @@
 import re
 
 from aschlab.core.questions import Options, Question, Scale
-from aschlab.core.reading.claims import Claim
-from aschlab.core.reading.mentions import Rank
+from aschlab.core.reading.mentions import Claim, Rank
 
 _SENTENCE_BEFORE = re.compile(r"[.!?]\s|[^:]\n")
 _CUED_LINE = re.compile(r"(?i)(?:final )?answer:")

@@ -8,11 +8,10 @@ from typing import Any
 from aschlab.core.answers import Reading
 from aschlab.core.languages import in_english_notation, words_of
 from aschlab.core.questions import LETTERS, Fields, Number, Options, Pick, Question, Scale, Text
-from aschlab.core.reading.claims import Claim, find_claims
 from aschlab.core.reading.cuts import came_before_the_cut
 from aschlab.core.reading.fields import split_fields
 from aschlab.core.reading.markup import plain
-from aschlab.core.reading.mentions import Mention, Rank
+from aschlab.core.reading.mentions import Claim, Mention, Rank
 from aschlab.core.reading.numbers import find_numbers
 from aschlab.core.reading.options import find_options, with_labels
 from aschlab.core.reading.reasoning import split_reasoning
@@ -52,6 +51,8 @@ def read(
         return Reading("valid", exact)
     if not isinstance(question, Typed):
         return _refusal(visible, language, True) or nothing
+
+    from aschlab.core.reading.claims import find_claims  # its patterns are slow to compile
 
     text, mentions = _mentions(visible, question, language, asked)
     claims = find_claims(text, mentions, lists=isinstance(question, Pick), units=isinstance(question, Number))

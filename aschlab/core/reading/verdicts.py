@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from aschlab.core.reading import words
-from aschlab.core.reading.claims import Claim
-from aschlab.core.reading.mentions import Rank
+from aschlab.core.reading.mentions import Claim, Rank
 
 _CORRECTION = re.compile(
     rf"(?i)(?:^|(?<=[.,;!?\n(-])|(?<=[.,;!?-] )|(?<=but )|(?<=\bI )|(?<=let me )){words.CORRECTION}\b"
