@@ -44,10 +44,13 @@ class ModelFiles:
             self._commit = self.folder.name
         self.config: dict[str, Any] = self.read("config.json")
         if not self.config:
-            raise InputError(
-                f"{self.spec} has no config.json. Name a model saved in the transformers format; "
-                "serve a GGUF file with llama-server or Ollama."
-            )
+            raise self._no_config()
+
+    def _no_config(self) -> InputError:
+        return InputError(
+            f"{self.spec} has no config.json. Name a model saved in the transformers format; "
+            "serve a GGUF file with llama-server or Ollama."
+        )
 
     @cached_property
     def revision(self) -> str:
@@ -141,9 +144,13 @@ class ModelFiles:
                         self.repo, revision=revision, allow_patterns=wanted, local_files_only=True
                     )
                 )
-            if patterns != SETTINGS:
+            if self._commit:
                 print(f"Downloading {self.repo} into {constants.HF_HUB_CACHE}", file=sys.stderr)
+            else:  # as in transformers, the commit that serves config.json is the commit of every file
+                revision = Path(hub.hf_hub_download(self.repo, "config.json")).parent.name
             return Path(hub.snapshot_download(self.repo, revision=revision, allow_patterns=wanted))
+        except errors.RemoteEntryNotFoundError as error:  # the other files are fetched from the commit's list
+            raise self._no_config() from error
         except errors.GatedRepoError as error:
             raise InputError(
                 f"{self.spec} is gated. Accept its terms on the Hugging Face hub and set HF_TOKEN."

@@ -5,6 +5,8 @@ import os
 import socket
 import subprocess
 import sys
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 from types import SimpleNamespace
 
 import numpy as np
@@ -142,6 +144,21 @@ def test_first_use_with_no_network_says_that_a_download_is_needed(tmp_path):
     done = prepare_with_no_network("Xenova/all-MiniLM-L6-v2", HF_HUB_CACHE=str(tmp_path))
     last = done.stderr.splitlines()[-1]
     assert "InputError" in last and "not on this machine and could not be downloaded" in last
+
+
+def test_a_hub_repository_with_no_config_says_what_to_name(tmp_path):
+    class Hub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_response(404)
+            self.send_header("X-Error-Code", "EntryNotFound")
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Hub) as hub:
+        Thread(target=hub.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{hub.server_port}"
+        done = prepare_with_no_network("some/gguf", HF_HUB_CACHE=str(tmp_path), HF_ENDPOINT=address)
+        hub.shutdown()
+    assert "has no config.json" in done.stderr.splitlines()[-1]
 
 
 @pytest.mark.real
