@@ -3,6 +3,7 @@
 import base64
 import json
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -127,27 +128,27 @@ def _packed(transcript: dict[str, Any], limit: int) -> str:
     """Compress a transcript into `limit` bytes, with as much of its beginning as fits."""
     room = 4 * limit  # prose deflates to about a third
     while True:
-        text = json.dumps(_beginning(transcript, room), separators=(",", ":"))
-        packed = base64.b64encode(zlib.compress(text.encode())).decode()
+        packer, deflated, length = zlib.compressobj(), bytearray(), 0
+        for text in _beginning(transcript, room):
+            deflated += packer.compress(text.encode())
+            length += len(text)
+        packed = base64.b64encode(deflated + packer.flush()).decode()
         if len(packed) <= limit or not room:
             return packed
-        room = int(min(room, len(text)) * 0.9 * limit / len(packed))
+        room = int(min(room, length) * 0.9 * limit / len(packed))
 
 
-def _beginning(transcript: dict[str, Any], room: int) -> dict[str, Any]:
-    """Cut a transcript to about `room` characters. Events come first, and calls get what is left."""
+def _beginning(transcript: dict[str, Any], room: int) -> Iterator[str]:
+    """A transcript's JSON, cut to about `room` characters. Events come first, and calls get what is left.
+
+    It is given row by row, since the calls of a long trial grow with the square of its length.
+    """
     pieces: dict[str, int] = {}
     games = [{key: game.get(key) for key in _GAME_KEYS} for game in transcript.get("games", [])]
-    kept: dict[str, Any] = {
-        "seats": plain(transcript["seats"]),
-        "judges": transcript["judges"],
-        "games": [],
-        "strategies": [],
-        "events": [],
-        "answers": [],
-        "calls": [],
-    }
-    for kind in ("games", "strategies", "events", "answers", "calls"):
+    kept = dict.fromkeys(("games", "strategies", "events", "answers", "calls"), 0)
+    yield "{"
+    for kind in kept:
+        yield f'"{kind}":['
         for row in games if kind == "games" else transcript[kind]:
             if room <= 0:
                 break
@@ -158,15 +159,18 @@ def _beginning(transcript: dict[str, Any], room: int) -> dict[str, Any]:
                 shown = {key: plain(row.get(key)) for key in _CALL_KEYS} | {"request": numbers}
             else:
                 shown = plain(row)
-            room -= len(json.dumps(shown))
-            kept[kind].append(shown)
+            yield (text := "," * bool(kept[kind]) + json.dumps(shown, separators=(",", ":")))
+            room -= len(text)
+            kept[kind] += 1
+        yield "],"
     lost = [
-        f"the first {len(kept[kind]):,} of its {len(transcript[kind]):,} {kind}"
+        f"the first {kept[kind]:,} of its {len(transcript[kind]):,} {kind}"
         for kind in ("events", "calls")
-        if len(kept[kind]) < len(transcript[kind])
+        if kept[kind] < len(transcript[kind])
     ]
     cut = f"To keep this file small, this trial shows only {listing(lost)}." if lost else None
-    return kept | {"pieces": list(pieces), "cut": cut}
+    rest = {"seats": plain(transcript["seats"]), "judges": transcript["judges"], "pieces": list(pieces)}
+    yield json.dumps(rest | {"cut": cut}, separators=(",", ":")).removeprefix("{")
 
 
 def _pieces(request: Any) -> list[str]:
