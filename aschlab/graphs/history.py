@@ -24,26 +24,40 @@ def replaced_by(state: TrialState, values: dict[str, Any]) -> list[Replaced]:
     ]
 
 
-def undone(state: TrialState, before: dict[str, Any]) -> list[Replaced]:
-    """What going back from a group's values to those `before` it would overwrite."""
+def history_of_group(end: TrialState, before: dict[str, Any]) -> list[Replaced]:
+    """What a group overwrote, and then what going back to the values `before` it would overwrite.
+
+    A value from outside may hold a whole population, so each group points to it and keeps no copy.
+    """
     changed = {
-        name: before.get(name)
-        for name, value in state["values"].items()
-        if before.get(name, state) is not value
+        name: before.get(name) for name, value in end["values"].items() if before.get(name, end) is not value
     }
-    return replaced_by(state, changed)
+    own, back = list(end["replaced"]), replaced_by(end, changed)
+    first = {entry["name"]: index for index, entry in reversed(list(enumerate(own)))}
+    for entry in back:
+        index = first[entry["name"]]
+        if (was := own[index]["was"]) and was[0] == "value":
+            own[index], entry["was"] = own[index] | {"was": ["outside"]}, ["inside", entry["was"]]
+    return own + back
 
 
 def values_at_each_answer(state: TrialState) -> Iterator[tuple[int, dict[str, Any], dict[str, list[str]]]]:
     """For each saved answer, last first: its position, and the values and skipped seats as they stood."""
     values, skipped, log = dict(state["values"]), dict(state["skipped"]), list(state["replaced"])
+    outside: dict[str, list[Any]] = {}  # each name's value around the groups that are being gone through
     for position in reversed(range(len(state["saved"]))):
         while log and log[-1]["after"] > position:
             entry = log.pop()
             later = values.pop(name := entry["name"], None)
             skipped = {key: seats for key, seats in (skipped | {name: entry["skipped"]}).items() if seats}
-            if entry["was"] is not None:
-                values[name] = _restored(entry["was"], later)
+            match entry["was"]:
+                case ["inside", difference]:
+                    outside.setdefault(name, []).append(later)
+                    values[name] = _restored(difference, later)
+                case ["outside"]:
+                    values[name] = outside[name].pop()
+                case [*difference]:
+                    values[name] = _restored(difference, later)
         yield position, dict(values), skipped
 
 

@@ -118,6 +118,27 @@ def test_then_gives_each_group_s_own_values():
     assert [row["value"] for row in state["rows"]] == [True] * 18
 
 
+@pytest.mark.parametrize("nested", [False, True])
+def test_then_gives_the_whole_population_s_value_until_the_group_replaces_it(nested):
+    asks = [{"ask": "agent", "save": name} for name in ("early", "said", "late")]
+    seats = {"agent": {"count": 8, "script": "{{ n }}"}}
+    inner = in_pairs(*asks)
+    outer = {"groups": {"of": "agent", "size": 4}, "steps": [inner]} if nested else inner
+    value = "{{ then.said.values() | join if n > 1 else '' }}"
+    measures = {name: {"per": name, "value": value} for name in ("early", "late")}
+    state = play(sketch([{"repeat": 3, "as": "n", "steps": [outer]}], seats, measures=measures))
+    found = Counter((row["measure"], str(row["value"])) for row in state["rows"] if row["value"])
+    assert found == {("early", "1" * 8): 8, ("early", "2" * 8): 8, ("late", "22"): 8, ("late", "33"): 8}
+
+
+def test_a_population_s_history_grows_with_its_size_and_not_its_square():
+    def size(agents):
+        steps = [{"repeat": 3, "steps": [in_pairs({"ask": "agent", "save": "said"})]}]
+        return len(json.dumps(play(sketch(steps, {"agent": {"count": agents, "script": "Hi"}}))["replaced"]))
+
+    assert size(80) < 4.4 * size(20)
+
+
 def test_groups_are_drawn_anew_and_alike_in_every_cell():
     steps = [{"repeat": 30, "steps": [in_pairs({"ask": "agent", "save": "said"}, count=1)]}]
     first, second = (play(sketch(steps, SIX, factors={"arm": [0, 1]}), levels={"arm": arm}) for arm in (0, 1))

@@ -14,7 +14,7 @@ from aschlab.core.langgraph_compat import direct_entry
 from aschlab.core.spec import Name, OrTemplate, Spec
 from aschlab.core.validation import validated
 from aschlab.graphs.context import CompiledStudy
-from aschlab.graphs.history import undone
+from aschlab.graphs.history import history_of_group
 from aschlab.graphs.matching import draw_groups, draw_neighbors
 from aschlab.graphs.node_context import NodeContext
 from aschlab.graphs.nodes import Builder, make_node
@@ -111,10 +111,8 @@ def _merge(
     merged = {name: dict(old) if isinstance(old := before.get(name), dict) else {} for name in names}
     skipped = {name: list(node.state["skipped"].get(name, ())) for name in names}
     for group, past, end in zip(groups, pasts, ends, strict=True):
-        history = [
-            one | {"after": one["after"] + len(node.state["saved"])}
-            for one in end["replaced"] + undone(end, before)
-        ]
+        saved = len(node.state["saved"])
+        history = [one | {"after": one["after"] + saved} for one in history_of_group(end, before)]
         node.change(events=end["events"][past:], answers=end["answers"], saved=end["saved"], replaced=history)
         minds |= end["minds"]
         for name in (name for name in names if end["values"].get(name) is not before.get(name)):
