@@ -34,7 +34,8 @@ if TYPE_CHECKING:
     from aschlab.runner.dask.driver import Cluster
 
 
-_TRIALS_FOR_WORKERS = 10_000  # the smallest run on an endpoint that they were measured to speed up
+_TRIALS_FOR_WORKERS = 20_000  # on an endpoint, they were measured to break even at half of this
+_CALLS_FOR_WORKERS = 10  # in a trial with more, a call's trips to the driver cost more than its share of work
 
 
 @dataclass(frozen=True)
@@ -116,10 +117,11 @@ class Runner:
             how = "in batches" if options.batch else "on Dask"
             raise InputError(f"A person answers at this terminal, so the study cannot run {how}.")
         embedded = any(not (one.is_remote or one.is_random) for one in forecast.needs)
-        if options.workers and not embedded and self._planned() < _TRIALS_FOR_WORKERS:
+        long_trials = forecast.calls > _CALLS_FOR_WORKERS * forecast.trials
+        if options.workers and not embedded and (long_trials or self._planned() < _TRIALS_FOR_WORKERS):
             self.watcher.warn(
-                "Workers won't help a run of this size: they take seconds to start, and every call still "
-                "passes through this process. For more calls at once, raise --concurrency."
+                "Workers won't help this run: they take seconds to start, and every call still passes "
+                "through this process. For more calls at once, raise --concurrency."
             )
         direct = sorted({one.spec for one in forecast.needs if one.is_remote and not one.takes_batches})
         if options.batch and direct:

@@ -172,3 +172,14 @@ def test_local_workers_are_started_and_ended_with_the_run(tmp_path, caplog):
     assert list(result.estimates["estimate"]) == pytest.approx([0.1, 0.7])
     assert len(server.requests) == 40
     assert "Workers won't help" in caplog.text
+
+
+@pytest.mark.parametrize(("calls", "warned"), [(1, False), (11, True)])
+def test_a_large_run_is_warned_off_workers_only_if_its_trials_are_long(
+    tmp_path, caplog, monkeypatch, calls, warned
+):
+    monkeypatch.setattr("aschlab.runner.runner._TRIALS_FOR_WORKERS", 1)
+    steps = [{"repeat": calls, "steps": [{"ask": "subject", "text": "Well?"}]}]
+    study = {"models": {"subject": "random"}, "seats": {"subject": {"model": "subject"}}, "steps": steps}
+    assert len(run(study, tmp_path, workers=1).calls) == calls
+    assert ("Workers won't help" in caplog.text) == warned
