@@ -4,7 +4,7 @@
 
 The parts are commands, cpu, throughput, scale, long, avalon and dask.
 
---inspect and --edsl name the Python of an environment that holds inspect-ai and openai, or edsl.
+--inspect and --edsl name the Python of an environment that holds openai, with inspect-ai or edsl.
 """
 
 import argparse
