@@ -10,3 +10,10 @@ def reply(request):
         return "The others seemed sure." if follows else "I know this one."
     wrong_first = any(f"A. {word}" in request.last for word in ("Elm", "Gold", "Owl"))
     return f"Answer: {'A' if wrong_first == follows else 'B'}"
+
+
+def player(request):
+    """Plays Werewolf badly: some of its moves cannot be read."""
+    if "letter" not in request.last:
+        return "I suspect nobody.\nPlayer 1: It was me."
+    return "AB"[request.body["seed"] % 2] if request.body["seed"] % 3 else "Hard to say."

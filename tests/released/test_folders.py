@@ -4,12 +4,14 @@ import json
 import re
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from typer.testing import CliRunner
 
 import aschlab
 from aschlab.cli.commands import app
+from tests.batch_server import BatchServer
 from tests.loopback import Loopback
 from tests.released.record import TABLES
 from tests.released.subject import reply
@@ -19,11 +21,34 @@ ARCHIVES = sorted(Path(__file__).parent.glob("*.zip"))
 RECORDED = {"estimates": ("measure", "n", "estimate")}
 
 
+PINNED = [
+    (archive, name.removesuffix("/run.json"))
+    for archive in ARCHIVES
+    for name in zipfile.ZipFile(archive).namelist()
+    if name.endswith("/run.json")
+]
+
+
+def name_of(pinned):
+    return f"{pinned[0].stem}-{pinned[1]}"
+
+
+def unpacked(archive, folder, monkeypatch):
+    zipfile.ZipFile(archive).extractall(folder)
+    monkeypatch.chdir(folder)
+    return folder
+
+
 @pytest.fixture(params=ARCHIVES, ids=lambda archive: archive.stem)
 def project(request, tmp_path, monkeypatch):
-    zipfile.ZipFile(request.param).extractall(tmp_path)
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
+    return unpacked(request.param, tmp_path, monkeypatch)
+
+
+@pytest.fixture(params=PINNED, ids=name_of)
+def pinned(request, tmp_path, monkeypatch):
+    """The name of each folder in each archive."""
+    unpacked(request.param[0], tmp_path, monkeypatch)
+    return request.param[1]
 
 
 def command(*arguments):
@@ -36,21 +61,19 @@ def rows_in(file):
     return [json.loads(line) for line in Path(file).read_text("utf-8").splitlines()]
 
 
-@pytest.mark.parametrize("run", ["finished", "stopped", "series"])
-def test_every_table_holds_what_the_release_exported(project, run):
+def test_every_table_holds_what_the_release_exported(pinned):
     for table in TABLES:
-        command("export", run, "--table", table, "--output", "now.jsonl")
-        then, now = rows_in(f"{run}.{table}.jsonl"), rows_in("now.jsonl")
+        command("export", pinned, "--table", table, "--output", "now.jsonl")
+        then, now = rows_in(f"{pinned}.{table}.jsonl"), rows_in("now.jsonl")
         assert len(now) == len(then), table
         for old, new in zip(then, now, strict=True):
             columns = RECORDED.get(table, old)
             assert {name: new[name] for name in columns} == {name: old[name] for name in columns}, table
 
 
-@pytest.mark.parametrize("run", ["finished", "stopped", "series"])
-def test_a_report_is_written(project, run):
-    measure = "won" if run == "series" else "conformed"
-    assert measure in aschlab.open_run(run).report().read_text("utf-8")
+def test_a_report_is_written(pinned):
+    [entry] = json.loads(Path(pinned, "run.json").read_text())["study"]["analysis"]
+    assert entry["measure"] in aschlab.open_run(pinned).report().read_text("utf-8")
 
 
 @pytest.mark.parametrize("run", ["stopped", "finished"])
@@ -86,11 +109,31 @@ def test_an_archive_names_no_path_of_a_machine(archive):
         ]
 
 
-@pytest.mark.parametrize("run", ["finished", "series"])
-def test_a_folder_replays_and_packs(project, run):
-    assert "The same" in command("replay", run)
-    command("pack", run, "--output", "run.zip")
+@pytest.mark.parametrize("pinned", [one for one in PINNED if one[1] != "waiting"], indirect=True, ids=name_of)
+def test_a_folder_replays_and_packs(pinned):
+    assert "The same" in command("replay", pinned)
+    command("pack", pinned, "--output", "run.zip")
     assert "The same" in command("replay", "run.zip")
+
+
+def test_a_batch_that_a_release_left_open_is_collected_and_not_sent_again(tmp_path, monkeypatch):
+    unpacked(Path(__file__).with_name("a5dd4d9.zip"), tmp_path, monkeypatch)
+    [file] = Path("waiting/batches").glob("*.json")
+    saved = json.loads(file.read_text())
+    lines = [
+        {"custom_id": f"{file.stem}-{n}", "url": f"/v1{saved['path']}", "body": line["body"]}
+        for n, line in enumerate(saved["lines"])
+    ]
+    with BatchServer(reply) as server:
+        state = {"id": saved["id"], "status": "in_progress"}
+        server.batches += [SimpleNamespace(number=0, lines=lines, state=state)] * (int(saved["id"]) + 1)
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_API_KEY", "none")
+        command("run", "waiting", "--batch")
+    assert len(server.answered) == len(rows_in("finished.calls.jsonl"))
+    assert list(aschlab.open_run("waiting").trials["conformed"]) == [
+        row["conformed"] for row in rows_in("finished.trials.jsonl")
+    ]
 
 
 def test_a_folder_goes_on_as_it_was_recorded_though_its_files_have_changed(project, monkeypatch):
