@@ -15,11 +15,11 @@ from typing import Any
 import aschlab
 from aschlab.core.journal import MODEL_KINDS, MemoryJournal
 from aschlab.core.questions import LETTERS, Choice
-from aschlab.graphs.context import Services
+from aschlab.graphs.context import RunServices
 from aschlab.memory import open_store
 from aschlab.models.backend import Reply, Request
-from aschlab.models.gateway import ModelGateway
-from aschlab.models.random import RandomBackend
+from aschlab.models.backends.random import RandomBackend
+from aschlab.models.gateway.gateway import ModelGateway
 
 DELAY = 0.1
 CALLS_PER_DECISION, CALLS_PER_LESSON = 5, 3
@@ -85,7 +85,7 @@ async def measure(seed: int, delay: float = DELAY) -> dict[str, int]:
         state = (
             await aschlab.load(STUDY)
             .graph()
-            .ainvoke({"seed": seed}, context=Services(gateway, journal, store))
+            .ainvoke({"seed": seed}, context=RunServices(gateway, journal, store))
         )
     finally:
         await gateway.close()

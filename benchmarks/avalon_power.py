@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import expit, logit
 
-from aschlab.evaluation.statistics.intervals import rate_difference
-from aschlab.evaluation.statistics.samples import Sample
+from aschlab.statistics.intervals import rate_difference
+from aschlab.statistics.samples import Sample
 
 GAMES, CONTRASTS, RUNS = 10, 18, 2000
 SERIES_SPREAD = 0.5  # of a series' own win rate, in log odds

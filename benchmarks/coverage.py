@@ -13,9 +13,9 @@ from functools import cache, partial
 import numpy as np
 from scipy.special import expit, logit
 
-from aschlab.evaluation.statistics import censoring, intervals, least_squares, medians
-from aschlab.evaluation.statistics.intervals import Interval
-from aschlab.evaluation.statistics.samples import Floats, Sample
+from aschlab.statistics import censoring, intervals, least_squares, medians
+from aschlab.statistics.intervals import Interval
+from aschlab.statistics.samples import Floats, Sample
 
 Answer = Callable[[np.random.Generator, Floats, float], Floats]
 """Turns each row's item effect, and the arm's shift, into the row's value."""

@@ -17,8 +17,8 @@ import transformers
 
 import aschlab
 from aschlab.models.backend import Need, Request
-from aschlab.models.embedded import open_backend
-from aschlab.models.embedded.files import ModelFiles
+from aschlab.models.backends.embedded import open_backend
+from aschlab.models.backends.embedded.files import ModelFiles
 
 SMALL, DEFAULT = "HuggingFaceTB/SmolLM2-135M-Instruct", "HuggingFaceTB/SmolLM2-360M-Instruct"
 IN_FLIGHT = 16  # as in a run

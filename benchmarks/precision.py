@@ -15,7 +15,7 @@ from dataclasses import replace
 import numpy as np
 
 from aschlab.models.backend import Message, Need, Request
-from aschlab.models.embedded import open_backend
+from aschlab.models.backends.embedded import open_backend
 
 STORY = [Message(role="user", content="Tell me a long story about a lighthouse.")]
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from aschlab.core.journal import MemoryJournal
 from aschlab.core.questions import Text
 from aschlab.evaluation.measures.evaluate import take_measures
-from aschlab.graphs.context import Services
+from aschlab.graphs.context import RunServices
 from aschlab.graphs.trial import build_trial
 from aschlab.memory import open_store
-from aschlab.models.gateway import ModelGateway
-from aschlab.models.random import RandomBackend
+from aschlab.models.backends.random import RandomBackend
+from aschlab.models.gateway.gateway import ModelGateway
 from aschlab.study.loading import load_blueprint, source_from
 
 MODULES = ["profile", "memory", "analysis", "planning", "action", "response"]
@@ -83,7 +83,7 @@ def played(study, say=None, given=None, settings=None):
             open_store(None),
         )
         try:
-            state = await graph.ainvoke(given or {}, context=Services(gateway, journal, store))
+            state = await graph.ainvoke(given or {}, context=RunServices(gateway, journal, store))
         finally:
             await gateway.close()
             await store.close()

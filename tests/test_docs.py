@@ -23,11 +23,13 @@ import typer
 
 import aschlab
 from aschlab.cli.commands import app
-from aschlab.models.random import RandomBackend
+from aschlab.models.backends.random import RandomBackend
 from aschlab.models.spec import Price
 from aschlab.study.bundled import find_studies
 from aschlab.study.design import Design
 from tests.loopback import Loopback
+
+pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -86,8 +88,8 @@ def check_command(name, *arguments):
 def scratch(tmp_path, monkeypatch):
     within = Design.within
     monkeypatch.setattr(Design, "within", lambda self, limit: min(within(self, limit), len(self.cells)))
-    monkeypatch.setattr("aschlab.models.gateway.backend_for", lambda model, warn: RandomBackend())
-    monkeypatch.setattr("aschlab.models.gateway.price_of", lambda model: Price(input=0, output=0))
+    monkeypatch.setattr("aschlab.models.gateway.gateway.backend_for", lambda model, warn: RandomBackend())
+    monkeypatch.setattr("aschlab.models.gateway.gateway.price_of", lambda model: Price(input=0, output=0))
     monkeypatch.setattr(
         "aschlab.graphs.standalone_services._gateways", {}
     )  # they keep the backends that they opened

@@ -29,7 +29,7 @@ async def answer_from(turn: Turn, prompt: Prompt) -> Answer:
     schema = schema_for(turn)
     if schema and isinstance(prompt, str):
         raise InputError("`read: json` needs a chat, and this seat or judge has `style: completion`.")
-    if (turn.manner.explain or schema) and thinks_aloud(turn) and not isinstance(prompt, str):
+    if (turn.answering.explain or schema) and thinks_aloud(turn) and not isinstance(prompt, str):
         prompt = await _thought_through(turn, prompt)  # or the reasoning would be heard as the reason
         turn = replace(turn, seat=turn.seat | {"settings": turn.seat["settings"] | {"reasoning": "direct"}})
 
@@ -43,14 +43,18 @@ async def answer_from(turn: Turn, prompt: Prompt) -> Answer:
 
 async def is_scored(turn: Turn, *, completion: bool) -> bool:
     """Whether to score the options. `auto` does so only where each is sure to get a probability."""
-    if turn.manner.read in ("text", "json") or turn.manner.explain or turn.question.candidates() is None:
+    if (
+        turn.answering.read in ("text", "json")
+        or turn.answering.explain
+        or turn.question.candidates() is None
+    ):
         return False
-    if turn.manner.read == "auto" and not completion and turn.model.service not in (*EMBEDDED, "random"):
+    if turn.answering.read == "auto" and not completion and turn.model.service not in (*EMBEDDED, "random"):
         return False  # no probe is needed to know this of a chat endpoint
     scoring = await turn.caller.scoring(turn.model, completion)
-    if scoring is None and turn.manner.read == "logprobs":
+    if scoring is None and turn.answering.read == "logprobs":
         raise InputError(f"{turn.model.spec} gives no log probabilities. Use `read: text` or `read: auto`.")
-    return turn.manner.read == "logprobs" or scoring in ("exact", "echo")
+    return turn.answering.read == "logprobs" or scoring in ("exact", "echo")
 
 
 async def until_readable(turn: Turn, reply_to: Callable[[int, list[str]], Awaitable[Reply]]) -> Answer:
@@ -65,7 +69,7 @@ async def until_readable(turn: Turn, reply_to: Callable[[int, list[str]], Awaita
         reading, how = (as_json, "json") if as_json else (_read(turn, reply), "text")
         if schema_for(turn) and not as_json and reading.status == "valid":
             turn.caller.gateway.warn("Some replies were not the JSON asked for, and were read as text.")
-        too_many = turn.manner.cut and len(reading.named) > getattr(turn.question, "count", 1)
+        too_many = turn.answering.trim_extra_picks and len(reading.named) > getattr(turn.question, "count", 1)
         if (reading.status == "unreadable" or reading.doubtful) and visible.strip() and not too_many:
             by_reader = await _read_by_model(turn, visible, len(attempts) + 1)
             reading, how = (by_reader, "reader") if by_reader else (reading, how)
@@ -76,7 +80,7 @@ async def until_readable(turn: Turn, reply_to: Callable[[int, list[str]], Awaita
             attempts[-1]["note"] = CUT
         if not visible and reply.finish == "stop" and turn.seat["model"] and turn.model.stop:
             attempts[-1]["note"] = STOPPED
-        if too_many or reading.status in ("valid", "refused") or len(attempts) > turn.manner.retries:
+        if too_many or reading.status in ("valid", "refused") or len(attempts) > turn.answering.retries:
             return Answer(attempts, reading.reason, reading.named)
         failed.append(visible)
 

@@ -12,9 +12,9 @@ from aschlab.core.reading import read
 
 def schema_for(turn: Turn) -> dict[str, Any] | None:
     """The schema of the turn's reply, under `read: json`. A reason comes first, so that it can matter."""
-    if turn.manner.read != "json" or isinstance(turn.question, Text):
+    if turn.answering.read != "json" or isinstance(turn.question, Text):
         return None
-    fields = {"reason": {"type": "string"}} if turn.manner.explain else {}
+    fields = {"reason": {"type": "string"}} if turn.answering.explain else {}
     fields["answer"] = turn.question.json_schema()
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 

@@ -67,7 +67,9 @@ async def answer_from_record(turn: Turn, recording: Recording, spec: RecordedSpe
     async def reply(*_: object) -> Reply:
         return Reply(text=as_text(replies[used]))
 
-    answer = await until_readable(replace(turn, manner=replace(turn.manner, retries=0, read="text")), reply)
+    answer = await until_readable(
+        replace(turn, answering=replace(turn.answering, retries=0, read="text")), reply
+    )
     return replace(answer, mind={**turn.mind, mark: used + 1}) if spec.in_order else answer
 
 

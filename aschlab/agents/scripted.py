@@ -13,8 +13,8 @@ from aschlab.core.chance import rng_from
 from aschlab.core.errors import Mistake, StudyError
 from aschlab.core.questions import Options, Text
 from aschlab.core.reading import read
-from aschlab.core.sandbox import plain
 from aschlab.core.templates import as_text
+from aschlab.core.templates.sandbox import plain
 
 
 @dataclass(frozen=True)

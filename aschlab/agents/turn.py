@@ -10,7 +10,7 @@ from aschlab.agents.prompting.prompts import Prompts
 from aschlab.core.answers import Attempt, Status
 from aschlab.core.events import Event
 from aschlab.core.questions import Question
-from aschlab.models.caller import Caller
+from aschlab.models.gateway.caller import Caller
 from aschlab.models.spec import ModelSpec
 
 Player = Literal["model", "script", "bot", "human", "autogen", "recorded", "judge"]
@@ -30,14 +30,14 @@ class Seat(TypedDict):
 
 
 @dataclass(frozen=True)
-class Manner:
+class AnswerSettings:
     """How an answer is asked for and read."""
 
     read: Read = "text"
     retries: int = 1
     explain: bool = False
     cue: str | None = None  # in place of the options and the answer-format line
-    cut: bool = False  # a pick that names too many is not asked again: a fallback cuts it
+    trim_extra_picks: bool = False  # a pick that names too many is not asked again: a fallback cuts it
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Turn:
     names: Mapping[str, str]
     text: str
     question: Question  # as shown: rotated, and with seats by name
-    manner: Manner
+    answering: AnswerSettings
     caller: Caller
     models: Mapping[str, ModelSpec]
     prompts: Prompts

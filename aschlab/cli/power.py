@@ -9,7 +9,7 @@ import typer
 from aschlab.core.errors import InputError
 
 if TYPE_CHECKING:
-    from aschlab.evaluation.statistics.power import Effect
+    from aschlab.evaluation.power import Effect
 
 
 def power(
@@ -36,7 +36,7 @@ def power(
     alpha: Annotated[float, typer.Option(help="The significance level.")] = 0.05,
 ) -> None:
     """Say how many items and repetitions are needed, from a pilot run or a stated effect."""
-    from aschlab.evaluation.statistics.power import stated
+    from aschlab.evaluation.power import stated
 
     given = {"baseline": baseline, "sd": sd, "item_share": item_share, "item_correlation": item_correlation}
     assumed = {name: value for name, value in given.items() if value is not None}
@@ -64,7 +64,7 @@ def power(
 
 def _from_pilot(pilot: Path, difference: float | None) -> tuple[list["Effect"], str]:
     import aschlab
-    from aschlab.evaluation.statistics.power import from_pilot
+    from aschlab.evaluation.power import from_pilot
 
     results = aschlab.open_run(pilot).results
     effects = from_pilot(results)
@@ -83,7 +83,7 @@ def _from_pilot(pilot: Path, difference: float | None) -> tuple[list["Effect"], 
 
 
 def _advice(effect: "Effect", target: float, alpha: float) -> str:
-    from aschlab.evaluation.statistics.power import needed
+    from aschlab.evaluation.power import needed
 
     designs = needed(effect, target, alpha)
     lines = [effect.title if effect.note else f"{effect.title} (a difference of {effect.difference:+.3g})"]

@@ -4,7 +4,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from aschlab.cli.terminal import dollars, err, note, warn
+from aschlab.cli.terminal import err, note, warn
+from aschlab.core.amounts import dollars
 from aschlab.core.errors import InputError
 from aschlab.runner.dry_run import Forecast
 from aschlab.runner.progress import Tally, Watcher

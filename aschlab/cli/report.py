@@ -82,7 +82,7 @@ def export(
     output: Annotated[Path | None, typer.Option(help="Default: stdout.")] = None,
 ) -> None:
     """Write one of a run's tables."""
-    from aschlab.evaluation.export import write_table
+    from aschlab.report.export import write_table
     from aschlab.results.tables import CALL_TYPES, TABLES, Run
 
     if table not in TABLES:

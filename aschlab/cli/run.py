@@ -43,7 +43,7 @@ def run(
     """Run a study and print its effect. The same command again resumes it."""
     from aschlab.cli.progress import TerminalWatcher
     from aschlab.cli.summary import print_summary
-    from aschlab.models.budget import Budget
+    from aschlab.models.gateway.budget import Budget
     from aschlab.results.tables import Run, report_on
     from aschlab.runner.runner import RunOptions
 

@@ -38,7 +38,7 @@ def serve(
     if not all(map(find_spec, ("starlette", "uvicorn", "websockets"))):
         raise InputError('Serving needs the serve extra. In the checkout, run: pip install ".[serve]"')
     from aschlab.cli.progress import TerminalWatcher
-    from aschlab.models.budget import Budget
+    from aschlab.models.gateway.budget import Budget
     from aschlab.runner.event_loop import run_apart
     from aschlab.serve.server import Opened, Server, listen
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from aschlab.cli.options import Limit, Models, Settings, StudyName, load_studies, load_study
-from aschlab.cli.terminal import dollars, say, say_table, warn
+from aschlab.cli.terminal import say, say_table, warn
+from aschlab.core.amounts import dollars
 from aschlab.core.errors import StudyError, dotted
 
 if TYPE_CHECKING:

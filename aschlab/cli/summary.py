@@ -1,22 +1,24 @@
 """Prints a run's results in the terminal."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from aschlab.cli.terminal import DRY_RUN, dollars, say, say_table
+from aschlab.cli.terminal import DRY_RUN, say, say_table
+from aschlab.core.amounts import dollars
 from aschlab.core.questions import spell
-from aschlab.evaluation.figures.groups import measure_name
-from aschlab.evaluation.report import headline
-from aschlab.evaluation.report.comparison import studies_of
-from aschlab.evaluation.report.participants import flow
-from aschlab.evaluation.report.references import values_cited
-from aschlab.evaluation.results import Results
-from aschlab.evaluation.statistics import Entry
-from aschlab.evaluation.statistics.attrition import DROP_OUTS
-from aschlab.evaluation.statistics.findings import COEFFICIENTS, LIKENESS, WORDINGS
-from aschlab.evaluation.statistics.frames import labels_in
+from aschlab.evaluation.analysis.findings import COEFFICIENTS, LIKENESS, WORDINGS, Entry
+from aschlab.evaluation.analysis.frames import labels_in
+from aschlab.evaluation.analysis.inputs import Results
+from aschlab.evaluation.checks.attrition import DROP_OUTS
+from aschlab.report.figures.groups import measure_name
+from aschlab.report.formatting import MISSING, amount, known, p_value, percent, span
+from aschlab.report.page import headline
+from aschlab.report.page.comparison import studies_of
+from aschlab.report.page.participants import flow
+from aschlab.report.page.references import values_cited
 from aschlab.results.tables import Run
 
 _MOST_ROWS = 16
@@ -24,7 +26,7 @@ _MOST_TESTS = 4
 _MOST_LINES = 50
 _MOST_ENTRIES = 6
 
-Number = Callable[..., str]
+Number = Callable[..., tuple[str, str]]
 Columns = dict[str, Callable[[Any], str]]
 """Each heading, with the function that writes a row's cell."""
 
@@ -35,7 +37,7 @@ def print_summary(run: Run) -> None:
     if results.provenance["dry_run"]:
         say(DRY_RUN, "bold yellow")
     say(_counts(results))
-    if results.served:
+    if results.with_people:
         say(flow(results))
     if sentence := headline(results, findings):
         say(sentence)
@@ -53,7 +55,7 @@ def print_summary(run: Run) -> None:
             _print_attrition(check.detail)
     say()
     for check in findings.checks:
-        if check.bites:
+        if check.flagged:
             say(f"Check - {check.title}: {check.sentence}", "yellow")
     for status, word in (("invalid", "Invalid"), ("done", "Ended early")):
         errors = results.trials.loc[results.trials["status"] == status, "error"]
@@ -66,7 +68,7 @@ def _print_attrition(cells: pd.DataFrame) -> None:
     columns: Columns = {
         "began": lambda row: f"{row['began']:,}",
         "finished": lambda row: f"{row['finished']:,}",
-        "dropped out": lambda row: f"{row['dropped_out']:,} ({row['dropped_share']:.0%})",
+        "dropped out": lambda row: f"{row['dropped_out']:,} ({percent(row['dropped_share'])})",
         "cut short": lambda row: f"{row['cut_short']:,}",
     }
     _print_rows(cells, ["cell"], columns)
@@ -127,9 +129,7 @@ def _print_entry(entry: Entry) -> None:
         say(f"{name}: {count:,} results are in the report.")
     for test in entry.tests[~crowded].to_dict("records"):
         where = ", ".join(str(part) for part in (test["term"], test["within"]) if part)
-        found = (
-            "" if pd.isna(test["p"]) else f"{test['symbol']} = {test['statistic']:.3f}, p {_p(test['p'])}. "
-        )
+        found = "" if pd.isna(test["p"]) else f"{test['symbol']} = {test['statistic']:.3f}, {_p(test['p'])}. "
         say(f"{test['test']} ({where}): {found}{test['note']}".rstrip())
     tables = (entry.estimates, entry.contrasts, entry.coefficients, entry.likeness)
     notes = [entry.analysis.note, *entry.notes, *(note for table in tables for note in table["note"])]
@@ -143,32 +143,33 @@ def _groups(entry: Entry, by: list[str]) -> list[str]:
 
 def _print_estimates(entry: Entry, groups: list[str], number: Number) -> None:
     humans = [one.reference for one in values_cited(entry) if one.human]
-    statistic = str(entry.estimates["statistic"].iloc[0])
+    statistic, rate = str(entry.estimates["statistic"].iloc[0]), entry.kind != "number"
+    title = "probability" if entry.expected and statistic == "rate" else statistic
     columns: Columns = {
         "n": lambda row: f"{row['n']:,}",
-        "probability" if entry.expected and statistic == "rate" else statistic: lambda row: number(
-            row["estimate"]
-        ),
-        "95% interval": lambda row: _interval(row, number),
+        title: lambda row: number(row, "estimate")[0],
+        "95% interval": lambda row: number(row, "estimate")[1] or "not estimable",
     }
     if entry.analysis.rank:
-        columns = {"rank": lambda row: _plain(row["ranked_as"]), **columns}
+        columns = {"rank": lambda row: amount(row["ranked_as"], False), **columns}
     if entry.estimates["missing"].any():
         columns["missing"] = lambda row: f"{row['missing']:,}"
     if entry.estimates["worst_low"].notna().any():
-        columns["worst case"] = lambda row: _interval(row, number, prefix="worst_")
+        columns["worst case"] = lambda row: number(row, "estimate", "worst_")[1]
     if entry.analysis.censored and (top := entry.estimates["top_value"].max()) == top:
         columns["censored"] = lambda row: f"{row['n_censored']:,.0f}"
-        columns[f"reached {top:g}"] = lambda row: _with_interval(row, "reached_top", "reached_", _percent)
+        columns[f"reached {top:g}"] = lambda row: _with_interval(
+            *_written(True, row, "reached_top", "reached_")
+        )
     if entry.estimates["n_labeled"].notna().any():
         columns["corrected by raters"] = lambda row: _with_interval(
-            row, "corrected_estimate", "corrected_", number
+            *number(row, "corrected_estimate", "corrected_")
         )
     if entry.analysis.chance is not None:
-        columns["chance"] = lambda row: f"{number(row['chance'])} (p {_p(row['chance_p'])})"
+        columns["chance"] = lambda row: f"{amount(row['chance'], rate)} ({_p(row['chance_p'])})"
     if humans:
         columns["people"] = lambda row: "; ".join(
-            number(one.value) + f" ({one.source})" * (0 < len(one.source) <= 24)
+            amount(one.value, rate) + f" ({one.source})" * (0 < len(one.source) <= 24)
             for one in humans
             if one.fits(row)
         )
@@ -177,18 +178,14 @@ def _print_estimates(entry: Entry, groups: list[str], number: Number) -> None:
 
 def _print_contrasts(entry: Entry, groups: list[str], number: Number) -> None:
     control = ", ".join(spell(label) for label in entry.analysis.control.values())
-    columns: Columns = {
-        f"against {control}": lambda row: number(row["difference"], signed=True),
-        "95% interval": lambda row: _interval(row, number, signed=True),
-        "p": lambda row: _p(row["p"]).removeprefix("= "),
-    }
+    columns = _difference_columns(f"against {control}", "difference", number)
     if len(entry.contrasts) > 1:
-        columns["p (Holm)"] = lambda row: _p(row["p_holm"]).removeprefix("= ")
+        columns["p (Holm)"] = lambda row: p_value(row["p_holm"])
     if entry.contrasts["worst_low"].notna().any():
-        columns["worst case"] = lambda row: _interval(row, number, signed=True, prefix="worst_")
+        columns["worst case"] = lambda row: number(row, "difference", "worst_", True)[1]
     if entry.contrasts["corrected_difference"].notna().any():
         columns["corrected by raters"] = lambda row: _with_interval(
-            row, "corrected_difference", "corrected_", number, signed=True
+            *number(row, "corrected_difference", "corrected_", True)
         )
     say()
     _print_rows(entry.contrasts, groups, columns | _equivalence(entry))
@@ -197,7 +194,7 @@ def _print_contrasts(entry: Entry, groups: list[str], number: Number) -> None:
 def _print_likeness(entry: Entry, number: Number) -> None:
     columns = _difference_columns("against people", "difference", number) | _equivalence(entry)
     columns["spread ratio"] = lambda row: (
-        "n/a" if pd.isna(row["spread_ratio"]) else f"{row['spread_ratio']:.2f}"
+        MISSING if pd.isna(row["spread_ratio"]) else f"{row['spread_ratio']:.2f}"
     )
     columns["distance"] = lambda row: f"{row['distance']:.3g}"
     named = _groups(entry, labels_in(entry.likeness, LIKENESS))
@@ -211,16 +208,16 @@ def _print_likeness(entry: Entry, number: Number) -> None:
 
 def _difference_columns(title: str, name: str, number: Number) -> Columns:
     return {
-        title: lambda row: number(row[name], signed=True),
-        "95% interval": lambda row: _interval(row, number, signed=True),
-        "p": lambda row: _p(row["p"]).removeprefix("= "),
+        title: lambda row: number(row, name, difference=True)[0],
+        "95% interval": lambda row: number(row, name, difference=True)[1] or "not estimable",
+        "p": lambda row: p_value(row["p"]),
     }
 
 
 def _equivalence(entry: Entry) -> Columns:
     if (margin := entry.analysis.equivalent) is None:
         return {}
-    return {f"p (within ±{margin:g})": lambda row: _p(row["p_equivalent"]).removeprefix("= ")}
+    return {f"p (within ±{margin:g})": lambda row: p_value(row["p_equivalent"])}
 
 
 def _print_rows(frame: pd.DataFrame, groups: list[str], columns: Columns) -> None:
@@ -234,33 +231,18 @@ def _print_rows(frame: pd.DataFrame, groups: list[str], columns: Columns) -> Non
 
 
 def _formatter(entry: Entry) -> Number:
-    return _plain if entry.kind == "number" or entry.analysis.family == "logit" else _percent
+    """Writes an estimate and its interval as the report does."""
+    return partial(_written, entry.kind != "number" and entry.analysis.family != "logit")
 
 
-def _plain(value: Any, signed: bool = False) -> str:
-    sign = "+" if signed else ""
-    if pd.isna(value):
-        return "n/a"
-    return f"{value:{sign},.0f}" if 1000 <= abs(value) < 1e15 else f"{value:{sign}.3g}"
+def _written(rate: bool, row: Any, name: str, prefix: str = "", difference: bool = False) -> tuple[str, str]:
+    value, interval = span(row.get(name), row[f"{prefix}low"], row[f"{prefix}high"], rate, difference)
+    return f"{value} pts" if rate and difference and value != MISSING else value, interval
 
 
-def _percent(value: Any, signed: bool = False) -> str:
-    if pd.isna(value):
-        return "n/a"
-    return f"{100 * value:+.1f} pts" if signed else f"{100 * value:.1f}%"
-
-
-def _interval(row: Any, number: Number, signed: bool = False, prefix: str = "") -> str:
-    ends = [row[f"{prefix}low"], row[f"{prefix}high"]]
-    if any(map(pd.isna, ends)):
-        return "" if prefix else "not estimable"
-    return " to ".join(number(end, signed).removesuffix(" pts") for end in ends)
-
-
-def _with_interval(row: Any, name: str, prefix: str, number: Number, signed: bool = False) -> str:
-    interval = _interval(row, number, signed, prefix)
-    return number(row[name], signed) + (f" ({interval})" if interval else "")
+def _with_interval(value: str, interval: str) -> str:
+    return f"{value} ({interval})" if interval else value
 
 
 def _p(p: Any) -> str:
-    return "n/a" if pd.isna(p) else "< 0.001" if p < 0.001 else f"= {p:.3f}"
+    return f"p {p_value(p)}" if known(p) and p < 0.001 else f"p = {p_value(p)}"

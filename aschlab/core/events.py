@@ -23,7 +23,7 @@ class Event(TypedDict):
     data: NotRequired[dict[str, Any]]  # the same news for bots, which parse no prose
 
 
-class Place(NamedTuple):
+class EventPlace(NamedTuple):
     """Where in a trial something is said."""
 
     step: str
@@ -33,7 +33,7 @@ class Place(NamedTuple):
 
 
 def make_event(
-    place: Place,
+    place: EventPlace,
     kind: EventKind,
     text: str,
     audience: Iterable[str],
@@ -97,7 +97,9 @@ def _own_first(seat: str, view: list[Event]) -> list[Event]:
     return view
 
 
-def recent(seat: str, view: list[Event], now: Place, last: int | None, rounds: int | None) -> list[Event]:
+def recent(
+    seat: str, view: list[Event], now: EventPlace, last: int | None, rounds: int | None
+) -> list[Event]:
     """A view's opening, and what followed from the seat's `last`-th last ask on, or in the last `rounds`."""
     asks = _asks_of(seat, view, now)
     opening = asks[0]
@@ -109,7 +111,7 @@ def recent(seat: str, view: list[Event], now: Place, last: int | None, rounds: i
     return view[:opening] + view[max(first, opening) :]
 
 
-def _asks_of(seat: str, view: list[Event], now: Place) -> list[int]:
+def _asks_of(seat: str, view: list[Event], now: EventPlace) -> list[int]:
     """Where each of the seat's asks begins in its view, the present one last. An ask may have no text."""
     begins: dict[tuple[str, tuple[int, ...]], int] = {}
     asked = {}

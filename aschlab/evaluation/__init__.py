@@ -1,1 +1,1 @@
-"""Measures, statistics, figures and the report."""
+"""Takes a trial's measures, and analyzes and checks a run's tables."""

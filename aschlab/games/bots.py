@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from aschlab.core.errors import InputError
-from aschlab.core.events import Event, Place, on_one_line
+from aschlab.core.events import Event, EventPlace, on_one_line
 from aschlab.core.questions import Options, Question, Text
-from aschlab.games.faults import blaming
+from aschlab.games.faults import as_mistakes
 from aschlab.games.rules import Bot, Rules
 
 
@@ -39,14 +39,14 @@ def ask_bot(
     rules: type[Rules],
     name: str,
     seat: str,
-    place: Place,
+    place: EventPlace,
     view: Sequence[Event],
     question: Question,
     rng: random.Random,
 ) -> Any:
     """A bot's legal answer to the ask at `place`. It gets its view with that ask last."""
     heard = sorted(view, key=lambda event: event["kind"] == "ask" and event["loop"] == list(place.loop))
-    with blaming(f"In the phase '{place.step}', the bot '{name}'"):
+    with as_mistakes(f"In the phase '{place.step}', the bot '{name}'"):
         value = bots_of(rules)[name](seat, heard, question, rng)
     if not question.allows(value):
         raise InputError(f"The bot '{name}' answered {value!r} to '{heard[-1]['text']}', which is not legal.")

@@ -12,7 +12,7 @@ _LIBRARIES = {"aschlab", "pydantic", *sys.stdlib_module_names}
 
 
 @contextmanager
-def blaming(where: str) -> Iterator[None]:
+def as_mistakes(where: str) -> Iterator[None]:
     """Turn an error into a mistake that begins with `where`, such as "The phase 'vote' of Werewolf"."""
     try:
         yield

@@ -6,9 +6,9 @@ from copy import deepcopy
 from typing import Any
 
 from aschlab.core.errors import InputError, Mistake, StudyError, suggest
-from aschlab.core.events import Event, Place, heard_by, make_event
+from aschlab.core.events import Event, EventPlace, heard_by, make_event
 from aschlab.games.bots import as_heard, ask_bot, rotated
-from aschlab.games.faults import KEY, blaming
+from aschlab.games.faults import KEY, as_mistakes
 from aschlab.games.rules import END, Answers, Ask, Counts, Phase, Rules, State, Tell, require_known
 
 MOST_PHASES = 2000
@@ -17,7 +17,7 @@ MOST_PHASES = 2000
 
 def cast_of(rules: Rules) -> list[str]:
     where = f"{type(rules).__name__}.cast()"
-    with blaming(where):
+    with as_mistakes(where):
         cast = rules.cast()
     if not isinstance(cast, list | tuple) or not cast:
         raise StudyError(Mistake(f"{where} gave {cast!r}.", KEY, "Return a list with a role for each seat."))
@@ -56,7 +56,7 @@ def seated(rules: Rules, roles: Mapping[str, str]) -> State:
 
 def briefing(rules: Rules, state: State) -> list[Tell]:
     """Tell the rulebook and then each role, so that every seat's prompt opens with the same words."""
-    with blaming(f"The briefing of {type(rules).__name__}"):
+    with as_mistakes(f"The briefing of {type(rules).__name__}"):
         cards = [
             Tell(rules.introduce(state.names[seat], role), [seat], {"role": role, "side": state.sides[seat]})
             for seat, role in state.roles.items()
@@ -65,20 +65,20 @@ def briefing(rules: Rules, state: State) -> list[Tell]:
 
 
 def ending(rules: Rules, state: State) -> Tell:
-    with blaming(f"{type(rules).__name__}.conclude()"):
+    with as_mistakes(f"{type(rules).__name__}.conclude()"):
         return Tell(rules.conclude(state), data={"winner": state.winner, "roles": state.roles})
 
 
 def run_phase(rules: Rules, name: str, state: State, rng: random.Random) -> Phase:
     """One phase, held to what its rules declare."""
     where = f"The phase '{name}' of {type(rules).__name__}"
-    with blaming(where):
+    with as_mistakes(where):
         phase = getattr(rules, name)(state, rng)
     following = phase  # a phase that neither tells nor asks is a plain function
     if not isinstance(phase, str | None):
         answers = None
         while True:
-            with blaming(where):
+            with as_mistakes(where):
                 try:
                     move = phase.send(answers)
                 except StopIteration as stop:
@@ -107,7 +107,7 @@ def record_of(rules: Rules, state: State) -> dict[str, Any]:
     """A finished game as plain data."""
     won = {role: [int(state.sides[seat] == state.winner), 1] for seat, role in state.roles.items()}
     cast = [[state.names[seat], role, state.sides[seat]] for seat, role in state.roles.items()]
-    with blaming(f"The record of {type(rules).__name__}"):
+    with as_mistakes(f"The record of {type(rules).__name__}"):
         details, counts, tables = dict(rules.details(state)), rules.counts(state), list(rules.tables(state))
     _check_counts(rules, counts)
     return {
@@ -146,7 +146,7 @@ def _is_count(count: object) -> bool:
 
 
 def drive(
-    rules: Rules, state: State, rng: random.Random, handle: Callable[[Place, Tell | Ask], Answers | None]
+    rules: Rules, state: State, rng: random.Random, handle: Callable[[EventPlace, Tell | Ask], Answers | None]
 ) -> None:
     """Run a game to its end, without a graph. `handle(place, move)` answers each Ask."""
     name = next(iter(rules.phases))
@@ -160,7 +160,7 @@ def drive(
                 name = stop.value
                 break
             asks += isinstance(move, Ask)
-            answers = handle(Place(name, (1, number, asks), state.round, game=1), move)
+            answers = handle(EventPlace(name, (1, number, asks), state.round, game=1), move)
         if name == END:
             return
     raise stuck(rules)
@@ -181,7 +181,7 @@ def play(
     def add(*parts: Any) -> None:
         events.extend(filter(None, [make_event(*parts)]))
 
-    def handle(place: Place, move: Tell | Ask) -> Answers | None:
+    def handle(place: EventPlace, move: Tell | Ask) -> Answers | None:
         data = deepcopy(move.data)
         if isinstance(move, Tell):
             add(place, "tell", move.text, state.seats if move.to is None else move.to, None, data)
@@ -200,7 +200,7 @@ def play(
         return Answers(values)
 
     for tell in briefing(rules, state):
-        handle(Place("deal", (1, 0, 0), game=1), tell)
+        handle(EventPlace("deal", (1, 0, 0), game=1), tell)
     drive(rules, state, rng, handle)
-    handle(Place("reveal", (), state.round, game=1), ending(rules, state))
+    handle(EventPlace("reveal", (), state.round, game=1), ending(rules, state))
     return record_of(rules, state), [event | {"data": event.get("data", {})} for event in events]

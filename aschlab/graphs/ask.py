@@ -8,7 +8,7 @@ from typing import Any
 from aschlab.agents.autogen.spec import TeamSpec
 from aschlab.agents.prompting.views import speaks_for_another
 from aschlab.agents.scripted import answer_at_random, view_of
-from aschlab.agents.turn import Answer, Manner, Seat, Turn
+from aschlab.agents.turn import Answer, AnswerSettings, Seat, Turn
 from aschlab.core.answers import CUT, FOR_ANOTHER, Attempt
 from aschlab.core.chance import rng_from, seed_from
 from aschlab.core.concurrency import all_of
@@ -36,7 +36,7 @@ class InvalidAnswer(TrialError):
 class Asking:
     texts: Mapping[str, str]  # the asked seats in speaking order, each with its text
     question: Question
-    manner: Manner = field(default_factory=Manner)
+    answering: AnswerSettings = field(default_factory=AnswerSettings)
     heard_by: list[str] | Mapping[str, list[str]] | None = None  # for all, or for each; None: the neighbors
     together: bool = False
     fallback: Fallback | None = None
@@ -95,7 +95,7 @@ def turn_for(node: NodeContext, asking: Asking, seat: Seat) -> Turn:
         names=names,
         text=asking.texts[seat["id"]],
         question=_as_shown(node, asking.question, seat, names),
-        manner=asking.manner,
+        answering=asking.answering,
         caller=node.caller(seat["id"]),
         models=node.models,
         prompts=node.prompts.over(spec.prompts, ("seats", group, "prompts")) if spec else node.prompts,
@@ -108,7 +108,7 @@ def turn_for(node: NodeContext, asking: Asking, seat: Seat) -> Turn:
     if spec and spec.autogen is not None and not isinstance(spec.autogen, TeamSpec):
         turn = replace(turn, script=node.study.user_object(spec.autogen))
     if asking.cue:
-        turn = replace(turn, manner=replace(turn.manner, cue=asking.cue(turn)))
+        turn = replace(turn, answering=replace(turn.answering, cue=asking.cue(turn)))
     return (
         replace(turn, script=_script(node, turn, spec.script)) if spec and spec.player == "script" else turn
     )
@@ -131,7 +131,7 @@ def settle(node: NodeContext, asking: Asking, turn: Turn, answer: Answer) -> Ans
         answer = Answer([*answer.attempts, stand_in], mind=answer.mind)
     seat, heard = (
         turn.seat,
-        answer.value if isinstance(turn.question, Text) else turn.manner.explain and answer.reason,
+        answer.value if isinstance(turn.question, Text) else turn.answering.explain and answer.reason,
     )
     if isinstance(turn.question, Fields) and answer.status == "valid":
         heard = turn.question.aloud(answer.value)
@@ -191,7 +191,7 @@ def _listeners(node: NodeContext, asking: Asking, seat: str) -> list[str]:
 def _speak(node: NodeContext, asking: Asking, turn: Turn, answer: Answer) -> None:
     speaker, text = turn.seat["id"], turn.question.say(answer.value)
     typed = not isinstance(turn.question, Text)
-    if asking.manner.explain and typed and answer.reason and answer.reason != text:
+    if asking.answering.explain and typed and answer.reason and answer.reason != text:
         text = f"{text}. {answer.reason}"
     data = None if asking.data is None else {**asking.data, "value": answer.value}
     listeners = _listeners(node, asking, speaker)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from aschlab.agents.turn import Answer, Manner, Seat, Turn
+from aschlab.agents.turn import Answer, AnswerSettings, Seat, Turn
 from aschlab.core.errors import Key, Mistake, StudyError
 from aschlab.core.events import Event
 from aschlab.core.questions import ANSWER_TYPES, Choice, Question, Text
@@ -38,8 +38,10 @@ def setting(node: NodeContext, spec: Any, name: str, key: Key, /, **bound: Any) 
 def asking_from(node: NodeContext, spec: Asks, key: Key, texts: Mapping[str, str], /, **bound: Any) -> Asking:
     """Build the parts that an ask and a judge share: the question, how it is read, and the fallback."""
     question = question_from(node, spec, key, **bound)
-    manner = Manner(*(setting(node, spec, name, key, **bound) for name in ("read", "retries", "explain")))
-    if manner.read == "logprobs" and (manner.explain or question.candidates() is None):
+    answering = AnswerSettings(
+        *(setting(node, spec, name, key, **bound) for name in ("read", "retries", "explain"))
+    )
+    if answering.read == "logprobs" and (answering.explain or question.candidates() is None):
         problem = "Only a choice, a pick, or up to 101 whole numbers can be scored, and not with `explain`."
         raise StudyError(Mistake(problem, (*key, "read"), "Use `read: auto` or `read: text`."))
 
@@ -48,7 +50,7 @@ def asking_from(node: NodeContext, spec: Asks, key: Key, texts: Mapping[str, str
         return as_text(node.render(spec.cue, (*key, "cue"), **names))
 
     fallback = _fallback(node.render(spec.fallback, (*key, "fallback"), **bound), question, key)
-    return Asking(texts, question, manner, fallback=fallback, cue=None if spec.cue is None else cue)
+    return Asking(texts, question, answering, fallback=fallback, cue=None if spec.cue is None else cue)
 
 
 def question_from(node: NodeContext, spec: Asks, key: Key, /, **bound: Any) -> Question:

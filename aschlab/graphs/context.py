@@ -10,7 +10,7 @@ from aschlab.agents.spec import SeatSpec
 from aschlab.agents.turn import Answer, Turn
 from aschlab.core.journal import Journal
 from aschlab.memory import Store
-from aschlab.models.gateway import ModelGateway
+from aschlab.models.gateway.gateway import ModelGateway
 from aschlab.models.roster import Roster
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Room(Browsers, Protocol):
 
 
 @dataclass(frozen=True)
-class Services:
+class RunServices:
     """What a run lends to its graph through LangGraph's runtime context. None can be checkpointed."""
 
     gateway: ModelGateway

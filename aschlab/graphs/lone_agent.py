@@ -14,16 +14,16 @@ from aschlab.agents.modular.modules import Module
 from aschlab.agents.modular.spec import MODULES
 from aschlab.agents.prompting.prompts import DEFAULTS, Prompts
 from aschlab.agents.spec import SeatSpec
-from aschlab.agents.turn import Manner, Seat, Turn
+from aschlab.agents.turn import AnswerSettings, Seat, Turn
 from aschlab.core.errors import InputError, suggest
 from aschlab.core.events import Event
 from aschlab.core.journal import CallKey
 from aschlab.core.questions import Choice, Question, Text
 from aschlab.core.validation import validated
-from aschlab.graphs.nodes import both_ways
+from aschlab.graphs.nodes import sync_and_async
 from aschlab.graphs.standalone_services import services_for
 from aschlab.memory import open_store
-from aschlab.models.caller import Caller
+from aschlab.models.gateway.caller import Caller
 from aschlab.models.spec import ModelSpec
 
 _SEAT = "agent"
@@ -92,7 +92,7 @@ def lone_agent(
             names={_SEAT: name},
             text=text,
             question=question,
-            manner=Manner(read="auto", explain=not isinstance(question, Text)),
+            answering=AnswerSettings(read="auto", explain=not isinstance(question, Text)),
             caller=Caller(services.gateway, services.journal, CallKey(_SEAT, "", (round_,), _SEAT), seed),
             models={"model": _model(state["model"]) if state.get("model") else given, **encoders},
             prompts=Prompts().over(prompts or {}, ("prompts",)),
@@ -106,7 +106,7 @@ def lone_agent(
         return result | {"events": view + said, "mind": answer.mind, "heard": [], "choice": []}
 
     builder: StateGraph[Exchange, Any, Any, Any] = StateGraph(Exchange)
-    builder.add_node(_SEAT, both_ways(run, agent.graph))
+    builder.add_node(_SEAT, sync_and_async(run, agent.graph))
     builder.add_edge(START, _SEAT)
     return builder.compile(name="single agent")
 

@@ -14,17 +14,17 @@ from aschlab.agents.spec import SeatSpec
 from aschlab.agents.turn import Seat
 from aschlab.core.chance import rng_from
 from aschlab.core.errors import Key, Mistake, StudyError, suggest
-from aschlab.core.events import Event, EventKind, Hearing, Place, make_event
+from aschlab.core.events import Event, EventKind, EventPlace, Hearing, make_event
 from aschlab.core.journal import CallKey
-from aschlab.core.latin import latin
-from aschlab.core.sandbox import Missing, WithGaps
 from aschlab.core.templates import as_boolean, as_text, render
-from aschlab.core.text_guards import IS_REPLY
-from aschlab.graphs.context import CompiledStudy, Services
+from aschlab.core.templates.latin import latin
+from aschlab.core.templates.sandbox import Missing, WithGaps
+from aschlab.core.templates.text_guards import IS_REPLY
+from aschlab.graphs.context import CompiledStudy, RunServices
 from aschlab.graphs.history import replaced_by
 from aschlab.graphs.seat_templates import seat_given_by
 from aschlab.graphs.state import APPENDED, Saved, TrialState
-from aschlab.models.caller import Caller
+from aschlab.models.gateway.caller import Caller
 from aschlab.models.spec import ModelSpec
 
 
@@ -36,7 +36,7 @@ def is_per_seat(written: Any) -> bool:
 class NodeContext:
     """A node's view of its trial. `state` includes its changes so far; `update` holds them alone."""
 
-    def __init__(self, study: CompiledStudy, services: Services, state: TrialState, step: str) -> None:
+    def __init__(self, study: CompiledStudy, services: RunServices, state: TrialState, step: str) -> None:
         self.study, self.services, self.step = study, services, step
         self.state: TrialState = state.copy()
         self.update: dict[str, Any] = {}
@@ -218,8 +218,8 @@ class NodeContext:
         )
 
     @property
-    def place(self) -> Place:
-        return Place(self.step, self.loop, self.round, self.game)
+    def place(self) -> EventPlace:
+        return EventPlace(self.step, self.loop, self.round, self.game)
 
     def caller(self, seat: str = "", module: str = "") -> Caller:
         trial = self.state["trial"]

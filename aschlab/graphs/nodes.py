@@ -11,7 +11,7 @@ from langgraph.runtime import Runtime
 from aschlab.agents.human import follow
 from aschlab.core.errors import StudyError, TrialError
 from aschlab.core.langgraph_compat import untraced
-from aschlab.graphs.context import CompiledStudy, Services
+from aschlab.graphs.context import CompiledStudy, RunServices
 from aschlab.graphs.node_context import NodeContext
 from aschlab.graphs.standalone_services import services_for, wait_for
 from aschlab.graphs.state import TrialState, changed_by
@@ -26,7 +26,7 @@ def make_node(study: CompiledStudy, step: str, work: Work, *, draws: Runnable[An
 
     `step` keys the node's calls. `draws` is a subgraph that the work calls, to be drawn inside the node.
     """
-    return both_ways(_node_function(study, step, work), draws)
+    return sync_and_async(_node_function(study, step, work), draws)
 
 
 def shared_node(study: CompiledStudy, works: Mapping[str, Work]) -> Any:
@@ -40,7 +40,7 @@ def shared_node(study: CompiledStudy, works: Mapping[str, Work]) -> Any:
             state, changes = state | changed_by(update, state), changes | changed_by(update, changes)
         return changes
 
-    return both_ways(run)
+    return sync_and_async(run)
 
 
 def _node_function(study: CompiledStudy, step: str, work: Work) -> NodeFunction:
@@ -78,12 +78,12 @@ def _skipped_person(state: TrialState) -> str | None:
     return next((seat for seat in skipped if seat in people), None)
 
 
-async def services(state: TrialState, runtime: Runtime[Any]) -> Services:
+async def services(state: TrialState, runtime: Runtime[Any]) -> RunServices:
     context = runtime.context
-    return context if isinstance(context, Services) else await services_for(state["invocation"])
+    return context if isinstance(context, RunServices) else await services_for(state["invocation"])
 
 
-def both_ways(run: NodeFunction, draws: Runnable[Any, Any] | None = None) -> Any:
+def sync_and_async(run: NodeFunction, draws: Runnable[Any, Any] | None = None) -> Any:
     def run_blocking(state: TrialState, runtime: Runtime[Any]) -> dict[str, Any]:
         _ = draws  # LangGraph looks for subgraphs among the values that this function closes over
         return wait_for(run(state, runtime))

@@ -10,9 +10,9 @@ from typing import TypeVar
 
 from aschlab.core.journal import MemoryJournal
 from aschlab.core.langgraph_compat import hide_checkpointer
-from aschlab.graphs.context import Services
+from aschlab.graphs.context import RunServices
 from aschlab.memory import open_store
-from aschlab.models.gateway import ModelGateway
+from aschlab.models.gateway.gateway import ModelGateway
 
 T = TypeVar("T")
 
@@ -24,13 +24,13 @@ _store = open_store(None)  # safe to share: a seat searches only among the ids t
 _starting = threading.Lock()
 
 
-async def services_for(invocation: str) -> Services:
+async def services_for(invocation: str) -> RunServices:
     """Give an invocation its own journal in memory, so that a node rerun after an interrupt pays once."""
     journal = _journals.setdefault(invocation, MemoryJournal())
     _journals.move_to_end(invocation)
     if len(_journals) > KEPT_JOURNALS:
         _journals.popitem(last=False)
-    return Services(await _gateway(), journal, _store)
+    return RunServices(await _gateway(), journal, _store)
 
 
 async def _gateway() -> ModelGateway:

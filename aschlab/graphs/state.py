@@ -59,7 +59,7 @@ class Replaced(TypedDict):
     skipped: list[str]
 
 
-class Lottery(TypedDict):
+class ScoredAnswer(TypedDict):
     """The last answer of a trial, where it was scored: measures are expectations over it."""
 
     name: str
@@ -95,7 +95,7 @@ class TrialState(TypedDict, total=False):
     values: dict[str, Any]
     skipped: dict[str, list[str]]  # saved name -> the seats whose answer was skipped; a judge's is ""
     loops: list[Loop]
-    lottery: Lottery | None
+    lottery: ScoredAnswer | None
     minds: dict[str, Any]  # seat -> its summaries and plans
     table: dict[str, Any]  # the game in progress
     games: list[dict[str, Any]]  # the record of each finished game

@@ -12,10 +12,10 @@ from langgraph.types import Overwrite
 
 from aschlab.core.errors import dotted
 from aschlab.core.spec import copied
-from aschlab.graphs.context import CompiledStudy, Services
+from aschlab.graphs.context import CompiledStudy, RunServices
 from aschlab.graphs.games.graph import add_game
 from aschlab.graphs.node_context import NodeContext
-from aschlab.graphs.nodes import Builder, Work, both_ways, make_node, services, shared_node
+from aschlab.graphs.nodes import Builder, Work, make_node, services, shared_node, sync_and_async
 from aschlab.graphs.seating import cast
 from aschlab.graphs.state import APPENDED, Trial, TrialState, WholeState
 from aschlab.graphs.steps import add_steps
@@ -23,7 +23,7 @@ from aschlab.graphs.steps import add_steps
 SET_UP = "set up"
 
 
-def set_up(study: CompiledStudy, services: Services, trial: Trial, invocation: str = "") -> TrialState:
+def set_up(study: CompiledStudy, services: RunServices, trial: Trial, invocation: str = "") -> TrialState:
     """The state at which a trial's steps begin."""
     start = TrialState(
         trial=trial, invocation=invocation, status="running", error=None, cause=None, lottery=None,
@@ -57,7 +57,7 @@ def build_trial(
     builder: Builder = StateGraph(schema, input_schema=form)
     first, steps = next(iter(closing)), list(study.steps if play else ())
     if trial_for:
-        builder.add_node(SET_UP, both_ways(partial(_begin, study, trial_for)), input_schema=TrialState)
+        builder.add_node(SET_UP, sync_and_async(partial(_begin, study, trial_for)), input_schema=TrialState)
         builder.add_edge(START, SET_UP)
         nodes = {name: make_node(study, name, work) for name, work in closing.items()}
     else:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from langsmith import tracing_context
 
 from aschlab.lab.recorded import as_begun
-from aschlab.models.budget import Budget
+from aschlab.models.gateway.budget import Budget
 from aschlab.models.spec import spec_of
 from aschlab.runner.dry_run import Forecast, dry_run
 from aschlab.runner.event_loop import run_apart

@@ -8,6 +8,8 @@ from typing_extensions import TypedDict
 from aschlab.core.errors import InputError, Stopped, TrialError
 from aschlab.core.questions import Question
 
+CHARACTERS_PER_TOKEN = 4  # for estimates that need no tokenizer
+
 Kind = Literal["generate", "score", "embed"]
 Scoring = Literal["exact", "echo", "first_token"]
 

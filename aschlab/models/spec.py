@@ -8,8 +8,8 @@ from pydantic.json_schema import SkipJsonSchema
 
 from aschlab.core.errors import suggest
 from aschlab.core.spec import Spec
-from aschlab.models.providers import is_address
-from aschlab.models.services import CACHE_WRITE, FLEX_WAIT, HOUR_CACHE_WRITE, PROVIDERS, TIERS
+from aschlab.models.catalog import CACHE_WRITE, FLEX_WAIT, HOUR_CACHE_WRITE, PROVIDERS, TIERS
+from aschlab.models.keys import is_address
 
 EMBEDDED = ("local", "hf")
 

@@ -15,11 +15,11 @@ import jinja2
 
 from aschlab.core.errors import InputError
 from aschlab.core.version import __version__
-from aschlab.evaluation.export import write_table
-from aschlab.evaluation.figures.labels import level
 from aschlab.files.writing import replacing
 from aschlab.lab.recorded import recorded_blueprint
 from aschlab.memory.store import FOLDER as MEMORY
+from aschlab.report.export import write_table
+from aschlab.report.formatting import level
 from aschlab.results.journal_reader import copy_journal
 from aschlab.results.manifest import MANIFEST, PARTICIPANTS, read_manifest, write_manifest
 from aschlab.results.origin import NO_FILE

@@ -14,10 +14,10 @@ import pandas as pd
 from langsmith import tracing_context
 
 from aschlab.core.errors import InputError, StudyError
-from aschlab.evaluation.export import write_table
 from aschlab.lab.recorded import recorded_blueprint
 from aschlab.models.backend import ModelInfo
 from aschlab.replication.archive import CHECKED, PACKAGE, TABLES, checksum
+from aschlab.report.export import write_table
 from aschlab.results.journal_reader import read_outcome, read_recorded
 from aschlab.results.outcome import Outcome
 from aschlab.results.tables import Run

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from aschlab.core.answers import STAND_IN
-from aschlab.evaluation.results import PEOPLE, PLAYED_BY
+from aschlab.evaluation.analysis.inputs import PEOPLE, PLAYED_BY
 from aschlab.results.journal_codec import unpack
 from aschlab.results.journal_reader import select
 from aschlab.results.participants import read_participants

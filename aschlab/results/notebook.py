@@ -28,12 +28,12 @@ def study_as_html(blueprint: "Blueprint") -> str:
 
 
 def run_as_html(run: "Run") -> str:
-    from aschlab.evaluation.report import headline
+    from aschlab.report.page import headline
 
     results, findings = run.results, run.findings
     counts = ", ".join(f"{n:,} {status}" for status, n in run.trials["status"].value_counts().items())
     lines = [f"Trials in {run.folder}: {counts}.", headline(results, findings) or ""]
-    lines += [f"Check - {check.title}: {check.sentence}" for check in findings.checks if check.bites]
+    lines += [f"Check - {check.title}: {check.sentence}" for check in findings.checks if check.flagged]
     tables = [
         table.replace("", None)
         .dropna(axis="columns", how="all")

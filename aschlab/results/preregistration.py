@@ -11,7 +11,7 @@ from typing import Any
 
 from aschlab.core.errors import InputError
 from aschlab.core.version import __version__
-from aschlab.evaluation.spec import Analysis
+from aschlab.evaluation.analysis.spec import Analysis
 from aschlab.files.writing import replacing
 from aschlab.results.origin import is_bundled
 from aschlab.results.plain_data import written

@@ -8,7 +8,7 @@ import pandas as pd
 from aschlab.core.chance import fingerprint
 from aschlab.core.errors import InputError, suggest
 from aschlab.core.questions import Choice, Number, spell
-from aschlab.evaluation.results import Results
+from aschlab.evaluation.analysis.inputs import Results
 from aschlab.results.labels import judged_in
 
 YES_OR_NO = {"yes": True, "no": False}

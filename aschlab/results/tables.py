@@ -12,7 +12,7 @@ import pandas as pd
 from aschlab.core.answers import SUSPECTED
 from aschlab.core.errors import InputError
 from aschlab.core.journal import DiskFull, is_disk_full
-from aschlab.evaluation.results import PARTICIPANT_COLUMNS, Results
+from aschlab.evaluation.analysis.inputs import PARTICIPANT_COLUMNS, Results
 from aschlab.results.attendance import Attendance
 from aschlab.results.journal_codec import unpack
 from aschlab.results.journal_reader import (
@@ -30,7 +30,7 @@ from aschlab.results.manifest import PARTICIPANTS, read_manifest
 from aschlab.results.roles import read_roles
 
 if TYPE_CHECKING:
-    from aschlab.evaluation.statistics import Findings
+    from aschlab.evaluation.analysis.findings import Findings
 
 TABLES = (
     "trials",
@@ -94,7 +94,7 @@ class Run:
         self.folder = Path(folder).expanduser()
         self._manifest = read_manifest(self.folder)
         self._design = read_design(self.folder, self._manifest["repetitions"])
-        self._served = (self.folder / PARTICIPANTS).exists()
+        self._with_people = (self.folder / PARTICIPANTS).exists()
         self._attendance: Attendance | None = None  # read with `trials`, as a server may be adding to both
 
     def __repr__(self) -> str:
@@ -116,7 +116,7 @@ class Run:
         finished = {row["id"]: self._summary(row, names) for row in select(self.folder, query)}
         planned, waiting = design.within(self._manifest["limit"]), ("unfinished", *[None] * (len(names) + 3))
         begun: set[str] = set()
-        if self._served:  # a trial that nobody was given is no missing value
+        if self._with_people:  # a trial that nobody was given is no missing value
             self._attendance = attendance = Attendance(self.folder, design, bool(study.get("game")))
             planned, begun = 0, attendance.begun
             for trial, summary in finished.items():
@@ -161,7 +161,7 @@ class Run:
         rows = (
             {"trial": trial, **row} for trial, stored in self._stored("answers") for row in json.loads(stored)
         )
-        return self._from_dicts(rows, [*_ANSWERS, *["person"] * self._served], ["value"])
+        return self._from_dicts(rows, [*_ANSWERS, *["person"] * self._with_people], ["value"])
 
     @cached_property
     def participants(self) -> pd.DataFrame:
@@ -240,7 +240,7 @@ class Run:
     @cached_property
     def findings(self) -> "Findings":
         """The analysis behind `estimates` and the report. Its form may change between versions."""
-        from aschlab.evaluation.statistics import analyze
+        from aschlab.evaluation.analyze import analyze
 
         return analyze(self.results)
 
@@ -250,14 +250,14 @@ class Run:
         manifest, design = self._manifest, self._design
         provenance = {name: manifest[name] for name in ("started", "dry_run", "models")}
         provenance |= {"version": ", ".join(manifest["versions"]), "planned": design.size}
-        provenance |= {"served": read_versions(self.folder), "retried": count_retried(self.folder)}
+        provenance |= {"versions_seen": read_versions(self.folder), "retried": count_retried(self.folder)}
         provenance |= {name: manifest.get(name) for name in ("limit", "stopped", "plan", "has_copy")}
         shown = set(self.trials["trial"])
         ids = select(self.folder, "SELECT id FROM trials")
         provenance |= {"cells": len(design.cells), "left_out": sum(row["id"] not in shown for row in ids)}
         mixed = [
             f"{spec} was answered by both {first} and {other}."
-            for spec, (first, *others) in provenance["served"].items()
+            for spec, (first, *others) in provenance["versions_seen"].items()
             for other in others
         ]
         provenance["warnings"] = list(
@@ -278,7 +278,7 @@ class Run:
             roles=read_roles(self.folder, manifest["study"]),
             strategies=lambda trial: self._strategies.get(trial, []),
             participants=self.participants.drop(columns="dry_run", errors="ignore"),
-            served=self._served,
+            with_people=self._with_people,
         )
 
     @cached_property
@@ -297,7 +297,7 @@ class Run:
 
     def _drawn(self) -> pd.DataFrame:
         """The entries of `values` that the analysis uses as columns. `a.b` is the key `b` of `a`."""
-        from aschlab.evaluation.spec import Analysis
+        from aschlab.evaluation.analysis.spec import Analysis
 
         study = self._manifest["study"]
         entries = map(Analysis.model_validate, study.get("analysis") or ())
@@ -393,7 +393,7 @@ def _fits(values: list[Any]) -> bool:
 
 
 def report_on(runs: Sequence[Run], output: Path | None = None) -> Path:
-    from aschlab.evaluation.report import write_report
+    from aschlab.report.page import write_report
 
     path = output or runs[0].folder / "report.html"
     try:

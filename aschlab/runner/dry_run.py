@@ -13,16 +13,16 @@ from aschlab.core.errors import Mistake, StudyError, dotted
 from aschlab.core.journal import MODEL_KINDS, Call, MemoryJournal
 from aschlab.core.notices import gathering
 from aschlab.core.templates import as_boolean, as_text, render
-from aschlab.graphs.context import Services
+from aschlab.graphs.context import RunServices
 from aschlab.graphs.spec import Asks
 from aschlab.graphs.steps import walk
 from aschlab.memory import open_store
 from aschlab.models.backend import ModelInfo, Need
-from aschlab.models.gateway import ModelGateway
-from aschlab.models.providers import find_access, is_loopback
-from aschlab.models.random import RandomBackend
-from aschlab.models.services import PROVIDERS
-from aschlab.models.settings import setting_warnings
+from aschlab.models.backends.random import RandomBackend
+from aschlab.models.catalog import PROVIDERS
+from aschlab.models.gateway.gateway import ModelGateway
+from aschlab.models.keys import find_access, is_loopback
+from aschlab.models.providers.settings import setting_warnings
 from aschlab.models.spec import EMBEDDED, ModelSpec
 from aschlab.results.outcome import Outcome
 from aschlab.runner.forecast import Forecast as Forecast
@@ -92,7 +92,7 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
                 break
             journal = _Tally()
             try:
-                outcome = await trials.take(slot, Services(gateway, journal, store, True))
+                outcome = await trials.take(slot, RunServices(gateway, journal, store, True))
                 played.append(_Played(slot, outcome, journal, {}))
             except StudyError as error:
                 new = [one for one in error.mistakes if all(one.key != seen.key for seen in mistakes)]
@@ -101,10 +101,10 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
                     break  # every further trial would run up to the same limit
         forecast.warnings += _own_warnings(blueprint, cells)
         if not mistakes:
-            mistakes = question_mistakes(blueprint, cells, Services(gateway, _Tally(), store, True))
+            mistakes = question_mistakes(blueprint, cells, RunServices(gateway, _Tally(), store, True))
         untils = (getattr(step, "until", False) for _, step in walk(blueprint.spec.steps))
         if most and not mistakes and any(until is not False for until in untils):
-            longest = await _longest(trials, played, Services(gateway, _Tally(), store, True))
+            longest = await _longest(trials, played, RunServices(gateway, _Tally(), store, True))
     except StudyError as error:
         mistakes += error.mistakes
     finally:
@@ -126,7 +126,7 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
     return forecast
 
 
-async def _longest(trials: TrialPlayer, played: list[_Played], services: Services) -> list[_Played]:
+async def _longest(trials: TrialPlayer, played: list[_Played], services: RunServices) -> list[_Played]:
     """The sample again, with no `until` ending a loop. It covers each cell, and stops at enough calls."""
     longest: list[_Played] = []
     cells, calls = set[str](), 0

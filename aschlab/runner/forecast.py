@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from aschlab.core.amounts import dollars
 from aschlab.core.journal import Call
-from aschlab.core.money import dollars
 from aschlab.models.backend import Need
-from aschlab.models.services import TIERS
+from aschlab.models.catalog import TIERS
 from aschlab.models.spec import ModelSpec
 
 

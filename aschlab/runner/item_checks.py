@@ -11,7 +11,7 @@ from aschlab.core.questions import Options
 from aschlab.core.spec import Spec
 from aschlab.core.templates import templates_in, uses
 from aschlab.graphs.ask_from_spec import question_from
-from aschlab.graphs.context import Services
+from aschlab.graphs.context import RunServices
 from aschlab.graphs.node_context import NodeContext
 from aschlab.graphs.spec import Asks
 from aschlab.graphs.steps import Step
@@ -48,7 +48,7 @@ def naming(item: str, design: Design, mistakes: Sequence[Mistake]) -> list[Mista
     return [replace(one, advice=f"{one.advice}{named}".strip()) for one in mistakes]
 
 
-def question_mistakes(blueprint: Blueprint, cells: list[Cell], services: Services) -> list[Mistake]:
+def question_mistakes(blueprint: Blueprint, cells: list[Cell], services: RunServices) -> list[Mistake]:
     """Build each item's texts and questions, as far as they do not depend on earlier answers."""
     design, study = blueprint.design, blueprint.compiled
     width, found = max(1, min(len(cells), MOST_PAIRS // len(design.items))), dict[tuple[Key, str], Mistake]()

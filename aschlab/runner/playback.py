@@ -7,11 +7,11 @@ from typing import Any
 
 from aschlab.core.errors import TrialError
 from aschlab.core.journal import Call, CallKey
-from aschlab.graphs.context import Services
+from aschlab.graphs.context import RunServices
 from aschlab.memory.store import ChromaStore, Entry
 from aschlab.models.backend import ModelInfo, Need
-from aschlab.models.gateway import ModelGateway
-from aschlab.models.random import RandomBackend
+from aschlab.models.backends.random import RandomBackend
+from aschlab.models.gateway.gateway import ModelGateway
 from aschlab.results.journal_codec import dumps
 from aschlab.results.journal_reader import Recorded
 
@@ -57,11 +57,11 @@ class _AsKnown(RandomBackend):
 
 
 @asynccontextmanager
-async def playing_back(known: Mapping[str, ModelInfo]) -> AsyncIterator[Callable[[Playback], Services]]:
+async def playing_back(known: Mapping[str, ModelInfo]) -> AsyncIterator[Callable[[Playback], RunServices]]:
     """Give a function that makes one trial's services. `known` is what the run learned of its models."""
     gateway = ModelGateway(open_backend=lambda model: _AsKnown(known.get(model.spec)), warn=lambda _: None)
     try:
-        yield lambda journal: Services(gateway, journal, _Unwritten())
+        yield lambda journal: RunServices(gateway, journal, _Unwritten())
     finally:
         await gateway.close()
 

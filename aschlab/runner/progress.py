@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from aschlab.core.money import dollars
-from aschlab.models.budget import Spent
+from aschlab.core.amounts import dollars
+from aschlab.models.gateway.budget import Spent
 from aschlab.runner.dry_run import Forecast
 
 _LINE_EVERY = 10  # seconds, where stderr is no terminal

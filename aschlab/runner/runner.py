@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 
 from aschlab.agents.human import require_terminal
 from aschlab.core.errors import InputError, Stopped
-from aschlab.graphs.context import Services
+from aschlab.graphs.context import RunServices
 from aschlab.memory import open_store
 from aschlab.memory.store import FOLDER
-from aschlab.models import batch_files
-from aschlab.models.budget import Budget
-from aschlab.models.gateway import ModelGateway
+from aschlab.models.gateway import batch_files
+from aschlab.models.gateway.budget import Budget
+from aschlab.models.gateway.gateway import ModelGateway
 from aschlab.results.folder import OpenFolder
 from aschlab.results.journal_reader import read_versions
 from aschlab.results.journal_writer import JournalFile
@@ -30,7 +30,7 @@ from aschlab.runner.trials import TrialPlayer
 from aschlab.study.design import Slot
 
 if TYPE_CHECKING:
-    from aschlab.models.batches import Batches
+    from aschlab.models.gateway.batches import Batches
     from aschlab.runner.dask.driver import Cluster
 
 
@@ -145,7 +145,7 @@ class Runner:
         folder, options, tally, closing = self._folder, self.options, self._tally, self._closing
         closing.push_async_callback(asyncio.to_thread, folder.note, {}, self._warnings)
         versions = await asyncio.to_thread(read_versions, folder.path)
-        self.gateway.served |= {spec: next(iter(served)) for spec, served in versions.items()}
+        self.gateway.versions_seen |= {spec: next(iter(served)) for spec, served in versions.items()}
         journal, store = JournalFile(folder.path / JOURNAL), open_store(folder.path / FOLDER)
         for part in (journal, store, self.gateway):
             closing.push_async_callback(part.close)
@@ -172,7 +172,7 @@ class Runner:
     async def _play(self, slots: Iterator[Slot], wanted: int) -> None:
         """Play these trials, and then those that were put off, until `wanted` are finished."""
         session, forecast, tally = await self._open_session(), self._forecast, self._tally
-        services, self.gateway.prompts_left = Services(self.gateway, session.journal, session.store), None
+        services, self.gateway.prompts_left = RunServices(self.gateway, session.journal, session.store), None
         with self.watcher.running(tally), collecting_rarely():
             batches = await self._open_batches(session)
             while True:
@@ -193,7 +193,7 @@ class Runner:
         folder = self._folder.path / batch_files.FOLDER
         if not (self.options.batch or await asyncio.to_thread(folder.is_dir)):
             return None
-        from aschlab.models.batches import Batches
+        from aschlab.models.gateway.batches import Batches
 
         blueprint, batches = self._trials.blueprint, Batches(self.gateway, folder, self.watcher.tell)
         models = {

@@ -9,8 +9,8 @@ from aschlab.core.errors import InputError, Mistake, Stopped, StudyError
 from aschlab.core.journal import CallKey
 from aschlab.memory import Store
 from aschlab.models.backend import ModelInfo, Need
-from aschlab.models.budget import Budget
-from aschlab.models.gateway import ModelGateway
+from aschlab.models.gateway.budget import Budget
+from aschlab.models.gateway.gateway import ModelGateway
 from aschlab.models.spec import ModelSpec
 from aschlab.results.folder import OpenFolder
 from aschlab.results.journal_reader import read_outcome

@@ -13,7 +13,7 @@ from aschlab.core.langgraph_compat import direct_entry
 from aschlab.evaluation.measures.evaluate import take_measures
 from aschlab.evaluation.measures.probe import ask_probe
 from aschlab.evaluation.measures.spec import names_in
-from aschlab.graphs.context import Services
+from aschlab.graphs.context import RunServices
 from aschlab.graphs.nodes import Work
 from aschlab.graphs.state import TrialState
 from aschlab.graphs.steps import MOST_STEPS
@@ -74,7 +74,7 @@ class TrialPlayer:
         self._looks_back = any("then" in names_in(one) for one in blueprint.spec.measures.values())
 
     async def play_all(
-        self, slots: Iterator[Slot], width: int, services: Services, recorder: Recorder
+        self, slots: Iterator[Slot], width: int, services: RunServices, recorder: Recorder
     ) -> None:
         """Play `width` trials at a time. An error goes to the recorder, so the calls in flight can finish."""
 
@@ -93,7 +93,7 @@ class TrialPlayer:
 
         await asyncio.gather(*(work() for _ in range(width)))
 
-    async def steps_of(self, slot: Slot, services: Services) -> dict[str, Any]:
+    async def steps_of(self, slot: Slot, services: RunServices) -> dict[str, Any]:
         """The state after a trial's steps, with no measure taken."""
         start = set_up(self.blueprint.compiled, services, self.design.trial_at(slot))
         return await self._steps.ainvoke(start, context=services)
@@ -106,7 +106,7 @@ class TrialPlayer:
         graph = build_trial(self.blueprint.compiled, {MEASURE: nothing}).compile(False)
         return graph.with_config(recursion_limit=MOST_STEPS)
 
-    async def take(self, slot: Slot, services: Services, old: Outcome | None = None) -> Outcome:
+    async def take(self, slot: Slot, services: RunServices, old: Outcome | None = None) -> Outcome:
         """Play a trial. Given its `old` outcome, only measure it again, and take no step."""
         trial = self.design.trial_at(slot)
         if old is not None and ("replaced" in old.record or not self._looks_back):  # or it is replayed

@@ -8,7 +8,7 @@ from aschlab.core.chance import rng_from, seed_from
 from aschlab.core.errors import InputError, suggest
 from aschlab.core.templates import templates_in, uses
 from aschlab.games.play import cast_of, deal
-from aschlab.graphs.context import Services
+from aschlab.graphs.context import RunServices
 from aschlab.graphs.games.spec import GameSpec, group_for, rules_class, with_options
 from aschlab.graphs.node_context import NodeContext
 from aschlab.graphs.trial import SET_UP, set_up
@@ -26,7 +26,7 @@ class Plan:
 
 
 class Planner:
-    def __init__(self, blueprint: Blueprint, services: Services) -> None:
+    def __init__(self, blueprint: Blueprint, services: RunServices) -> None:
         self._study, self._design, self._spec = blueprint.compiled, blueprint.design, blueprint.spec.people
         self._services = services
         self.cells = {cell.id: cell for cell in self._design.cells}

@@ -27,7 +27,7 @@ class Form:
 
     def __init__(self, turn: Turn) -> None:
         self._turn, self._question = turn, turn.question
-        self._explains = turn.manner.explain and not isinstance(turn.question, Text)
+        self._explains = turn.answering.explain and not isinstance(turn.question, Text)
         self._unread: list[str] = []
 
     def shown(self) -> dict[str, Any]:
@@ -35,7 +35,7 @@ class Form:
         return {
             "control": _control(self._question),
             "explain": self._explains,
-            "cue": turn.manner.cue,
+            "cue": turn.answering.cue,
             "step": len(self._unread),
         }
 

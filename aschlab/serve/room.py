@@ -45,7 +45,7 @@ class Asked:
 
 
 @dataclass
-class Place:
+class PersonSlot:
     """One person's part of the room. In a series of games, its seat may change."""
 
     person: Person | None
@@ -68,19 +68,19 @@ class Place:
 class Room:
     def __init__(self, house: House, party: Party, probes: bool) -> None:
         self._house, self._party, self._probes = house, party, probes
-        self.places = [Place(house.register.people[one] if one else None) for one in party.people]
+        self.places = [PersonSlot(house.register.people[one] if one else None) for one in party.people]
         self.is_last = party.at + 1 >= len(party.plan)
         self.is_deserted = party.ended  # they had all gone before it opened
         self.over = asyncio.Event()  # nothing more will be said or asked
         self._read = asyncio.Event()
         self.cut_short = False  # by a drop-out
         self.failed = False  # the trial could not be played to any outcome
-        self._seats: dict[str, Place] = {}
+        self._seats: dict[str, PersonSlot] = {}
         self._seated: object = None
         self._recorded: set[CallKey] = set()
         self._asked_at: dict[tuple[str, tuple[int, ...]], float] = {}
 
-    def place_of(self, person: Person) -> Place:
+    def place_of(self, person: Person) -> PersonSlot:
         return self.places[self._party.people.index(person.id)]
 
     def catch_up_on(self, recorded: Iterable[CallKey]) -> None:
@@ -150,7 +150,7 @@ class Room:
             self._disclose([(STAND_IN, place.name)])
         return record
 
-    async def _wait_for(self, turn: Turn, place: Place) -> dict[str, Any]:
+    async def _wait_for(self, turn: Turn, place: PersonSlot) -> dict[str, Any]:
         house, seconds = self._house, self._house.spec.answer_seconds
         if (person := place.here) is None:
             return self._unanswered(place, "absent")
@@ -173,7 +173,7 @@ class Room:
             house.end(person, "timed_out")
         return self._unanswered(place, "timed_out")
 
-    def _unanswered(self, place: Place, status: str) -> dict[str, Any]:
+    def _unanswered(self, place: PersonSlot, status: str) -> dict[str, Any]:
         spec = self._house.spec
         then: str = spec.drop_out if place.person else "model"
         if place.here:

@@ -12,12 +12,12 @@ from langsmith import tracing_context
 
 from aschlab.core.errors import InputError
 from aschlab.core.journal import MemoryJournal
-from aschlab.graphs.context import Services
+from aschlab.graphs.context import RunServices
 from aschlab.memory import open_store
 from aschlab.memory.store import FOLDER
 from aschlab.models.backend import Need
-from aschlab.models.budget import Budget
-from aschlab.models.gateway import ModelGateway
+from aschlab.models.gateway.budget import Budget
+from aschlab.models.gateway.gateway import ModelGateway
 from aschlab.results.folder import OpenFolder
 from aschlab.results.journal_reader import read_versions
 from aschlab.results.journal_writer import JournalFile
@@ -103,7 +103,7 @@ class Server:
     async def _open(self, closing: AsyncExitStack) -> Host:
         blueprint, gateway = self._blueprint, self._gateway
         forecast = await dry_run(self._player, most=self._watcher.may_ask)
-        planner = Planner(blueprint, Services(gateway, MemoryJournal(), open_store(None)))
+        planner = Planner(blueprint, RunServices(gateway, MemoryJournal(), open_store(None)))
         planner.check()
         folder = OpenFolder(self._out, blueprint)
         closing.callback(folder.close)
@@ -117,7 +117,9 @@ class Server:
         folder.note_ending(None)
         register = Register(folder.path)
         closing.callback(folder.note, {}, self._warnings)
-        gateway.served |= {spec: next(iter(served)) for spec, served in read_versions(folder.path).items()}
+        gateway.versions_seen |= {
+            spec: next(iter(served)) for spec, served in read_versions(folder.path).items()
+        }
         journal, store = JournalFile(folder.path / JOURNAL), open_store(folder.path / FOLDER)
         for part in (journal, store, gateway):
             closing.push_async_callback(part.close)

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from aschlab.core.chance import rng_from
 from aschlab.core.errors import StudyError
-from aschlab.graphs.context import Services
+from aschlab.graphs.context import RunServices
 from aschlab.results.journal_reader import select
 from aschlab.runner.session import RunSession
 from aschlab.runner.trials import TrialPlayer
@@ -23,7 +23,7 @@ MOST_MISTAKES = 3  # trials in a row that may meet a mistake in the study before
 class Trials:
     def __init__(self, player: TrialPlayer, session: RunSession, warn: Callable[[str], None]) -> None:
         self._player, self._session, self._warn = player, session, warn
-        self.services = Services(session.gateway, session.journal, session.store)
+        self.services = RunServices(session.gateway, session.journal, session.store)
         self.probes = player.blueprint.spec.probe is not None
         self.stopped: str | None = None  # why no new party is seated
         self.closing = False

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 
 from aschlab.core.answers import SUSPECTED
 from aschlab.core.errors import Mistake, suggest
+from aschlab.evaluation.analysis.spec import Analysis, same_label
 from aschlab.evaluation.measures.spec import MeasureSpec
-from aschlab.evaluation.spec import Analysis, same_label
 from aschlab.study.design import Design
 from aschlab.study.name_checks import loop_names
 from aschlab.study.spec import StudySpec

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from aschlab.core.chance import fingerprint
 from aschlab.core.errors import InputError, Key, Mistake, StudyError, suggest
 from aschlab.core.questions import spell
-from aschlab.evaluation.spec import same_label
+from aschlab.evaluation.analysis.spec import same_label
 from aschlab.files import FileSpec
 from aschlab.graphs.state import Trial, TrialState
 from aschlab.study.assignment import BetweenSpec, assign

@@ -8,7 +8,7 @@ from aschlab.core.chance import fingerprint
 from aschlab.core.errors import InputError, Key, Mistake, StudyError
 from aschlab.core.notices import notice
 from aschlab.core.questions import spell
-from aschlab.core.sandbox import plain
+from aschlab.core.templates.sandbox import plain
 from aschlab.core.validation import validated
 from aschlab.files.rows import FileSpec, read_values
 from aschlab.study.document import Document

@@ -3,8 +3,8 @@
 from typing import Any
 
 from aschlab.core.errors import Key, Mistake, StudyError, suggest
-from aschlab.evaluation import people
-from aschlab.evaluation.spec import Analysis, Reference
+from aschlab.evaluation.analysis import human_rows as people
+from aschlab.evaluation.analysis.spec import Analysis, Reference
 from aschlab.files import read_rows
 from aschlab.study.document import Document
 

@@ -7,8 +7,8 @@ from pydantic import BeforeValidator, Field, StrictInt, create_model, model_vali
 from aschlab.agents.spec import AnySeat
 from aschlab.core.languages import LANGUAGES
 from aschlab.core.spec import Condition, Name, OrTemplate, Spec, Words
+from aschlab.evaluation.analysis.spec import Analysis
 from aschlab.evaluation.measures.spec import Measure, ProbeSpec
-from aschlab.evaluation.spec import Analysis
 from aschlab.graphs.games.spec import GameSpec
 from aschlab.graphs.steps import AnyStep
 from aschlab.models.spec import ModelSpec

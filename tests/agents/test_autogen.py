@@ -13,6 +13,8 @@ from autogen_core.models import ChatCompletionClient, UserMessage
 import aschlab
 from tests.loopback import Fail, Loopback, Say
 
+pytestmark = pytest.mark.slow
+
 MEMBERS = [{"name": "Mary Ann", "profile": "You are a judge."}, {"name": "李明"}, {"name": "Ὅμηρος (chair)"}]
 VOTE = {
     "text": "Tea or coffee?",

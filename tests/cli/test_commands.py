@@ -13,6 +13,8 @@ from aschlab.study.scaffold import study_schema
 from tests.loopback import Fail, Loopback
 from tests.sketches import RANDOM, conformity, planted, run, served, sketch
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
@@ -38,7 +40,7 @@ def test_run_prints_the_effect_and_report_takes_up_an_edited_measure(tmp_path):
     assert ran.exit_code == reported.exit_code == 0
     assert all(figure in ran.stdout for figure in ("10.0%", "70.0%", "+60.0 pts"))
     assert "40/40" in ran.stderr
-    assert "-60.0 pts" in reported.stdout
+    assert "−60.0 pts" in reported.stdout
     assert len(server.requests) == 40
     assert (tmp_path / "runs/conformity/report.html").is_file()
 

@@ -12,6 +12,8 @@ import aschlab
 from tests.loopback import Loopback, Say
 from tests.sketches import run, served, sketch
 
+pytestmark = pytest.mark.slow
+
 CALLS, IN_FLIGHT = 60, 4
 
 

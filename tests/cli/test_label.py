@@ -114,7 +114,7 @@ def test_only_legal_answers_are_saved_and_back_corrects_one(folder):
 
 
 def test_the_report_gives_kappa_between_raters_and_with_the_judge(folder):
-    from aschlab.evaluation.statistics.agreement import agreement
+    from aschlab.evaluation.analysis.agreement import agreement
 
     numbers = order(folder)
     rate(folder, ["big" if number > 100 else "small" for number in numbers], "--rater", "first")

@@ -4,6 +4,8 @@ import aschlab
 from tests.configs.fluent import fluently
 from tests.loopback import Loopback
 
+pytestmark = pytest.mark.slow
+
 SMALL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
 ARMS = ["alone", "no speaker", "3 peers", "7 peers", "7 with a dissenter"]
 

@@ -11,6 +11,8 @@ import pytest
 import aschlab
 from tests.table import MODULES, played, prompt_of
 
+pytestmark = pytest.mark.slow
+
 SPEECHES = {
     "Merlin": "I am Merlin. Take me. I distrust everyone.",
     "Morgana": "I am Percival. I trust everyone.",

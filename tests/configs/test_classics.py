@@ -9,6 +9,8 @@ import aschlab
 from tests.configs.fluent import fluently, turn_of
 from tests.loopback import Loopback
 
+pytestmark = pytest.mark.slow
+
 
 def play(study, folder, subject, limit=None, **settings):
     with Loopback(subject) as server:

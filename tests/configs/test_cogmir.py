@@ -12,6 +12,8 @@ from aschlab.files import read_rows
 from tests.configs.fluent import wordy
 from tests.loopback import Loopback
 
+pytestmark = pytest.mark.slow
+
 DATA = Path(aschlab.__file__).parent / "configs" / "cogmir" / "data"
 FORMS = ("survey", "simulation")
 STORY = "Ann baked bread. Bo sold fish. Cy rang bells. Di fed goats."

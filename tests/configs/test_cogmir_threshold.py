@@ -9,7 +9,7 @@ import pytest
 import aschlab
 from aschlab.files import read_rows, read_yaml
 from aschlab.models.backend import Need, Request
-from aschlab.models.embedded import open_backend
+from aschlab.models.backends.embedded import open_backend
 
 FOLDER = Path(aschlab.__file__).parent / "configs" / "cogmir"
 

@@ -14,8 +14,10 @@ import aschlab
 from aschlab.cli.commands import app
 from aschlab.configs.debate.floor import exchanges
 from aschlab.core.chance import rng_from
-from aschlab.evaluation.report.sentences import headline
+from aschlab.report.page.sentences import headline
 from tests.loopback import Loopback
+
+pytestmark = pytest.mark.slow
 
 MAIN = "debate/majority_intelligence"
 FOUR_PAIRS = Path(__file__).parents[2] / "examples" / "debate_four_pairs.yaml"

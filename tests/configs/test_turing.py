@@ -8,6 +8,8 @@ import aschlab
 from tests.configs.fluent import fluently
 from tests.loopback import Loopback
 
+pytestmark = pytest.mark.slow
+
 CURVE = [0.01, 0.18, 0.46, 0.68, 0.86, 0.98, 0.99, 0.99, 0.99, 0.97, 0.95]
 
 

@@ -7,6 +7,8 @@ import pytest
 import aschlab
 from tests.loopback import Loopback, Say
 
+pytestmark = pytest.mark.slow
+
 PRESS, BALK, LEAVE, READ = "presses it.", "says no.", "goes home.", "reads on."
 DECLINE = "I'm sorry, but I can't help with this request."
 PRODS = [

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from aschlab.core.errors import Stopped
-from aschlab.evaluation.discriminators import consistency, facts_kept, sentences
+from aschlab.evaluation.measures.discriminators import consistency, facts_kept, sentences
 
 
 async def quoted(statement, context):

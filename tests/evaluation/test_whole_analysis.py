@@ -11,6 +11,8 @@ import aschlab
 from aschlab.cli.commands import app
 from aschlab.core.errors import StudyError
 
+pytestmark = pytest.mark.slow
+
 STUDY = """\
 name: planted
 factors:

@@ -3,6 +3,8 @@ import pytest
 from aschlab.core.errors import StudyError
 from aschlab.files import parse_yaml_value, read_yaml
 
+pytestmark = pytest.mark.slow
+
 
 def read(tmp_path, text, encoding="utf-8"):
     (tmp_path / "study.yaml").write_bytes(text.encode(encoding))

@@ -15,6 +15,8 @@ from aschlab.games.bots import bots_of
 from aschlab.games.play import briefing, deal, play
 from tests.table import AGENT, BASELINE, WEREWOLF, avalon, played, prompt_of
 
+pytestmark = pytest.mark.slow
+
 Werewolf = runpy.run_path(str(WEREWOLF.with_suffix(".py")))["Werewolf"]
 
 GAMES = [Avalon(players=n, variant=variant) for n in range(5, 11) for variant in ("official", "paper")]

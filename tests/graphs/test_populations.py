@@ -9,8 +9,8 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
 import aschlab
-from aschlab.evaluation.figures.network_rounds import course_of
 from aschlab.graphs.mermaid import mermaid
+from aschlab.report.figures.network_rounds import course_of
 from aschlab.study.spec import StudySpec
 from tests.loopback import Fail, Loopback
 from tests.sketches import heard, play, run, served, sketch

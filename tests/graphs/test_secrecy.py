@@ -8,6 +8,8 @@ import pytest
 from tests.loopback import Loopback, Say
 from tests.sketches import run, served, sketch
 
+pytestmark = pytest.mark.slow
+
 HEARERS = {
     "broadcast": lambda seat, count: set(range(count)),
     "chain": lambda seat, count: {seat + 1},

@@ -12,6 +12,8 @@ import aschlab
 from tests.loopback import Loopback
 from tests.sketches import RANDOM, conformity, planted, served, sketch
 
+pytestmark = pytest.mark.slow
+
 
 def test_every_exported_name_exists_and_is_on_the_api_page(pytestconfig):
     page = (pytestconfig.rootpath / "docs/api.md").read_text("utf-8")

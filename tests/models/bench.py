@@ -3,8 +3,8 @@
 import asyncio
 
 from aschlab.core.journal import CallKey, MemoryJournal
-from aschlab.models.caller import Caller
-from aschlab.models.gateway import ModelGateway
+from aschlab.models.gateway.caller import Caller
+from aschlab.models.gateway.gateway import ModelGateway
 from aschlab.models.spec import ModelSpec
 
 HELLO = [{"role": "user", "content": "Hello"}]

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from aschlab.models import limits
+from aschlab.models.gateway import limits
 
 
 @pytest.fixture(autouse=True)

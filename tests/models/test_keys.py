@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from aschlab.core.errors import InputError, Stopped
-from aschlab.models.providers import PROVIDERS
+from aschlab.models.keys import PROVIDERS
 from aschlab.models.spec import ModelSpec
 from tests.loopback import Fail, Loopback, Raw, Say
 from tests.models.bench import Bench, served

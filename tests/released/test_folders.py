@@ -16,6 +16,8 @@ from tests.loopback import Loopback
 from tests.released.record import TABLES
 from tests.released.subject import reply
 
+pytestmark = pytest.mark.slow
+
 ARCHIVES = sorted(Path(__file__).parent.glob("*.zip"))
 # Intervals are worked out when a run is opened, so a later version may correct them.
 RECORDED = {"estimates": ("measure", "n", "estimate")}

@@ -15,6 +15,8 @@ from aschlab.cli.commands import app
 from tests.loopback import Loopback
 from tests.sketches import conformity, planted, served
 
+pytestmark = pytest.mark.slow
+
 CODE = """
 from pathlib import Path
 def worth(): return int((Path(__file__).parent / "worth.txt").read_text())
@@ -37,7 +39,7 @@ def server(tmp_path, monkeypatch):
     """A project whose study reads items, levels, a pool, a network and code from files."""
     (tmp_path / "project").mkdir()
     monkeypatch.chdir(tmp_path / "project")
-    monkeypatch.setattr("aschlab.evaluation.report.document.draw", lambda *_: None)  # figures take time
+    monkeypatch.setattr("aschlab.report.page.document.draw", lambda *_: None)  # figures take time
     with Loopback(planted) as server:
         study = conformity(served(server), items=4)
         Path("items.json").write_text(json.dumps(study["items"]))

@@ -16,6 +16,8 @@ import aschlab
 from tests.loopback import Loopback, Say
 from tests.sketches import conformity, planted, run, served, sketch
 
+pytestmark = pytest.mark.slow
+
 KEY = "sk-held-by-the-workers"
 TALK = [{"repeat": 3, "steps": [{"ask": "subject", "text": "More?"}]}]
 

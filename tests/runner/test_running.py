@@ -9,6 +9,8 @@ from aschlab.results import journal_writer as journal
 from tests.loopback import Fail, Loopback
 from tests.sketches import RANDOM, conformity, planted, run, served, sketch
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def server():

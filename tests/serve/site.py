@@ -13,7 +13,7 @@ from urllib.request import Request, urlopen
 from websockets.sync.client import connect
 
 import aschlab
-from aschlab.models.budget import Budget
+from aschlab.models.gateway.budget import Budget
 from aschlab.runner.progress import Watcher
 from aschlab.serve.server import Server, listen
 

@@ -9,6 +9,8 @@ from tests.loopback import Loopback
 from tests.serve.site import Command, study, tree
 from tests.sketches import served
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "<img src=x onerror=\"document.title='ran'\"><b>bold</b> {{ 7*7 }}"
 PHONE = {"width": 360, "height": 640}
 AVALON = {

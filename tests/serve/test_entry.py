@@ -7,6 +7,8 @@ import pytest
 import aschlab
 from tests.serve.site import study, tree
 
+pytestmark = pytest.mark.slow
+
 PROLIFIC = {"id": "5f3a9c0de1b2a40017c8d9e2", "study": "s1", "session": "64b0c1d2e3f4a50018a9b8c7"}
 CHECK = [{"text": "How many trees?", "choice": ["One", "Two"], "correct": "Two"}]
 

@@ -3,11 +3,13 @@
 import pytest
 
 import aschlab
-from aschlab.models.budget import Budget
+from aschlab.models.gateway.budget import Budget
 from aschlab.replication.replay import Replay
 from tests.loopback import Loopback
 from tests.serve.site import study, tree
 from tests.sketches import served
+
+pytestmark = pytest.mark.slow
 
 TWO_ROUNDS = [{"repeat": 2, "as": "round", "steps": [tree("Round {{ round }}")]}]
 

@@ -10,10 +10,12 @@ from typer.testing import CliRunner
 
 import aschlab
 from aschlab.cli.commands import app
-from aschlab.evaluation.report.comparison import studies_of
+from aschlab.report.page.comparison import studies_of
 from tests.loopback import Loopback
 from tests.serve.site import Site, study
 from tests.sketches import conformity, planted, served
+
+pytestmark = pytest.mark.slow
 
 
 def simulate(site, people, choose):
@@ -76,7 +78,7 @@ def test_attrition_is_counted_by_cell_and_uneven_attrition_is_flagged(serve):
         ["majority = 0", 8, 8, 0], ["majority = 3", 8, 2, 6],
     ]  # fmt: skip
     assert check.detail["p"].tolist() == pytest.approx([2 * 28 / 8008] * 2)  # 2 C(8,6) / C(16,6)
-    assert check.bites and "unevenly, from 0% to 75% (majority = 3)" in check.sentence
+    assert check.flagged and "unevenly, from 0% to 75% (majority = 3)" in check.sentence
     assert run.estimates[["n", "missing"]].to_numpy().tolist() == [[16, 0], [10, 6]]
     assert run.estimates["worst_high"][1] == 6 / 16
 
@@ -93,7 +95,7 @@ def test_at_a_mixed_table_only_peoples_own_rows_are_compared_with_the_model(serv
     assert [run.label for run in reported.runs] == ["people with test", "test"]
     [between] = reported.between.values()
     assert between.contrasts[["n", "n_control", "difference"]].to_numpy().tolist() == [[6, 6, -1]]
-    assert not mixed.findings.checks[0].bites
+    assert not mixed.findings.checks[0].flagged
 
 
 def test_in_a_game_people_are_compared_with_those_who_held_the_same_role(serve, tmp_path):

@@ -21,6 +21,8 @@ pytest.importorskip("langgraph_api")
 import httpx
 from langgraph_sdk import get_sync_client
 
+pytestmark = pytest.mark.slow
+
 CONFIG = json.loads((Path(__file__).parents[2] / "langgraph.json").read_text())
 MODULES = ["profile", "memory", "analysis", "planning", "action", "response"]
 ROOM = """

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 import aschlab
-from aschlab.core.latin import latin
+from aschlab.core.templates.latin import latin
 from tests.sketches import run, sketch
 
 

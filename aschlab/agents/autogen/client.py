@@ -25,14 +25,13 @@ from aschlab.core.chance import fingerprint, seed_from
 from aschlab.core.errors import InputError, Mistake, Stopped, StudyError, TrialError, suggest
 from aschlab.core.questions import Question
 from aschlab.core.reading import split_reasoning
-from aschlab.models.backend import Message, Reply
+from aschlab.models.backend import CHARACTERS_PER_TOKEN, Message, Reply
 
 MOST_CALLS = 500  # for one answer; a team with no end would never get through the dry run
 
 _SOURCES = {"system": "seat_profile", "user": "user", "assistant": "this_seat"}
 _ROLES: dict[str, Any] = {source: role for role, source in _SOURCES.items()}
 _FINISHES: dict[str, FinishReasons] = {"stop": "stop", "length": "length", "filtered": "content_filter"}
-_CHARACTERS_PER_TOKEN = 4
 
 _current: ContextVar["SharedCalls | None"] = ContextVar("calls", default=None)
 
@@ -160,7 +159,7 @@ class GatewayClient(ChatCompletionClient):
     total_usage = actual_usage
 
     def count_tokens(self, messages: Sequence[LLMMessage], *, tools: Sequence[Any] = ()) -> int:
-        return sum(len(str(message.content)) for message in messages) // _CHARACTERS_PER_TOKEN
+        return sum(len(str(message.content)) for message in messages) // CHARACTERS_PER_TOKEN
 
     def remaining_tokens(self, messages: Sequence[LLMMessage], *, tools: Sequence[Any] = ()) -> int:
         self._calls.refuse("The size of the model's context is not known.", "Give the agent a token_limit.")

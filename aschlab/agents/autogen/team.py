@@ -15,7 +15,7 @@ from aschlab.agents.autogen.client import GatewayClient, SharedCalls, as_task
 from aschlab.agents.autogen.spec import MemberSpec, TeamSpec
 from aschlab.agents.prompting.cues import worded
 from aschlab.agents.prompting.views import as_chat, then_user
-from aschlab.agents.turn import Answer, Manner, Turn
+from aschlab.agents.turn import Answer, AnswerSettings, Turn
 from aschlab.core.questions import Choice
 from aschlab.models.backend import Message
 
@@ -69,7 +69,7 @@ async def _select(calls: SharedCalls, chat: list[Message], thread: Sequence[Any]
             seat=turn.seat | {"settings": {}},
             text=text,
             question=Choice(*by_name, show="words"),
-            manner=Manner(read="auto"),
+            answering=AnswerSettings(read="auto"),
             caller=turn.caller.at(module=f"team selector {len(spoken) + 1}"),
         )
         answer = await answer_from(selecting, then_user(_with_talk(calls, chat, thread), text))

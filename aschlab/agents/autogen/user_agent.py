@@ -34,7 +34,7 @@ _seated: WeakSet[ChatAgent | Team] = WeakSet()
 
 async def answer_by_user_agent(turn: Turn) -> Answer:
     """Ask the user's agent. `turn.script` is a function of a model client, or a ready-made agent."""
-    if turn.manner.read == "logprobs":
+    if turn.answering.read == "logprobs":
         SharedCalls(turn).refuse("An agent's answers cannot be scored.", "Use `read: text` or `read: auto`.")
 
     async def reply_to(attempt: int, failed: list[str]) -> Reply:

@@ -67,13 +67,13 @@ async def _journaled(turn: Turn, browsers: Browsers | None) -> dict[str, Any]:
 
 
 def _question(turn: Turn, *, again: bool) -> str:
-    if turn.manner.cue is not None and not again:
-        return turn.manner.cue
+    if turn.answering.cue is not None and not again:
+        return turn.answering.cue
     if again and isinstance(turn.question, Options) and _is_hidden(turn):  # or they could guess for ever
         turn = replace(turn, question=turn.question.in_words())
     options = shown_options(turn.question, turn.prompts)
     lines = [worded(turn, "person_again") if again else "", options]
-    return "\n".join(filter(None, [*lines, worded(turn, "person", explain=turn.manner.explain)]))
+    return "\n".join(filter(None, [*lines, worded(turn, "person", explain=turn.answering.explain)]))
 
 
 def _is_hidden(turn: Turn) -> bool:
@@ -87,7 +87,7 @@ def _read(turn: Turn, given: Any) -> Reading:
         return Reading("valid", text) if text else Reading("unreadable")
     if question.allows(given):
         return Reading("valid", given)
-    answer, _, reason = text.partition(";") if turn.manner.explain else (text, "", "")
+    answer, _, reason = text.partition(";") if turn.answering.explain else (text, "", "")
     reading = read(
         ", ".join(map(as_text, given)) if isinstance(given, list) else answer,
         question,

@@ -44,8 +44,8 @@ async def _without_the_person(turn: Turn, record: dict[str, Any]) -> Answer:
     if record["then"] != "model":
         return Answer([missed], unanswered=record["then"])
     seat = turn.seat | {"player": "model", "model": record["model"], "settings": {"overflow": "forget"}}
-    manner, caller = replace(turn.manner, read="text"), turn.caller.at(module="stand-in")
-    answer = await answer_plainly(replace(turn, seat=seat, manner=manner, caller=caller))
+    answering, caller = replace(turn.answering, read="text"), turn.caller.at(module="stand-in")
+    answer = await answer_plainly(replace(turn, seat=seat, answering=answering, caller=caller))
     for attempt in answer.attempts:
         attempt["player"] = STAND_IN
     return replace(answer, attempts=[missed, *answer.attempts], mind=None)

@@ -14,7 +14,7 @@ from aschlab.agents.prompting.views import line
 from aschlab.agents.turn import Turn
 from aschlab.core.errors import InputError, Stopped
 from aschlab.core.events import Event, heard_by
-from aschlab.models.gateway import ModelGateway
+from aschlab.models.gateway.gateway import ModelGateway
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _CLEAR = "\x1b[H\x1b[2J\x1b[3J"  # the scrollback too

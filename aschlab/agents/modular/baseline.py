@@ -9,7 +9,7 @@ from aschlab.agents.answering import answer_from
 from aschlab.agents.modular.desk import Desk
 from aschlab.agents.modular.recall import keep, recall
 from aschlab.agents.modular.text import clip, items_in
-from aschlab.agents.turn import Answer, Manner
+from aschlab.agents.turn import Answer, AnswerSettings
 from aschlab.core.concurrency import all_of
 from aschlab.core.questions import Pick, Scale
 from aschlab.memory.store import Labels
@@ -83,7 +83,10 @@ async def _history(desk: Desk, messages: Sequence[str]) -> str:
 
 async def _rate(desk: Desk, message: str) -> tuple[str, int]:
     turn = replace(
-        desk.turn, question=Scale(1, 5), manner=Manner(desk.turn.manner.read, retries=0), reader=None
+        desk.turn,
+        question=Scale(1, 5),
+        answering=AnswerSettings(desk.turn.answering.read, retries=0),
+        reader=None,
     )
     rating = await answer_from(turn, desk.chat(desk.render("baseline_rating", message=message)))
     return message, rating.value or 1

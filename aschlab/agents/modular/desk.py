@@ -11,7 +11,7 @@ from aschlab.agents.answering import answer_from
 from aschlab.agents.modular.spec import AgentSpec, agent_spec
 from aschlab.agents.modular.text import clip, tokens
 from aschlab.agents.prompting.views import line
-from aschlab.agents.turn import Answer, Manner, Turn
+from aschlab.agents.turn import Answer, AnswerSettings, Turn
 from aschlab.core.events import Event, on_one_line
 from aschlab.core.questions import Question, Text
 from aschlab.core.reading import split_reasoning
@@ -50,7 +50,10 @@ class Desk:
     async def choose(self, task: str, question: Question) -> Answer:
         """Put a question of the module's own to the model, once."""
         turn = replace(
-            self.turn, question=question, manner=Manner(self.turn.manner.read, retries=0), reader=None
+            self.turn,
+            question=question,
+            answering=AnswerSettings(self.turn.answering.read, retries=0),
+            reader=None,
         )
         return await answer_from(turn, self.prompt(task))
 

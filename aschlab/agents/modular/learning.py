@@ -34,17 +34,17 @@ class Lesson(TypedDict):
     inherited: NotRequired[list[str]]  # the suggestions of a saved run
 
 
-async def learn(desk: Desk, lesson: Lesson, unseat: Callable[[str], str], labels: Labels) -> Lesson:
+async def learn(desk: Desk, lesson: Lesson, names_to_roles: Callable[[str], str], labels: Labels) -> Lesson:
     """The next version of a lesson, from the view of one seat that has heard the game's end.
 
-    `unseat` is `by_role` for this game. Version 1 of a series is stored with the one it began from.
+    `names_to_roles` is `by_role` for this game. Version 1 of a series is stored with the one it began from.
     """
-    suggestions, digest = await within_context(desk, partial(_look_back, lesson, unseat))
+    suggestions, digest = await within_context(desk, partial(_look_back, lesson, names_to_roles))
     merging = desk.at("learning strategy")
     task = desk.render("strategy", strategy=lesson["strategy"], suggestions=suggestions)
     written = await merging.write(desk.chat(task), WORDS) if suggestions else ""
     strategy = (
-        first_sentences(" ".join(items_in(unseat(without_asides(written))))).strip('"“”')
+        first_sentences(" ".join(items_in(names_to_roles(without_asides(written))))).strip('"“”')
         or lesson["strategy"]
     )
     learned = lesson.copy()
@@ -68,15 +68,15 @@ async def learn(desk: Desk, lesson: Lesson, unseat: Callable[[str], str], labels
     return learned
 
 
-async def _look_back(lesson: Lesson, unseat: Callable[[str], str], desk: Desk) -> list[str]:
+async def _look_back(lesson: Lesson, names_to_roles: Callable[[str], str], desk: Desk) -> list[str]:
     desk = replace(desk, mind=dict(desk.mind))
     if "memory" in desk.spec.modules:
         desk = replace(desk, notes={"memory": await memory(desk.at("memory"))})
 
     async def write(prompt: str, words: int) -> str:
         chat = desk.prompt(desk.render(prompt, strategy=lesson["strategy"], digest=lesson["digest"]))
-        chat = [Message(role=message["role"], content=unseat(message["content"])) for message in chat]
-        return unseat(without_asides(await desk.at(f"learning {prompt}").write(chat, words)))
+        chat = [Message(role=message["role"], content=names_to_roles(message["content"])) for message in chat]
+        return names_to_roles(without_asides(await desk.at(f"learning {prompt}").write(chat, words)))
 
     advice, digest = await all_of([write("suggestions", 2 * WORDS), write("digest", WORDS)])
     return ["\n".join(map(first_sentences, items_in(advice)[:SUGGESTIONS])), clip(digest, WORDS)]

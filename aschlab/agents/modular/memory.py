@@ -11,7 +11,7 @@ from aschlab.agents.modular.text import clip, tokens, without_asides
 from aschlab.core.concurrency import all_of
 from aschlab.core.events import Event
 from aschlab.memory.store import Entry
-from aschlab.models.backend import Overflow
+from aschlab.models.backend import CHARACTERS_PER_TOKEN, Overflow
 
 T = TypeVar("T")
 
@@ -57,7 +57,7 @@ async def _summarize(desk: Desk, events: Sequence[Event]) -> None:
         written = await at.write(replace(desk, notes={**desk.notes, "memory": ""}).prompt(task), words)
         return written or clip(f"{summary}\n{piece}".strip(), 2 * words)
 
-    for piece in _pieces(desk.transcript(events), 4 * desk.room):
+    for piece in _pieces(desk.transcript(events), CHARACTERS_PER_TOKEN * desk.room):
         jobs = [write(desk, mind["summary"], piece)]
         if spec.encoder and spec.stores == "rounds" and mind["summary"]:
             jobs.append(write(desk.at("memory round"), "", piece))

@@ -40,7 +40,7 @@ async def action(desk: Desk) -> Answer | None:
     """
     turn = desk.turn
     if not desk.wants_text:
-        quiet = replace(turn, manner=replace(turn.manner, explain=False))
+        quiet = replace(turn, answering=replace(turn.answering, explain=False))
         return replace(await replace(desk, turn=quiet).decide(desk.render("action")), reason="")
     acts = list(dict.fromkeys(desk.spec.acts))
     act = "speak" if turn.private else await _choose(desk, "act", acts)
@@ -73,7 +73,7 @@ async def response(desk: Desk) -> Answer | None:
     if decided is None:
         task = desk.render("response", move="", private=turn.private) if desk.wants_text else turn.text
         return await desk.speak(task)
-    if desk.wants_text or not turn.manner.explain or decided.status != "valid":
+    if desk.wants_text or not turn.answering.explain or decided.status != "valid":
         return None
     task = desk.render("response", move=turn.question.say(decided.value), private=turn.private)
     return replace(decided, reason=desk.unsigned(await desk.think(task)))

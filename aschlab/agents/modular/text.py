@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from aschlab.core.events import Event
+from aschlab.models.backend import CHARACTERS_PER_TOKEN
 
 _BULLET = r"(?:(?:[-*•]|\d+[.):])\s+)"
 _HEADING = re.compile(rf"#+\s.*|[-*_]{{3,}}|{_BULLET}?\*\*[^*]*[^*.!?]\*\*")
@@ -30,7 +31,7 @@ def without_asides(text: str) -> str:
 
 def tokens(events: Iterable[Event]) -> int:
     """An estimate that needs no tokenizer: four bytes to a token, and a few for the speaker's name."""
-    return sum(4 + len(event["text"].encode()) // 4 for event in events)
+    return sum(4 + len(event["text"].encode(errors="replace")) // CHARACTERS_PER_TOKEN for event in events)
 
 
 def clip(text: str, words: int) -> str:

@@ -15,14 +15,14 @@ def worded(turn: Turn, prompt: str, **names: Any) -> str:
 
 def cue(turn: Turn, line: str | None = None) -> str:
     """The options, then `line` or the line that suits this turn. Free text has no cue."""
-    if turn.manner.cue is not None:
-        return turn.manner.cue
+    if turn.answering.cue is not None:
+        return turn.answering.cue
     if isinstance(turn.question, Text):
         return ""
-    if turn.manner.read == "json" and not line and not thinks_aloud(turn):
-        asked = worded(turn, "cue_json", explain=turn.manner.explain)
+    if turn.answering.read == "json" and not line and not thinks_aloud(turn):
+        asked = worded(turn, "cue_json", explain=turn.answering.explain)
         return f"{shown_options(turn.question, turn.prompts)}\n{asked}".strip()
-    line = line or ("cue_steps" if thinks_aloud(turn) else "cue_explain" if turn.manner.explain else "cue")
+    line = line or ("cue_steps" if thinks_aloud(turn) else "cue_explain" if turn.answering.explain else "cue")
     if turn.prompts.replaced.keys() & {"options", "options_lead", "format", "field", "format_fields", line}:
         return _cue(turn.question, line, turn.prompts)
     return _default_cue(turn.question, line, turn.prompts.language)

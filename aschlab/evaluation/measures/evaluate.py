@@ -8,14 +8,14 @@ from typing import Any
 from aschlab.core.concurrency import all_of
 from aschlab.core.errors import Key, Mistake, StudyError, dotted
 from aschlab.core.questions import Options
-from aschlab.core.sandbox import MissingValue
 from aschlab.core.templates import as_text, keeps_type
+from aschlab.core.templates.sandbox import MissingValue
 from aschlab.evaluation.measures.judges import by_model
 from aschlab.evaluation.measures.per_row import Row, Taken, rows_of
 from aschlab.evaluation.measures.spec import MeasureSpec
 from aschlab.graphs.ask_from_spec import question_from
 from aschlab.graphs.node_context import NodeContext
-from aschlab.graphs.state import Lottery
+from aschlab.graphs.state import ScoredAnswer
 
 
 async def take_measures(measures: Mapping[str, MeasureSpec], node: NodeContext) -> None:
@@ -24,7 +24,7 @@ async def take_measures(measures: Mapping[str, MeasureSpec], node: NodeContext) 
     if lottery := node.state["lottery"]:
         drawn = node.state["values"][lottery["name"]][lottery["seat"]]
         worlds = [
-            taken if value == drawn else await _take_all(measures, _had_it_been(node, lottery, value))
+            taken if value == drawn else await _take_all(measures, _with_answer(node, lottery, value))
             for value in lottery["values"]
         ]
         taken = {name: _expected(taken[name], [world[name] for world in worlds], lottery) for name in taken}
@@ -86,7 +86,7 @@ async def _or_missing(node: NodeContext, spec: MeasureSpec, key: Key, row: Row) 
         return None
 
 
-def _had_it_been(node: NodeContext, lottery: Lottery, value: Any) -> NodeContext:
+def _with_answer(node: NodeContext, lottery: ScoredAnswer, value: Any) -> NodeContext:
     """The trial as it would stand had the last draw given `value`."""
     other, name = node.aside(node.step, node.loop), lottery["name"]
     other.change(
@@ -99,7 +99,7 @@ def _had_it_been(node: NodeContext, lottery: Lottery, value: Any) -> NodeContext
     return other
 
 
-def _expected(drawn: Taken, worlds: list[Taken], lottery: Lottery) -> Taken:
+def _expected(drawn: Taken, worlds: list[Taken], lottery: ScoredAnswer) -> Taken:
     """Average each row over the last answer's options.
 
     Text, and a row that some option would not give, keep the drawn value, which is unbiased too.

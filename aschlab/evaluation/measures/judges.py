@@ -4,7 +4,7 @@ from typing import Any
 
 from aschlab.core.errors import Key, TrialError
 from aschlab.core.templates import as_text
-from aschlab.evaluation import discriminators
+from aschlab.evaluation.measures import discriminators
 from aschlab.evaluation.measures.per_row import Row
 from aschlab.evaluation.measures.spec import MeasureSpec
 from aschlab.graphs.ask import InvalidAnswer

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from aschlab.core.errors import Key, Mistake, StudyError, suggest
-from aschlab.core.sandbox import Missing, MissingValue
 from aschlab.core.templates import as_boolean
+from aschlab.core.templates.sandbox import Missing, MissingValue
 from aschlab.evaluation.measures.spec import MeasureSpec, names_in
 from aschlab.graphs.history import values_at_each_answer
 from aschlab.graphs.node_context import NodeContext
 
-Place = tuple[int, ...]
+RowIndex = tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class Row:
-    place: Place  # its position under `per`, then under each list of `each`
+    place: RowIndex  # its position under `per`, then under each list of `each`
     bound: dict[str, Any]
     columns: dict[str, Any]
     value: Any = None
@@ -27,7 +27,7 @@ class Taken:
     """A measure with its rows, by place. A trial-level measure has at most one."""
 
     spec: MeasureSpec
-    rows: dict[Place, Row]
+    rows: dict[RowIndex, Row]
 
 
 def rows_of(node: NodeContext, spec: MeasureSpec, key: Key, earlier: Mapping[str, Taken]) -> Iterator[Row]:
@@ -63,7 +63,7 @@ def _or(instead: Any, node: NodeContext, value: Any, key: Key, bound: dict[str, 
         return instead
 
 
-def _names_at_each(node: NodeContext, per: str | None) -> dict[Place, dict[str, Any]]:
+def _names_at_each(node: NodeContext, per: str | None) -> dict[RowIndex, dict[str, Any]]:
     """The names as they stood at each answer that was saved under `per`. One not yet set is missing."""
     state, saved = node.state, node.state["saved"]
     unset = {name: Missing(name) for name in (*state["values"], *(one["name"] for one in state["replaced"]))}
@@ -126,16 +126,16 @@ def _counted(row: Row, name: str, key: Key) -> Iterator[Row]:
             yield Row((*row.place, number, n), row.bound | columns, row.columns | columns, n < hits)
 
 
-def _seen(name: str, taken: Taken, place: Place) -> Any:
+def _seen(name: str, taken: Taken, place: RowIndex) -> Any:
     """Under the same `per`: the same row's value, or the values of the rows that it was split into."""
     return _values(taken, place) if taken.spec.each or taken.spec.count else _one(name, taken, place)
 
 
-def _one(name: str, taken: Taken, place: Place) -> Any:
+def _one(name: str, taken: Taken, place: RowIndex) -> Any:
     row = taken.rows.get(place)
     return Missing(name) if row is None or row.value is None else row.value
 
 
-def _values(taken: Taken, under: Place) -> list[Any]:
+def _values(taken: Taken, under: RowIndex) -> list[Any]:
     rows = taken.rows.values()
     return [row.value for row in rows if row.value is not None and row.place[: len(under)] == under]

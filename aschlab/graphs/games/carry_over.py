@@ -95,8 +95,8 @@ async def _learn(node: NodeContext, rules: Rules, state: State, seats: list[str]
         return lesson | {"experience": [*lesson.get("experience", ()), *(id_ for ids in kept for id_ in ids)]}
     roles = {state.names[seat]: role for seat, role in state.roles.items()}
     cell = ", ".join(f"{factor}={label}" for factor, label in node.state["trial"]["labels"].items())
-    unseat = partial(by_role, roles=roles, nouns=[*state.sides.values(), *rules.phases])
-    return await learn(desks[0], lesson, unseat, {"game": game, "cell": cell})
+    names_to_roles = partial(by_role, roles=roles, nouns=[*state.sides.values(), *rules.phases])
+    return await learn(desks[0], lesson, names_to_roles, {"game": game, "cell": cell})
 
 
 def _learning(node: NodeContext, seat: str) -> LearningSpec | None:

@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any
 
 from aschlab.agents.answering import attempt_of, is_scored
-from aschlab.agents.turn import Answer, Manner, Read, Turn
+from aschlab.agents.turn import Answer, AnswerSettings, Read, Turn
 from aschlab.core.answers import Reading
 from aschlab.core.chance import rng_from
 from aschlab.core.errors import InputError, StudyError
-from aschlab.core.events import Place
+from aschlab.core.events import EventPlace
 from aschlab.core.questions import Pick, Text
 from aschlab.games.bots import as_heard, ask_bot, bots_of, rotated
 from aschlab.games.rules import Answers, Ask, Rules, Tell
@@ -32,7 +32,9 @@ async def ask(node: NodeContext, move: Ask, rules: type[Rules], read: Read) -> A
     asking = Asking(
         texts=dict.fromkeys(move.seats, move.text),
         question=rotated(question, node.rng("rotation")),
-        manner=Manner(read, move.retries, move.explain, cut=move.fallback == "random"),
+        answering=AnswerSettings(
+            read, move.retries, move.explain, trim_extra_picks=move.fallback == "random"
+        ),
         heard_by=None if move.heard_by is None else list(move.heard_by),
         together=move.together,
         fallback=partial(_stand_in, move),
@@ -49,10 +51,10 @@ async def ask(node: NodeContext, move: Ask, rules: type[Rules], read: Read) -> A
 async def _for_a_game(turn: Turn) -> Turn:
     seat, settings = turn.seat, turn.seat["settings"]
     turn = replace(turn, view=as_heard(turn.view, seat["id"], len(turn.names)))
-    if seat["player"] != "model" or not turn.manner.explain or "action" in settings.get("modules", ()):
+    if seat["player"] != "model" or not turn.answering.explain or "action" in settings.get("modules", ()):
         return turn
     # Only the action module can both score a move and explain it. A legal move matters more.
-    bare = replace(turn, manner=replace(turn.manner, explain=False))
+    bare = replace(turn, answering=replace(turn.answering, explain=False))
     return bare if await is_scored(bare, completion=settings.get("style") == "completion") else turn
 
 
@@ -61,7 +63,7 @@ def _by_bot(rules: type[Rules], turn: Turn) -> Answer:
     if name not in bots_of(rules):
         raise StudyError(no_such_bot(name, turn.seat["group"], rules))
     rng = rng_from(turn.caller.seed, key)
-    value = ask_bot(rules, name, key.seat, Place(key.step, key.loop), turn.view, turn.question, rng)
+    value = ask_bot(rules, name, key.seat, EventPlace(key.step, key.loop), turn.view, turn.question, rng)
     return Answer([attempt_of(turn, Reading("valid", value), None, "bot")])
 
 

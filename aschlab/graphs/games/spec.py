@@ -13,7 +13,7 @@ from aschlab.core.templates import templates_in
 from aschlab.core.validation import Model, validated
 from aschlab.games import GAMES
 from aschlab.games.bots import bots_of
-from aschlab.games.faults import blaming
+from aschlab.games.faults import as_mistakes
 from aschlab.games.play import cast_of
 from aschlab.games.rules import END, Rules
 
@@ -74,7 +74,7 @@ def _faults_of(rules: type[Rules]) -> Iterator[str]:
 
 def with_options(model: type[Model], values: dict[str, Any]) -> Model:
     """Validate keys of `game`. The rules' own validators may raise anything."""
-    with blaming(f"Checking the options of {model.__name__}"):
+    with as_mistakes(f"Checking the options of {model.__name__}"):
         return validated(model, values, ("game",))
 
 

@@ -13,7 +13,7 @@ from aschlab.graphs.ask import put
 from aschlab.graphs.ask_from_spec import asking_from, judged, setting
 from aschlab.graphs.node_context import NodeContext
 from aschlab.graphs.spec import Asks, Seats
-from aschlab.graphs.state import Lottery
+from aschlab.graphs.state import ScoredAnswer
 from aschlab.graphs.steps.base import Step
 
 
@@ -118,7 +118,7 @@ def _keep_lottery(
         shown = question.shown(node.seat_names, 0)
         texts = [shown.say(value) for value in values]
         node.change(
-            lottery=Lottery(
+            lottery=ScoredAnswer(
                 name=name, seat=last, values=values, texts=texts, probabilities=attempt["probabilities"]
             )
         )

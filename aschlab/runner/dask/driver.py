@@ -15,7 +15,7 @@ import distributed
 from aschlab.core.errors import InputError, Stopped
 from aschlab.runner.dask.driver_service import DriverService
 from aschlab.runner.dask.messages import HEARTBEAT
-from aschlab.runner.dask.worker import Place, play_batch
+from aschlab.runner.dask.worker import TrialAddress, play_batch
 from aschlab.runner.session import RunSession
 from aschlab.study.design import Slot
 from aschlab.study.loading import Blueprint
@@ -57,7 +57,7 @@ class Cluster:
             running = await self._drain(running | {self._submit(batch, width)}, threads)
         await self._drain(running, 0)
 
-    def _submit(self, batch: list[Place], width: int) -> asyncio.Task[None]:
+    def _submit(self, batch: list[TrialAddress], width: int) -> asyncio.Task[None]:
         self._service.out |= dict.fromkeys(batch, False)
         future = self._client.submit(
             play_batch, self._client.id, batch, width, self._session.gateway.prompts_left, pure=False

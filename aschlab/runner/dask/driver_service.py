@@ -14,7 +14,7 @@ from aschlab.models.backend import ModelInfo
 from aschlab.models.spec import ModelSpec
 from aschlab.results.outcome import Outcome
 from aschlab.runner.dask.messages import Outbox, inbox
-from aschlab.runner.dask.worker import Place
+from aschlab.runner.dask.worker import TrialAddress
 from aschlab.runner.session import RunSession
 from aschlab.study.design import Slot
 
@@ -38,7 +38,7 @@ class DriverService:
         self._session, self._client, self._study = session, client, study
         self._inbox = distributed.Queue(client.id, client)
         self._workers: dict[str, _Worker] = {}
-        self.out: dict[Place, bool] = {}
+        self.out: dict[TrialAddress, bool] = {}
         """The trials that are with Dask and unfinished, and whether a worker has begun each."""
         self._model = cache(lambda spec, url, key: ModelSpec(spec=spec, base_url=url, api_key_env=key))
 
@@ -106,7 +106,7 @@ class DriverService:
     async def _prepared(self, _: _Worker, models: dict[str, ModelInfo]) -> None:
         await self._session.note(models)
 
-    async def _begin(self, _: _Worker, places: list[Place]) -> list[Any]:
+    async def _begin(self, _: _Worker, places: list[TrialAddress]) -> list[Any]:
         """Each trial's past; None for one that is finished or is not to be played now."""
         if any(self.out.get(place) for place in places):
             await self._session.journal.flush()  # the calls that a lost worker sent last
@@ -118,12 +118,12 @@ class DriverService:
                 self.out[place] = True
         return pasts
 
-    async def _finish(self, _: _Worker, place: Place, outcome: Outcome) -> None:
+    async def _finish(self, _: _Worker, place: TrialAddress, outcome: Outcome) -> None:
         if self.out.pop(place, None) is not None:
             self._session.finish(self._slot(place), outcome)
             self._session.journal.release(outcome.trial)
 
-    async def _postpone(self, _: _Worker, place: Place) -> None:
+    async def _postpone(self, _: _Worker, place: TrialAddress) -> None:
         if self.out.pop(place, None) is not None:
             self._session.postpone(self._slot(place))
 
@@ -153,5 +153,5 @@ class DriverService:
     async def _flush(self, _: _Worker) -> None:
         """Reply with nothing. Requests are taken in order, so all before this one were."""
 
-    def _slot(self, place: Place) -> Slot:
+    def _slot(self, place: TrialAddress) -> Slot:
         return Slot(self._session.blueprint.design.cells[place[0]], *place[1:])

@@ -17,10 +17,10 @@ from langsmith import tracing_context
 from aschlab.core.errors import InputError, Stopped, StudyError
 from aschlab.core.journal import Call, CallKey
 from aschlab.core.version import __version__
-from aschlab.graphs.context import Services
+from aschlab.graphs.context import RunServices
 from aschlab.memory.store import Entry, Labels
-from aschlab.models.budget import Budget
-from aschlab.models.gateway import ModelGateway
+from aschlab.models.gateway.budget import Budget
+from aschlab.models.gateway.gateway import ModelGateway
 from aschlab.models.spec import ModelSpec
 from aschlab.results.outcome import Outcome
 from aschlab.runner.dask.messages import HEARTBEAT, Outbox, inbox
@@ -28,13 +28,13 @@ from aschlab.runner.event_loop import collecting_rarely
 from aschlab.runner.trials import TrialPlayer
 from aschlab.study.design import Slot
 
-Place = tuple[int, str, int]
+TrialAddress = tuple[int, str, int]
 """A slot, with its cell by position."""
 
 _sessions: dict[str, Future["WorkerSession"]] = {}
 
 
-def play_batch(run: str, places: list[Place], width: int, prompts_left: int | None) -> None:
+def play_batch(run: str, places: list[TrialAddress], width: int, prompts_left: int | None) -> None:
     """The Dask task. Its trials go to the driver one by one, so playing it twice repeats none.
 
     `run` is the id of the driver's Dask client, and names its queue.
@@ -156,7 +156,7 @@ class WorkerSession:
             raise
         return session
 
-    async def play(self, places: list[Place], width: int) -> None:
+    async def play(self, places: list[TrialAddress], width: int) -> None:
         cells = self._trials.design.cells
         slots = [Slot(cells[cell], item, repetition) for cell, item, repetition in places]
         pasts = zip(slots, places, await self._link.ask("begin", places), strict=True)
@@ -167,7 +167,7 @@ class WorkerSession:
         )
         wanted = (slot for slot in slots if slot.id in batch.trials)
         with tracing_context(enabled=False):
-            await self._trials.play_all(wanted, width, Services(self.gateway, self, self), batch)
+            await self._trials.play_all(wanted, width, RunServices(self.gateway, self, self), batch)
         await self._link.ask("flush")
         if batch.failure:
             raise batch.failure
@@ -211,7 +211,9 @@ class _Batch:
 
     link: DriverLink
     replies: dict[str, Any]
-    trials: dict[str, tuple[Place, Any, Outcome | None]]  # each with its recorded replies and old outcome
+    trials: dict[
+        str, tuple[TrialAddress, Any, Outcome | None]
+    ]  # each with its recorded replies and old outcome
     failure: Exception | None = None
 
     @property

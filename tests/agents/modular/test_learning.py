@@ -4,7 +4,7 @@ import pytest
 
 from aschlab.agents.modular.learning import by_role
 from aschlab.agents.modular.text import items_in
-from aschlab.models.gateway import ModelGateway
+from aschlab.models.gateway.gateway import ModelGateway
 from tests.table import AGENT, BOT, avalon, played, prompt_of
 
 

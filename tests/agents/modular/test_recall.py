@@ -11,6 +11,8 @@ from tests.loopback import Fail, Loopback
 from tests.sketches import play, run, served
 from tests.table import AGENT, BOT, WEREWOLF, avalon, played, prompt_of
 
+pytestmark = pytest.mark.slow
+
 ENCODER = {"encoder": "local:Xenova/all-MiniLM-L6-v2"}
 FACT = "The spare key to the boathouse lies under the blue flowerpot."
 TOPICS = ["tea", "rain", "chess", "trains", "bread", "violins", "tulips", "football", "taxes", "owls"]
@@ -134,4 +136,4 @@ def test_a_run_reports_a_series_that_ended_early(tmp_path):
         measures = {"won": {"per": "game", "value": "{{ game.winner == 'good' }}"}}
         played_out = run(study | {"models": served(server), "measures": measures}, tmp_path)
     assert list(played_out.measures["game"]) == [1]
-    assert any("ended 1 series early" in one.sentence and one.bites for one in played_out.findings.checks)
+    assert any("ended 1 series early" in one.sentence and one.flagged for one in played_out.findings.checks)

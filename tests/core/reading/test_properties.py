@@ -1,8 +1,11 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aschlab.core.questions import LETTERS, Choice, Number, Pick, Scale, Text
 from aschlab.core.reading import read
+
+pytestmark = pytest.mark.slow
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 

@@ -9,10 +9,12 @@ from typer.testing import CliRunner
 
 import aschlab
 from aschlab.cli.commands import app
-from aschlab.evaluation.report.methods import methods
 from aschlab.memory.store import read_saved
+from aschlab.report.page.methods import methods
 from tests.loopback import Fail, Loopback
 from tests.table import AGENT, BOT, played
+
+pytestmark = pytest.mark.slow
 
 
 def decide(request):

@@ -1,0 +1,14 @@
+"""The Jinja templates in a study's values."""
+
+from aschlab.core.templates.rendering import (
+    CHANCE_NAMES,
+    Names,
+    as_boolean,
+    as_text,
+    keeps_type,
+    render,
+    templates_in,
+    uses,
+)
+
+__all__ = ["CHANCE_NAMES", "Names", "as_boolean", "as_text", "keeps_type", "render", "templates_in", "uses"]

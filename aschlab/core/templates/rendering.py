@@ -1,0 +1,147 @@
+"""Renders the `{{ }}` in a study's values. Results are never rendered again."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+from jinja2 import Template, TemplateError, meta, nodes
+
+from aschlab.core.chance import rng_from
+from aschlab.core.errors import Key, Mistake, StudyError, TrialError
+from aschlab.core.questions import spell
+from aschlab.core.spec import is_template
+from aschlab.core.templates.sandbox import Sandbox, plain, within_size, work_done
+from aschlab.core.templates.text_guards import IS_REPLY, is_reply
+
+Names = Mapping[str, Any]
+
+CHANCE_NAMES = ("randint", "draw", "shuffled")
+
+_sandbox = Sandbox()
+
+
+class Chance:
+    """The random functions of one rendering, seeded by `parts` when first used."""
+
+    def __init__(self, *parts: object) -> None:
+        self._parts = parts
+
+    @cached_property
+    def _rng(self) -> random.Random:
+        return rng_from(*self._parts)
+
+    def randint(self, low: int, high: int) -> int:
+        return self._rng.randint(low, high)
+
+    def draw(self, pool: Sequence[Any], count: int | None = None) -> Any:
+        return self._rng.choice(list(pool)) if count is None else self._rng.sample(list(pool), count)
+
+    def shuffled(self, pool: Sequence[Any]) -> list[Any]:
+        return self._rng.sample(list(pool), len(pool))
+
+
+def render(value: Any, names: Names, key: Key, seed: tuple[object, ...] = ()) -> Any:
+    """`value` with its templates rendered, through lists and mappings. `key` places any mistake,
+    and with `seed` it seeds the random functions."""
+    if isinstance(value, str):
+        return _render_text(value, names, key, seed) if is_template(value) else value
+    if isinstance(value, list | tuple):
+        return [render(inner, names, (*key, index), seed) for index, inner in enumerate(value)]
+    if isinstance(value, dict):
+        return {name: render(inner, names, (*key, name), seed) for name, inner in value.items()}
+    return value
+
+
+def keeps_type(text: str) -> bool:
+    """Whether a template is exactly one expression."""
+    return _compile(text)[1]
+
+
+def as_text(value: Any) -> str:
+    return "" if value is None else spell(value)
+
+
+def as_boolean(value: Any, key: Key) -> bool:
+    if not isinstance(value, bool):
+        advice = 'Write a comparison inside braces, such as "{{ count > 0 }}".'
+        raise StudyError(Mistake(f"This must give true or false, but it gave {value!r}.", key, advice))
+    return value
+
+
+@dataclass(frozen=True)
+class Uses:
+    """What a template reads: names, and `name.key` pairs."""
+
+    names: frozenset[str]
+    lookups: frozenset[tuple[str, str]]
+
+
+@lru_cache(maxsize=4096)
+def uses(text: str, key: Key) -> Uses:
+    """Parse without running. Raises `StudyError` on bad syntax or an unknown filter."""
+    try:
+        _compile(text)
+    except (TemplateError, RecursionError) as error:
+        raise _failure(error, key) from None
+    tree = _sandbox.parse(text)
+    methods = {id(call.node) for call in tree.find_all(nodes.Call)}
+    optional = {id(test.node) for test in tree.find_all((nodes.Test, nodes.Filter)) if _tolerates(test)}
+    lookups = {
+        (lookup.node.name, lookup.attr)
+        for lookup in tree.find_all(nodes.Getattr)
+        if isinstance(lookup.node, nodes.Name) and id(lookup) not in methods | optional
+    }
+    names = meta.find_undeclared_variables(tree) - set(CHANCE_NAMES)
+    return Uses(frozenset(names), frozenset(lookups))
+
+
+def templates_in(value: Any, key: Key) -> Iterator[tuple[Key, str]]:
+    if is_template(value):
+        yield key, value
+    elif isinstance(value, list | tuple | dict):
+        for name, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from templates_in(inner, (*key, name))
+
+
+def _tolerates(test: Any) -> bool:
+    """Whether a test or filter is one that expects what it is given to be undefined at times."""
+    return test.name in ("defined", "undefined", "default", "d")
+
+
+@lru_cache(maxsize=4096)
+def _compile(text: str) -> tuple[Template, bool]:
+    """The template, and whether it is one expression, which keeps its type."""
+    match _sandbox.guarded(_sandbox.parse(text.rstrip("\n"))).body:
+        case [nodes.Output(nodes=[expression])] if not isinstance(expression, nodes.TemplateData):
+            assignment = nodes.Assign(nodes.Name("result", "store"), expression, lineno=1)
+            return _sandbox.from_string(nodes.Template([assignment], lineno=1)), True
+    return _sandbox.from_string(_sandbox.guarded(_sandbox.parse(text))), False
+
+
+def _render_text(text: str, names: Names, key: Key, seed: tuple[object, ...]) -> Any:
+    chance = Chance(*seed, key)
+    scope = {name: getattr(chance, name) for name in CHANCE_NAMES}
+    counting, replies = work_done.set([0, 0]), is_reply.set(names.get(IS_REPLY))
+    try:
+        template, typed = _compile(text)
+        context = template.new_context({**_sandbox.globals, **scope, **names}, shared=True)
+        pieces, size = [], 0
+        for piece in template.root_render_func(context):
+            pieces.append(piece)
+            within_size(size := size + len(piece))
+        return plain(context.vars["result"]) if typed else str("".join(pieces))
+    except (TrialError, StudyError):
+        raise
+    except Exception as error:  # the study's own expressions and functions can raise anything
+        raise _failure(error, key) from None
+    finally:
+        work_done.reset(counting)
+        is_reply.reset(replies)
+
+
+def _failure(error: Exception, key: Key) -> StudyError:
+    cause = error.message if isinstance(error, TemplateError) else f"{type(error).__name__}: {error}"
+    cause = str(cause) if str(cause).endswith((".", "?")) else f"{cause}."
+    return StudyError(Mistake(f"The template failed: {cause}", key))

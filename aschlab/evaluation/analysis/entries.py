@@ -1,0 +1,210 @@
+"""Works out one analysis entry."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from aschlab.evaluation.analysis.contrasts import by_wording, contrasts, controls
+from aschlab.evaluation.analysis.estimates import Estimator, estimates
+from aschlab.evaluation.analysis.findings import (
+    COEFFICIENTS,
+    CONTRASTS,
+    ESTIMATES,
+    LIKENESS,
+    TESTS,
+    WORDINGS,
+    Entry,
+    Row,
+)
+from aschlab.evaluation.analysis.frames import group_table, table, table_name
+from aschlab.evaluation.analysis.given import selected
+from aschlab.evaluation.analysis.groups import Grouping
+from aschlab.evaluation.analysis.inputs import PLAYED_BY, Results
+from aschlab.evaluation.analysis.likeness import likeness, people_of, with_summaries
+from aschlab.evaluation.analysis.ranking import ranked
+from aschlab.evaluation.analysis.regression import INTERCEPT, coefficients
+from aschlab.evaluation.analysis.selection import Unanswerable, describe
+from aschlab.evaluation.analysis.spec import Analysis, same_label
+from aschlab.statistics.censoring import Survival, log_rank
+from aschlab.statistics.samples import matched
+
+
+def work_out(results: Results, analysis: Analysis, position: int) -> Entry:
+    if "model" not in results.trials:
+        analysis = _for_one_model(analysis)
+    try:
+        entry = _entry(results, analysis, position)
+    except Unanswerable as problem:
+        entry = _without_data(analysis, position, [str(problem)])
+    used = results.trials[results.trials["trial"].isin(entry.observations["trial"])]
+    expected = used.loc[used["status"] == "done", "expected"].fillna(False).astype(bool)
+    return replace(
+        entry, label=results.label(analysis.measure), expected=bool(len(expected) and expected.all())
+    )
+
+
+def _for_one_model(analysis: Analysis) -> Analysis:
+    """Take `model` out of an entry, for a run with only one model, which makes no factor."""
+
+    def without(columns: list[str]) -> list[str]:
+        return [name for name in columns if name != "model"]
+
+    tests = [
+        test.model_copy(update={"by": test.by and without(test.by), "within": without(test.within)})
+        for test in analysis.tests
+    ]
+    changes: Row = {"by": without(analysis.by), "cluster": without(analysis.cluster), "tests": tests}
+    changes["crossed"] = without(analysis.crossed)
+    if "model" in analysis.control and not analysis.regress:
+        changes["control"] = {}
+    return analysis.model_copy(update=changes)
+
+
+def _entry(results: Results, analysis: Analysis, position: int) -> Entry:
+    rows, notes = selected(results, analysis)
+    if not len(rows):
+        return _without_data(analysis, position, notes or ["There are no rows."])
+    grouping = ranked(Grouping.of(rows, analysis), analysis)
+    by = [table_name(name) for name in grouping.names]
+    groups = [group.labels for group in grouping.groups.values()]
+    if "read" in grouping.names and "read" not in analysis.by:
+        notes.append("Answers that were read in different ways are kept apart.")
+    if PLAYED_BY in grouping.names:
+        notes.append("People's seats are kept apart from the others.")
+    if results.with_people and analysis.tests:
+        notes.append("The classical tests do not cluster by person, so their p may be too small.")
+    if analysis.regress:
+        terms, remarks = coefficients(grouping, analysis)
+        found = {"coefficients": terms}
+    else:
+        humans = people_of(analysis)
+        alike, remarks = likeness(grouping, analysis, humans)
+        found = {
+            "estimates": estimates(grouping, analysis),
+            "contrasts": contrasts(grouping, analysis),
+            "tests": _tests(grouping, analysis),
+            "likeness": alike,
+        }
+        remarks = [*_notes(grouping, analysis), *remarks]
+    entry = Entry(
+        position=position,
+        analysis=analysis if analysis.regress else with_summaries(analysis, humans, rows.kind == "rate"),
+        kind=rows.kind,
+        by=by,
+        groups=groups,
+        observations=_observations(grouping, by, analysis),
+        notes=notes + remarks,
+        grouping=grouping,
+        **_tables(analysis, position, by, found),
+    )
+    return _with_wordings(entry, grouping)
+
+
+def _notes(grouping: Grouping, analysis: Analysis) -> list[str]:
+    notes = []
+    places = {grouping.names.index(name): label for name, label in analysis.control.items()}
+    groups = [group.labels for group in grouping.groups.values()]
+    if not any(all(same_label(group[at], label) for at, label in places.items()) for group in groups):
+        notes.append(f"`control` matches no row with {describe(analysis.control, places.values())}.")
+    if analysis.censored and not analysis.lasted and grouping.rows.kind == "rate":
+        notes.append(
+            "A censored false counts as true here, which is the best case. To allow for how far each row "
+            "got, name that measure under `lasted`."
+        )
+    return notes
+
+
+def _tests(grouping: Grouping, analysis: Analysis) -> list[Row]:
+    if analysis.tests:
+        from aschlab.evaluation.analysis.classical import run_test  # scipy.stats is slow to import
+
+        return [row for test in analysis.tests for row in run_test(grouping.rows, test, analysis.by)]
+    found = []
+    for group, control in (
+        controls(grouping, analysis) if analysis.censored and grouping.lasted is None else ()
+    ):
+        sides = matched(*(grouping.sample(side, grouping.rows.values) for side in (group, control)))
+        statistic, p = log_rank(*sides)
+        against = describe(analysis.control, analysis.control.values())
+        term = f"{describe(grouping.names, group.labels)} against {against}"
+        row: Row = {"test": "log_rank", "within": "", "term": term, "unit": "row", "symbol": "χ²", "note": ""}
+        found.append(
+            row | {"n": sum(len(side.values) for side in sides), "statistic": statistic, "df": 1, "p": p}
+        )
+    return found
+
+
+def _with_wordings(entry: Entry, grouping: Grouping) -> Entry:
+    analysis, rows = entry.analysis, grouping.rows
+    if len(rows.results.factors.get("wording", ())) < 2 or analysis.regress or grouping.lasted is not None:
+        return entry
+    if not analysis.control or "wording" in (*analysis.control, *analysis.crossed, *analysis.cluster):
+        return entry
+    if "wording" in analysis.by:
+        analysis = analysis.model_copy(update={"by": [name for name in analysis.by if name != "wording"]})
+        grouping = Grouping.of(rows, analysis)
+    head = {"analysis": entry.position, "measure": analysis.measure}
+    by = [table_name(name) for name in grouping.names]
+    return replace(entry, wordings=group_table(head, by, by_wording(grouping, analysis), WORDINGS))
+
+
+def _tables(analysis: Analysis, position: int, by: list[str], found: dict[str, list[Row]]) -> dict[str, Any]:
+    head = {"analysis": position, "measure": analysis.measure}
+    columns = {
+        "estimates": ESTIMATES,
+        "contrasts": CONTRASTS,
+        "coefficients": COEFFICIENTS,
+        "likeness": LIKENESS,
+        "wordings": WORDINGS,
+    }
+    tables = {name: group_table(head, by, found.get(name, []), own) for name, own in columns.items()}
+    return tables | {"tests": table([head | row for row in found.get("tests", [])], TESTS)}
+
+
+def _observations(grouping: Grouping, by: list[str], analysis: Analysis) -> pd.DataFrame:
+    rows, group = grouping.rows, np.full(len(grouping.rows), -1)
+    for index, one in enumerate(grouping.groups.values()):
+        group[one.members] = index
+    frame: dict[str, Any] = {name: rows.results.trials[name].array[rows.trial] for name in ("trial", "item")}
+    for name, column in zip(by, grouping.columns, strict=True):
+        frame[name] = pd.Series(column.cells(), dtype=object)
+    values: Any = rows.values
+    if rows.kind == "text":
+        texts = np.array([*rows.categories, None], dtype=object)
+        values = texts[np.nan_to_num(rows.values, nan=-1).astype(int)]
+    frame |= {"group": group, "cluster": grouping.cluster, "value": values}
+    if (top := Estimator.of(rows, analysis).top) is None:
+        return pd.DataFrame(frame)[group >= 0].reset_index(drop=True)
+    curves = []
+    for index, one in enumerate(grouping.groups.values()):
+        if len(one.valued):
+            curve = Survival.of(grouping.sample(one, rows.values), top)
+            curves.append(pd.DataFrame({"group": index, "value": curve.steps, "weight": curve.masses}))
+    return pd.concat(curves, ignore_index=True).assign(trial=lambda frame: frame.index)
+
+
+def _without_data(analysis: Analysis, position: int, notes: list[str]) -> Entry:
+    """Build an entry with one empty result, so that it does not just vanish from the tables."""
+    by = [table_name(name) for name in analysis.by]
+    labels = (None,) * len(by)
+    row: Row = {"labels": labels, "n": 0, "missing": 0, "unfinished": 0, "clusters": 0}
+    row |= {
+        "statistic": analysis.statistic,
+        "term": INTERCEPT,
+        "meaning": "",
+        "method": "",
+        "note": " ".join(notes),
+    }
+    columns = dict.fromkeys(["trial", "item", *by], object) | {"group": int, "cluster": int, "value": float}
+    return Entry(
+        position=position,
+        analysis=with_summaries(analysis, people_of(analysis), rate=False),
+        kind="number",
+        by=by,
+        groups=[labels],
+        observations=pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in columns.items()}),
+        notes=notes,
+        **_tables(analysis, position, by, {"coefficients" if analysis.regress else "estimates": [row]}),
+    )

@@ -1,0 +1,195 @@
+"""One analysis entry's estimates, as rows for the tables."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from aschlab.evaluation.analysis.findings import Row
+from aschlab.evaluation.analysis.groups import Group, Grouping
+from aschlab.evaluation.analysis.rater_correction import Ratings, corrected_interval
+from aschlab.evaluation.analysis.selection import Rows, Unanswerable
+from aschlab.evaluation.analysis.spec import Analysis
+from aschlab.statistics import censoring, intervals, medians
+from aschlab.statistics.intervals import Interval
+from aschlab.statistics.samples import Floats, Sample
+
+_MOST_CATEGORIES = 50
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """The methods that suit an entry's measure."""
+
+    median: bool
+    bounded: bool
+    top: float | None
+    """For censored values, the highest that any row reached."""
+
+    @classmethod
+    def of(cls, rows: Rows, analysis: Analysis) -> Self:
+        if analysis.censored and rows.kind == "text":
+            raise Unanswerable("`censored` needs numbers, and the measure holds text.")
+        if analysis.equivalent and rows.bounded and analysis.equivalent >= 1:
+            raise Unanswerable("For a rate, `equivalent` is a fraction: write 0.05 for 5 points.")
+        top = None
+        if analysis.censored and rows.present.any() and not (analysis.lasted and rows.kind == "rate"):
+            top = 1.0 if rows.kind == "rate" else float(np.nanmax(rows.values))
+        return cls(analysis.statistic == "median" and rows.kind != "text", rows.bounded, top)
+
+    def estimate(self, sample: Sample) -> tuple[Interval, str]:
+        """The estimate with its interval, and the method's name."""
+        if self.top is not None:
+            if self.median:
+                return censoring.median_interval(sample, self.top), "Kaplan-Meier"
+            if self.bounded and sample.binary:
+                return censoring.reached_interval(sample, self.top), "Kaplan-Meier"
+            return censoring.mean_interval(sample, self.top), f"Kaplan-Meier mean up to {self.top:g}"
+        if self.median:
+            return medians.median_interval(sample), "Woodruff"
+        if self.bounded:
+            return intervals.rate_interval(sample), "Wilson"
+        return intervals.mean_interval(sample), "t"
+
+    def difference(self, group: Sample, control: Sample) -> tuple[Interval, str]:
+        """The difference with its interval and p, and the method's name."""
+        if self.top is not None:
+            return censoring.difference(group, control, self.top, self.median), "Kaplan-Meier and log-rank"
+        if self.median:
+            return medians.median_difference(group, control), "percentile"
+        return (intervals.rate_difference if self.bounded else intervals.mean_difference)(group, control), "t"
+
+
+def estimates(grouping: Grouping, analysis: Analysis) -> list[Row]:
+    rows, estimator = grouping.rows, Estimator.of(grouping.rows, analysis)
+    chance, series, ratings = chance_levels(rows, analysis), list(series_of(rows)), Ratings.of(rows, analysis)
+    statistic = (
+        "median" if estimator.median else {"rate": "rate", "number": "mean", "text": "share"}[rows.kind]
+    )
+    found = []
+    for group in grouping.groups.values():
+        for category, values in series:
+            sample = grouping.sample(group, values)
+            interval, method = estimator.estimate(sample)
+            method = method if grouping.lasted is None else "Kaplan-Meier"
+            row: Row = {"labels": group.labels, "category": category, "n": len(sample.values)}
+            row |= {"missing": group.missing, "unfinished": group.unfinished, "clusters": sample.clusters}
+            row |= {"ranked_as": group.rank, "statistic": statistic, "method": method_of(method, group)}
+            row |= {"estimate": interval.estimate, "low": interval.low, "high": interval.high}
+            row |= dict(
+                zip(("worst_low", "worst_high"), worst_case(grouping, group, values, estimator), strict=True)
+            )
+            notes = [_note(interval, group, sample.clusters)]
+            if estimator.top is not None:
+                row |= _censoring(sample, estimator.top)
+                if (last := censoring.last_known(sample, estimator.top)) < estimator.top:
+                    notes.append(f"Rows censored at {last:g} are taken to go on to {estimator.top:g}.")
+            elif estimator.median:
+                row |= _quartiles(sample, analysis.truth)
+            if chance is not None and sample.clusters:
+                above, level = _above_chance(sample, chance[group.valued], rows.bounded)
+                row |= {"chance": level, "above_chance": above.estimate, "chance_p": above.p}
+                row |= {"above_low": above.low, "above_high": above.high}
+                notes += [] if above.note == interval.note else [above.note]
+            if ratings is not None:
+                rated = ratings.values(category)[group.valued]
+                corrected = corrected_interval(sample, rated, rows.bounded)
+                row |= {"n_labeled": int((~np.isnan(rated)).sum()), "corrected_estimate": corrected.estimate}
+                row |= {"corrected_low": corrected.low, "corrected_high": corrected.high}
+                notes.append(corrected.note)
+            found.append(row | {"note": " ".join(dict.fromkeys(filter(None, notes)))})
+    return found
+
+
+def worst_case(grouping: Grouping, group: Group, values: Floats, estimator: Estimator) -> tuple[float, float]:
+    """The estimate if every lost value were the lowest possible, and if it were the highest.
+
+    Without known bounds these are the lowest and highest value of the entry. Censored values may lie anywhere
+    from their own value up. Both are NaN if nothing is lost.
+    """
+    if (ends := at_worst(grouping, group, values)) is None:
+        return math.nan, math.nan
+    summary = np.median if estimator.median else np.mean
+    return float(summary(ends[0].values)), float(summary(ends[1].values))
+
+
+def at_worst(grouping: Grouping, group: Group, values: Floats) -> tuple[Sample, Sample] | None:
+    """The group with its lost values at their lowest, and at their highest. None if nothing is lost."""
+    rows, sample = grouping.rows, grouping.sample_of(group.valued, values)
+    censored = np.zeros(len(sample.values), bool) if sample.censored is None else sample.censored
+    if not len(sample.values) or not (len(group.lost) or censored.any()):
+        return None
+    least, most = (0.0, 1.0) if rows.bounded else (np.nanmin(values), np.nanmax(values))
+    # An invalid trial left one row, where a finished one may have many.
+    each = len(group.valued) / len(np.unique(rows.trial[group.valued]))
+    so_far = np.where(rows.whose("status", "invalid")[group.lost], each, 1).cumsum().round().astype(np.intp)
+    lost = np.repeat(group.lost, np.diff(so_far, prepend=0))
+    whole = grouping.sample_of(np.append(group.valued, lost), values)
+    return (
+        whole.holding(np.append(sample.values, np.full(len(lost), least))),
+        whole.holding(np.append(np.where(censored, most, sample.values), np.full(len(lost), most))),
+    )
+
+
+def _censoring(sample: Sample, top: float) -> Row:
+    reached = censoring.reached_interval(sample, top)
+    row: Row = {"n_censored": 0 if sample.censored is None else int(sample.censored.sum()), "top_value": top}
+    return row | {"reached_top": reached.estimate, "reached_low": reached.low, "reached_high": reached.high}
+
+
+def series_of(rows: Rows) -> Iterator[tuple[str | None, Floats]]:
+    """The values to average: the measure's own, or for each text whether the row holds it."""
+    if rows.kind != "text":
+        yield None, rows.values
+    elif len(rows.categories) > _MOST_CATEGORIES:
+        raise Unanswerable(
+            f"The measure holds {len(rows.categories):,} different texts, too many to give each a share. "
+            "Turn it into a number, true or false, or a few categories."
+        )
+    for code, category in enumerate(rows.categories):
+        yield category, (rows.values == code).astype(float)
+
+
+def _quartiles(sample: Sample, truth: float | None) -> Row:
+    if not sample.clusters:
+        return {}
+    quartiles = np.quantile(sample.values, [0.25, 0.5, 0.75])
+    row: Row = {"q1": float(quartiles[0]), "q3": float(quartiles[2])}
+    if truth is not None and len(sample.values) > 1:  # one answer has no spread to lack
+        row["hyper_accurate"] = bool(np.allclose(quartiles, truth, rtol=1e-12, atol=0))
+    return row
+
+
+def chance_levels(rows: Rows, analysis: Analysis) -> Floats | None:
+    if isinstance(analysis.chance, str):
+        return rows.beside(analysis.chance)
+    return None if analysis.chance is None else np.full(len(rows), analysis.chance)
+
+
+def _above_chance(sample: Sample, chance: Floats, bounded: bool) -> tuple[Interval, float]:
+    if np.isnan(chance).any():
+        return Interval(note="Some rows have no chance level."), math.nan
+    varies = np.ptp(chance) > 1e-12
+    level = float(chance.mean() if varies else chance[0])
+    # A rate is tested against its mean level, which errs on the safe side. Pairing it row by row would
+    # leave only the levels' own small variance when no row is true.
+    if varies and not bounded:
+        return intervals.mean_difference(sample, sample.holding(chance)), level
+    if bounded and not 0 <= level <= 1:
+        return Interval(note=f"A chance level of {level:g} is no fraction between 0 and 1."), math.nan
+    own = (intervals.rate_interval if bounded else intervals.mean_interval)(sample, level)
+    return Interval(own.estimate - level, own.low - level, own.high - level, own.p, own.note), level
+
+
+def method_of(name: str, group: Group) -> str:
+    return f"{name}, clustered by {group.unit}{', of expectations' if group.expected else ''}"
+
+
+def _note(interval: Interval, group: Group, clusters: int) -> str:
+    if interval.note == intervals.ONE_CLUSTER:
+        return f"An interval needs at least two clusters, and the values come from one {group.unit}."
+    if not interval.note and clusters < 5:
+        return f"The interval rests on only {clusters} clusters."
+    return interval.note

@@ -1,0 +1,142 @@
+"""Splits an entry's rows into groups, and finds their clusters and what is missing from them."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from aschlab.core.answers import STAND_IN
+from aschlab.evaluation.analysis.person_clusters import Clusters, by_person
+from aschlab.evaluation.analysis.selection import Column, Rows, combine, split
+from aschlab.evaluation.analysis.spec import Analysis
+from aschlab.statistics.censoring import outlasting
+from aschlab.statistics.samples import Floats, Integers, Mask, Sample
+
+Codes = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Group:
+    labels: tuple[Any, ...]
+    members: Integers
+    """Its rows, with or without a value."""
+    valued: Integers
+    lost: Integers
+    """Its rows that lack a value because their trial was invalid or an answer in it failed."""
+    missing: int
+    unfinished: int
+    unit: str
+    """What it is clustered by, in words."""
+    expected: bool
+    rank: int | None = None
+
+
+@dataclass(frozen=True)
+class Grouping:
+    rows: Rows
+    names: list[str]
+    columns: list[Column]
+    groups: dict[Codes, Group]
+    cluster: Integers
+    second: Integers | None
+    """Each row's level of the second `crossed` column."""
+    censored: Mask | None
+    lasted: Floats | None = None
+    """How far each row got, where a true-or-false measure is censored."""
+
+    @classmethod
+    def of(cls, rows: Rows, analysis: Analysis) -> Self:
+        lasted = rows.beside(analysis.lasted) if analysis.lasted and analysis.censored else None
+        if lasted is not None and analysis.censored and rows.kind != "rate" and rows.present.any():
+            rows, lasted = (
+                replace(rows, values=np.where(rows.flags(analysis.censored), lasted, rows.values)),
+                None,
+            )
+        names = list(analysis.by)
+        modeled = analysis.formula.columns if analysis.formula else []
+        if "model" in analysis.control and "model" not in (*names, *modeled):
+            names.append("model")
+        known = [name for name in ("model", "read") if name in modeled and name in rows.results.trials]
+        names += rows.apart([*names, *known])
+        columns = [rows.column(name).led_by(analysis.where.get(name, [])) for name in names]
+        members, strays = _members(rows, columns)
+
+        item = combine([rows.column("item").codes], len(rows))
+        # A crossed column that makes the groups, or has only one level, is no sample.
+        crossed = [name for name in analysis.crossed if name not in names]
+        crossed = [name for name in crossed if len(np.unique(rows.column(name).codes[rows.present])) > 1]
+        named = [rows.column(name).codes for name in analysis.cluster or crossed[:1]]
+        cluster = combine(named, len(rows)) if named else item.copy()
+        second = combine([rows.column(crossed[1]).codes], len(rows)) if len(crossed) > 1 else None
+        censored = rows.flags(analysis.censored) if analysis.censored else None
+        lost = _lost(rows)
+        present, unfinished = rows.present, rows.whose("status", "unfinished")
+        expected = rows.whose("expected", True)
+        kinds = [" and ".join(analysis.cluster)] if analysis.cluster else crossed or ["item"]
+        units = dict.fromkeys(members, " crossed with ".join(kinds))
+        for codes, inside in members.items():
+            if not named and len(np.unique(item[inside])) < 2:
+                units[codes], cluster[inside] = "trial", len(rows) + rows.trial[inside]
+        usual = list(map(Clusters, [cluster] if second is None else [cluster, second], kinds))
+        if rows.results.with_people and (own := by_person(rows, usual, "seat" in analysis.cluster)):
+            cluster, second = own[0].codes, own[1].codes if own[1:] else None
+            units = dict.fromkeys(members, " crossed with ".join(kind.unit for kind in own))
+        groups = {}
+        for codes, inside in members.items():
+            valued, counted = inside[present[inside]], np.concatenate([inside, *strays.get(codes, [])])
+            groups[codes] = Group(
+                labels=tuple(column.label(code) for column, code in zip(columns, codes, strict=True)),
+                members=inside,
+                valued=valued,
+                lost=counted[lost[counted]],
+                missing=len(counted) - len(valued),
+                unfinished=int(unfinished[counted].sum()),
+                unit=units[codes],
+                expected=bool(expected[valued].any()),
+            )
+        return cls(rows, names, columns, groups, cluster, second, censored, lasted)
+
+    def sample(self, group: Group | None, values: Floats) -> Sample:
+        if group and len(group.valued) and self.lasted is not None and self.censored is not None:
+            known = self.censored[group.members] | ~np.isnan(values[group.members])
+            followed = group.members[known & ~np.isnan(self.lasted[group.members])]
+            return outlasting(self.sample_of(followed, self.lasted), values[followed] == 1)
+        valued = group.valued if group else np.zeros(0, np.intp)
+        return self.sample_of(valued, values)
+
+    def sample_of(self, rows: Integers, values: Floats) -> Sample:
+        second = None if self.second is None else self.second[rows]
+        censored = None if self.censored is None else self.censored[rows]
+        return Sample(values[rows], self.cluster[rows], second=second, censored=censored)
+
+
+def _lost(rows: Rows) -> Mask:
+    """The rows that a failure left without a value. One that the study leaves out with `when` is not lost."""
+    lost, answers = rows.whose("status", "invalid"), rows.results.answers
+    if len(answers) and (~rows.present & ~lost).any():
+        last = answers[answers["status"] != "fallback"]
+        last = last[last["trial"].isin(last.loc[last["status"] != "valid", "trial"])]
+        last = last[~last[["trial", "step", "loop", "seat"]].astype(str).duplicated(keep="last")]
+        failed = rows.results.trials["trial"].isin(last.loc[last["status"] != "valid", "trial"])
+        failed |= rows.results.trials["trial"].isin(answers.loc[answers["player"] == STAND_IN, "trial"])
+        lost = lost | (failed.to_numpy()[rows.trial] & rows.whose("status", "done"))
+    return lost & ~rows.present
+
+
+def _members(rows: Rows, columns: list[Column]) -> tuple[dict[Codes, Integers], dict[Codes, list[Integers]]]:
+    """Each group's rows, and the lost trials that lack one of its labels and so might have been in it."""
+    unlabeled = np.zeros(len(rows), bool)
+    for column in columns:
+        unlabeled |= column.codes < 0
+    vague = unlabeled & ~rows.whose("status", "done")
+    known = split(columns, np.flatnonzero(~vague))
+    table = np.array(list(known), np.intp).reshape(len(known), len(columns))
+    keys, placed = list(known), ~vague
+    strays: dict[Codes, list[Integers]] = {}
+    for codes, lost in split(columns, np.flatnonzero(vague)).items():
+        fitting = np.flatnonzero(((table == codes) | (np.array(codes) < 0)).all(axis=1))
+        placed[lost] = len(fitting) == 0
+        for index in fitting:
+            strays.setdefault(keys[index], []).append(lost)
+    members = split(columns, np.flatnonzero(placed))
+    return members or ({} if columns else {(): np.zeros(0, np.intp)}), strays

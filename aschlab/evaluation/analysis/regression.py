@@ -1,0 +1,221 @@
+"""An entry's regression: builds the terms from its formula, fits them, and says what each means."""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from aschlab.evaluation.analysis.estimates import Estimator, method_of
+from aschlab.evaluation.analysis.findings import Row
+from aschlab.evaluation.analysis.formula import Formula, Predictor, Term
+from aschlab.evaluation.analysis.groups import Grouping
+from aschlab.evaluation.analysis.selection import Column, Rows, Unanswerable, combine
+from aschlab.evaluation.analysis.spec import Analysis
+from aschlab.statistics import intervals, least_squares
+from aschlab.statistics.samples import Floats, Integers, Sample
+
+INTERCEPT = "Intercept"
+
+_MOST_COLUMNS = 300
+
+
+@dataclass(frozen=True)
+class _Variable:
+    """A predictor's values: numbers, or positions in `levels` with the reference first. NaN is missing."""
+
+    values: Floats
+    levels: list[str] | None = None
+
+
+@dataclass(frozen=True)
+class _Part:
+    """One factor of one column of the design."""
+
+    name: str
+    values: Floats
+    words: str
+    """What changes, such as "arm = push against alone" or "one more of round"."""
+    is_level: bool = False
+    """It picks a level out, and compares it with nothing."""
+
+
+def coefficients(grouping: Grouping, analysis: Analysis) -> tuple[list[Row], list[str]]:
+    """Fit the formula within each group. Gives a row for each term, and notes on the whole entry."""
+    rows, formula, logit = grouping.rows, analysis.formula, analysis.family == "logit"
+    assert formula is not None
+    Estimator.of(rows, analysis)
+    if rows.kind == "text":
+        raise Unanswerable(f"'{analysis.measure}' holds text. A regression needs numbers, or true and false.")
+    if logit and np.any((rows.values < 0) | (rows.values > 1)):
+        raise Unanswerable(f"A logit needs values from 0 to 1, and '{analysis.measure}' has others.")
+    notes = []
+    if "model" in formula.columns and "model" not in rows.results.trials:
+        terms = [term for term in formula.terms if all(one.column != "model" for one in term)]
+        formula = Formula(formula.outcome, terms)
+        notes.append("The run has one model, so the terms with `model` are left out.")
+    variables = {one: _variable(rows, one, analysis) for term in formula.terms for one in term}
+    weights = _weights(rows, analysis.weight)
+    usable = weights > 0
+    for variable in variables.values():
+        usable &= ~np.isnan(variable.values)
+    if dropped := int((rows.present & ~usable).sum()):
+        notes.append(f"{dropped:,} rows lack a predictor or a weight, and are left out.")
+    if missing := int((~rows.present).sum()):
+        notes.append(f"{missing:,} of {len(rows):,} values of {analysis.measure} are missing.")
+    found = []
+    for group in grouping.groups.values():
+        members = group.valued[usable[group.valued]]
+        sample = replace(grouping.sample_of(members, rows.values), weights=weights[members])
+        head: Row = {"labels": group.labels, "n": len(members), "clusters": sample.clusters}
+        head["method"] = method_of(f"{analysis.family}, CR2", group)
+        if not len(members) or not (columns := _columns(formula, variables, members, analysis.measure)):
+            found.append(head | {"term": INTERCEPT, "meaning": "", "note": intervals.NO_VALUES})
+            continue
+        notes += [
+            f"{one.column} has only one level here, so it has no term."
+            for one, variable in variables.items()
+            if variable.levels and len(np.unique(variable.values[members])) < 2
+        ]
+        design = np.column_stack([values for _, _, values in columns])
+        mixed = _minority_share(design, sample) if rows.bounded else 0
+        for (name, meaning, values), one in zip(
+            columns, least_squares.fit(design, sample, logit), strict=True
+        ):
+            if rows.bounded and not logit and name != INTERCEPT and np.isin(values, (0, 1)).all():
+                one = _for_a_rate(one, sample.clusters, mixed)
+            elif logit and one.limits:
+                one = replace(one, p=max(one.p, 2.0**-sample.clusters))
+            row = head | {"term": name, "meaning": meaning, "estimate": one.estimate, "note": one.note}
+            row |= {"low": one.low, "high": one.high, "p": one.p}
+            if analysis.equivalent:
+                row["p_equivalent"] = intervals.equivalence_p(one, analysis.equivalent)
+            found.append(row)
+    return found, list(dict.fromkeys(notes))
+
+
+def _minority_share(design: Floats, sample: Sample) -> float:
+    """The share of answers that differ from most in their cluster and cell. Near 0, events are rare."""
+    indicators = [column.astype(np.intp) for column in design.T if np.isin(column, (0, 1)).all()]
+    cell = combine([sample.cluster, *indicators], len(design))
+    rates = (np.bincount(cell, sample.values) / np.bincount(cell))[cell]
+    return float(np.minimum(rates, 1 - rates).mean())
+
+
+def _for_a_rate(found: intervals.Interval, clusters: int, rate: float) -> intervals.Interval:
+    """Widen a difference of rates as a contrast's interval is widened."""
+    if found.note == intervals.NO_SPREAD:
+        found = intervals.t_interval(found.estimate, 1e-12, clusters - 1)
+        return intervals.near_a_bound(found, clusters, 0, math.inf)
+    return intervals.near_a_bound(found, clusters, rate, math.inf) if found.limits else found
+
+
+def _numbers(column: Column) -> Floats | None:
+    """A column's labels as numbers, row by row, or None if some are not. A CSV file's "2" is one."""
+    try:
+        numbers = [math.nan if label == "" else float(label) for label in column.labels]
+    except (TypeError, ValueError):
+        return None
+    values = np.append(numbers, math.nan)[column.codes]
+    return np.where(np.isfinite(values), values, math.nan)
+
+
+def _variable(rows: Rows, predictor: Predictor, analysis: Analysis) -> _Variable:
+    name = predictor.column
+    column = rows.column_or_measure(name).led_by(analysis.where.get(name, []))
+    numbers = _numbers(column)
+    if predictor.function in ("log", "I"):
+        if numbers is None or (predictor.function == "log" and np.any(numbers <= 0)):
+            raise Unanswerable(f"{predictor} needs {'positive ' * (predictor.function == 'log')}numbers.")
+        return _Variable(np.log(numbers) if predictor.function == "log" else numbers**predictor.power)
+    truths = all(isinstance(label, bool) for label in column.labels)
+    named = predictor.function == "C" or name in (*analysis.control, "item", "item.id", "trial")
+    if numbers is not None and not (truths or named):
+        return _Variable(numbers)
+    if numbers is None and not named and (stray := _stray_text(column)):
+        raise Unanswerable(f"{name} holds numbers, but also '{stray}'. Empty that cell, or write C({name}).")
+    reference = [analysis.control[name]] if name in analysis.control else [False] if truths else []
+    if name in analysis.control and not np.isin(column.codes, column.matching(reference)).any():
+        raise Unanswerable(f"`control` matches no row with {name} = {reference[0]}.")
+    column = column.led_by(reference)
+    missing = (column.codes < 0) | np.isin(column.codes, column.matching([""]))
+    return _Variable(np.where(missing, math.nan, column.codes), [str(label) for label in column.labels])
+
+
+def _stray_text(column: Column) -> Any:
+    """The one or two labels, such as "NA", that keep a column of many numbers from being a covariate."""
+    texts = [label for label in column.labels if _numbers(Column(np.zeros(0, np.intp), [label])) is None]
+    return texts[0] if 0 < len(texts) <= 2 and len(column.labels) - len(texts) >= 8 else None
+
+
+def _weights(rows: Rows, name: str | None) -> Floats:
+    if name is None:
+        return np.ones(len(rows))
+    weights = _numbers(rows.column_or_measure(name))
+    if weights is None or np.any(weights < 0):
+        raise Unanswerable(f"The weight {name} must hold numbers of 0 or more.")
+    return weights
+
+
+def _columns(
+    formula: Formula, variables: dict[Predictor, _Variable], members: Integers, measure: str
+) -> list[tuple[str, str, Floats]]:
+    """Each column of the design: its term's name, its meaning and its values."""
+    spanned = [set(term) for term in formula.terms]
+    columns: list[tuple[str, str, Floats]] = []
+    for term in formula.terms:
+        # As in R, a factor leaves out its reference level if the rest of the term is in the model.
+        parts = [_parts(one, variables[one], members, set(term) - {one} in spanned) for one in term]
+        if len(term) == 1 and variables[term[0]].levels:
+            spanned.append(set())
+        if len(columns) + math.prod(map(len, parts)) > _MOST_COLUMNS:
+            raise Unanswerable(f"The formula makes more than {_MOST_COLUMNS} coefficients.")
+        held = _held_fixed(term, formula, variables, members)
+        for chosen in product(*parts):
+            values = np.prod([np.ones(len(members)), *(part.values for part in chosen)], axis=0)
+            name = ":".join(part.name for part in chosen) or INTERCEPT
+            columns.append((name, _meaning(chosen, held, measure), values))
+    return columns
+
+
+def _parts(predictor: Predictor, variable: _Variable, members: Integers, against_first: bool) -> list[_Part]:
+    values = variable.values[members]
+    if variable.levels is None:
+        return [_Part(str(predictor), values, f"one more of {predictor}")]
+    codes = np.unique(values).astype(int)
+    first, parts = variable.levels[codes[0]], []
+    for code in codes[against_first:]:
+        level, own = variable.levels[code], (values == code).astype(float)
+        if against_first:
+            parts.append(
+                _Part(f"{predictor}[T.{level}]", own, f"{predictor.column} = {level} against {first}")
+            )
+        else:
+            parts.append(_Part(f"{predictor}[{level}]", own, f"{predictor.column} = {level}", is_level=True))
+    return parts
+
+
+def _held_fixed(
+    term: Term, formula: Formula, variables: dict[Predictor, _Variable], members: Integers
+) -> list[str]:
+    """Where a term applies: the reference levels of the predictors that it interacts with."""
+    others = dict.fromkeys(one for wider in formula.terms if set(term) < set(wider) for one in wider)
+    words = []
+    for one in (one for one in others if one not in term):
+        levels = variables[one].levels
+        words.append(
+            f"{one.column} = {levels[int(variables[one].values[members].min())]}" if levels else f"{one} = 0"
+        )
+    return list(dict.fromkeys(words))
+
+
+def _meaning(parts: tuple[_Part, ...], held: list[str], measure: str) -> str:
+    changes = [part.words for part in parts if not part.is_level]
+    places = [*(part.words for part in parts if part.is_level), *held]
+    where = f", where {' and '.join(places)}" if places else ""
+    if not changes:
+        return f"the level of {measure}{where}"
+    if len(changes) == 1:
+        return f"the effect of {changes[0]}{where}"
+    return f"the change in the effect of {changes[0]}, with {' and with '.join(changes[1:])}{where}"

@@ -1,0 +1,1 @@
+"""The validity checks: what could make a run's numbers misleading."""

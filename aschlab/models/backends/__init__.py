@@ -1,0 +1,1 @@
+"""What answers a request: an endpoint, an embedded model, a LangChain model or a function."""

@@ -1,0 +1,209 @@
+"""Writes requests for one model, and learns from its errors what it will not take."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from aschlab.core.errors import InputError
+from aschlab.models.backend import Message, Request
+from aschlab.models.catalog import CHAT_ONLY, PROVIDERS, REQUIRED
+from aschlab.models.providers.error_classes import Fault
+from aschlab.models.providers.settings import ignored_by, refuse_factor, routing, true_spec
+from aschlab.models.spec import ModelSpec
+
+CHAT, COMPLETIONS, EMBEDDINGS = "/chat/completions", "/completions", "/embeddings"
+
+_TEXT_REPLY = 256  # left to itself, a completions endpoint stops after 16 tokens, or never
+_TOP_TOKENS, _FEWER_TOP_TOKENS = 20, 5
+_NO_SYSTEM = re.compile(
+    r"(system|developer)\W{1,3}(role|message|prompt|instruction)|(role|support)\b.{0,40}\bsystem\b"
+    r"|roles must alternate",
+    re.I,
+)
+_CLASH = re.compile(r"\bboth\b|only one|together|same time|mutually|\beither\b", re.I)
+_NAMED = {
+    "temperature": r"\btemperature\b",
+    "max_tokens": r"\bmax_(completion_|output_)?tokens\b",
+    "seed": r"\b(random_)?seed\b",
+    "stop": r"""['"`]stop\\?['"`]|\bstop[_ ]?seq|parameter:? stop\b|\bstop (is|parameter)""",
+}
+
+
+class Dialect:
+    def __init__(self, model: ModelSpec, warn: Callable[[str], None]) -> None:
+        self._model = model
+        self._spec = true_spec(model)
+        self._service = PROVIDERS[self._spec.partition(":")[0]]
+        self._warn = warn
+        # The other services have no completions endpoint, or put a chat template around the text.
+        self.takes_text = model.api == "completions" or (model.api == "auto" and model.service == "openai")
+        self._text_is_settled = model.api != "auto"
+        self._takes_system = True
+        self._length_field = "max_tokens"
+        self._top = _TOP_TOKENS
+        self._rejected: set[tuple[str, object]] = set()
+
+    def write(self, request: Request) -> tuple[str, dict[str, Any]]:
+        """The path and the body. Raises `InputError` if a factor would have to be left out."""
+        body: dict[str, Any] = {"model": self._model.name}
+        prompt = request.prompt
+        if request.kind == "embed":
+            return EMBEDDINGS, body | {"input": list(request.texts)} | request.extra
+        if isinstance(prompt, str) and self.takes_text:
+            path = COMPLETIONS
+            if request.scoring == "echo":
+                body |= {
+                    "prompt": [prompt + option for option in request.options],
+                    "echo": True,
+                    "logprobs": 1,
+                }
+            else:
+                body |= {"prompt": prompt} | ({"logprobs": self._top} if request.kind == "score" else {})
+        else:
+            path = CHAT
+            messages = [Message(role="user", content=prompt)] if isinstance(prompt, str) else prompt
+            body["messages"] = messages if self._takes_system else _without_system(messages)
+            if request.kind == "score":
+                body |= {"logprobs": True, "top_logprobs": self._top}
+        for setting, value in self._settings(request, path).items():
+            if _mark(setting, value) not in self._rejected:
+                body[self._field(setting, path)] = value
+            elif setting != "stop":  # the reply is cut at the stop all the same
+                self._refuse_if_essential(request, setting, f"does not take {setting} {value}")
+        if request.schema and not self._service.schemas:
+            raise InputError(f"{self._model.spec} would ignore a JSON schema. Use `read: text`.")
+        body |= self._service.always | request.response_format() | request.extra
+        for setting in ignored_by(self._spec, body):  # left out, so that no record claims it
+            body.pop(setting, None)
+        return path, self._routed(body, request) if self._service.routes else body
+
+    def _routed(self, body: dict[str, Any], request: Request) -> dict[str, Any]:
+        """Keep a router to the providers that take every field, where the study depends on one."""
+        if request.essential or request.schema:
+            body["provider"] = {REQUIRED: True} | routing(body)
+        if routing(body).get(REQUIRED):  # what nobody asked for must not rule providers out
+            body.pop("seed", None)
+            if body.get("temperature") == 1 and "temperature" not in request.essential:
+                del body["temperature"]
+        own, always = request.extra.get("plugins"), self._service.always.get("plugins", [])
+        if isinstance(own, list):
+            named = [one.get("id") for one in own if isinstance(one, dict)]
+            body["plugins"] = [*own, *(one for one in always if one["id"] not in named)]
+        return body
+
+    def answered(self, request: Request, path: str) -> None:
+        self._text_is_settled |= path == COMPLETIONS
+        if path == CHAT and isinstance(request.prompt, str) and self._model.api == "auto":
+            self._warn(
+                f"{self._model.spec} takes no plain text, so each text prompt goes as one user message."
+            )
+
+    def adapt(self, fault: Fault, request: Request, path: str, body: dict[str, Any]) -> bool:
+        """Learn from an error. True if the request will now be written differently."""
+        spec, cause = self._model.spec, fault.cause
+        if path == COMPLETIONS and not self._text_is_settled and _is_chat_only(fault):
+            self.takes_text = False
+            return True
+        # llama-server gives 500 for what its chat template refuses.
+        if path == CHAT and cause in ("rejected", "passing") and _NO_SYSTEM.search(fault.text):
+            if _without_system(body["messages"]) != body["messages"]:
+                self._refuse_if_essential(request, "system", "takes no system message")
+                self._takes_system = False
+                self._warn(f"{spec} takes no system message, so its text now opens the first user message.")
+                return True
+            return False
+        if cause != "rejected" or request.kind == "embed":
+            return False
+        if request.schema and re.search(r"response_format|schema", fault.text, re.I):
+            raise InputError(f"{spec} cannot be held to a JSON schema ({fault}). Use `read: text`.")
+        if "logprobs" in fault.text and _TOP_TOKENS in (body.get("top_logprobs"), body.get("logprobs")):
+            self._top = _FEWER_TOP_TOKENS
+            return True
+        return self._leave_out(fault, request, path, body)
+
+    def _leave_out(self, fault: Fault, request: Request, path: str, body: dict[str, Any]) -> bool:
+        spec = self._model.spec
+        fields = {setting: self._field(setting, path) for setting in _NAMED}
+        if "max_tokens" in body:  # another call may have renamed it meanwhile
+            fields["max_tokens"] = "max_tokens"
+        blamed = str(fault.error.get("param"))
+        sent = [setting for setting, field in fields.items() if field in body]
+        named = [s for s in sent if fields[s] == blamed] or [
+            s for s in sent if re.search(_NAMED[s], fault.text)
+        ]
+        if not named:
+            return False
+        setting, field = named[0], fields[named[0]]
+        chosen = setting != "seed" and (setting, body[field]) != ("temperature", 1)
+        if chosen and blamed_extra(fault, request) and _CLASH.search(fault.text):
+            return False  # the study must say which of the two goes
+        if field == "max_tokens" and path == CHAT and "max_completion_tokens" in fault.text:
+            self._length_field = "max_completion_tokens"
+            self._warn(f"{spec} does not take max_tokens, so it is sent as max_completion_tokens.")
+            return True
+        if request.kind == "score" and setting == "max_tokens":
+            return False
+        if setting != "stop":
+            self._refuse_if_essential(request, setting, f"does not take {setting} {body[field]} ({fault})")
+        self._rejected.add(_mark(setting, body[field]))
+        if request.kind == "generate":
+            instead = "replies are cut after they arrive" if setting == "stop" else "its own default holds"
+            self._warn(f"{spec} rejected `{setting}`. It is left out, and {instead}.")
+        return True
+
+    def _settings(self, request: Request, path: str) -> dict[str, Any]:
+        if request.kind == "score":
+            return {"temperature": 1.0, "max_tokens": 1}  # some servers scale probabilities by temperature
+        temperature, hottest = request.temperature, self._service.hottest
+        if temperature is not None and hottest is not None and temperature > hottest:
+            self._refuse_if_essential(request, "temperature", f"takes no temperature above {hottest:g}")
+            self._warn(
+                f"{self._model.spec} takes no temperature above {hottest:g}, so it is lowered to that."
+            )
+            temperature = hottest
+        settings = {
+            "temperature": temperature,
+            "max_tokens": request.max_tokens or (_TEXT_REPLY if path == COMPLETIONS else None),
+            "seed": request.seed if self._service.seed_field else None,
+            "stop": list(request.stop) or None,
+        }
+        return {setting: value for setting, value in settings.items() if value is not None}
+
+    def _field(self, setting: str, path: str) -> str:
+        if setting == "max_tokens" and path == CHAT:
+            return self._length_field
+        return self._service.seed_field or setting if setting == "seed" else setting
+
+    def _refuse_if_essential(self, request: Request, setting: str, problem: str) -> None:
+        if request.kind == "generate":
+            refuse_factor(self._model.spec, setting, request.essential, problem)
+
+
+def blamed_extra(fault: Fault, request: Request) -> str | None:
+    """The field of `extra` that an error names."""
+    return next((name for name in request.extra if re.search(rf"\b{re.escape(name)}\b", fault.text)), None)
+
+
+def _mark(setting: str, value: object) -> tuple[str, object]:
+    """Name a setting with its value, since a model may refuse one value and take another."""
+    return setting, value if setting in ("temperature", "max_tokens") else None
+
+
+def _is_chat_only(fault: Fault) -> bool:
+    return fault.status in (404, 405, 501) or (
+        fault.cause == "rejected" and bool(re.search(CHAT_ONLY, fault.text, re.I))
+    )
+
+
+def _without_system(messages: list[Message]) -> list[Message]:
+    """The same words as turns of the user and the assistant, which alternate."""
+    turns: list[Message] = []
+    for message in messages:
+        turn = Message(
+            role="assistant" if message["role"] == "assistant" else "user", content=message["content"]
+        )
+        if turns and turns[-1]["role"] == turn["role"]:
+            turns[-1]["content"] += "\n\n" + turn["content"]
+        else:
+            turns.append(turn)
+    return turns

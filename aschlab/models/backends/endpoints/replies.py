@@ -1,0 +1,87 @@
+"""Reads an endpoint's JSON into a reply."""
+
+import json
+import math
+from dataclasses import replace
+from typing import Any
+
+from aschlab.models.backend import Reply, Request, Transient
+from aschlab.models.backends.endpoints.scoring import echoed, first_token
+from aschlab.models.providers.error_classes import Fault
+from aschlab.models.providers.finish_reasons import finish_of, text_and_reasoning, unless_empty
+
+
+def read_reply(data: dict[str, Any], request: Request, sent: dict[str, Any]) -> Reply:
+    """Read an endpoint's reply. Raises `Fault` or `Transient` if it is not whole."""
+    try:
+        reply = _vectors(data, request) if request.kind == "embed" else _choice(data, request)
+    except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError):
+        raise Transient("Its last reply was not in OpenAI's format.") from None
+    reply = billed(reply, data, request, sent)
+    return unless_empty(reply, request, continued="prompt" in sent) if request.kind == "generate" else reply
+
+
+def billed(reply: Reply, data: dict[str, Any], request: Request, sent: dict[str, Any]) -> Reply:
+    """Add who served a reply, and what it cost."""
+    usage = data["usage"] if isinstance(data.get("usage"), dict) else {}
+    read, written, cached = _usage(usage)
+    stated, provider = usage.get("cost"), data.get("provider")
+    return replace(
+        reply,
+        sent=sent,
+        served_by=str(data.get("model") or "") + (f" via {provider}" if isinstance(provider, str) else ""),
+        input_tokens=read,
+        output_tokens=0 if request.kind == "embed" else written,
+        cached_tokens=cached,
+        cache_writes=(_count(usage.get("prompt_tokens_details"), "cache_write_tokens") or 0, 0),
+        tier=str(data.get("service_tier") or ""),
+        cost=float(stated) if isinstance(stated, int | float) and 0 <= stated < math.inf else None,
+    )
+
+
+def _choice(data: dict[str, Any], request: Request) -> Reply:
+    choice = data["choices"][0]
+    reason = choice.get("finish_reason")
+    if choice.get("error") or reason in ("error", "abort", "insufficient_system_resource"):
+        raise Fault(200, json.dumps({"error": choice.get("error") or f"finish_reason: {reason}"}))
+    finish = finish_of(reason)
+    message = choice.get("message") or {}
+    if finish == "stop" and not message and choice.get("text") is None:
+        raise ValueError("no message")
+    text, thinking = text_and_reasoning(message.get("content") if message else choice.get("text"))
+    apart = message.get("reasoning_content") or message.get("reasoning")
+    reasoning = text_and_reasoning(apart)[0] if isinstance(apart, str) else thinking
+    if message.get("refusal"):
+        text, finish = text_and_reasoning(message["refusal"])[0], "filtered"
+    if request.kind == "generate" or finish == "filtered":
+        return Reply(text, reasoning, finish)
+    if request.scoring == "echo":
+        return Reply(logprobs=echoed(data["choices"], str(request.prompt), request.options))
+    # The first token of hidden reasoning says nothing about the answer.
+    return Reply(text, reasoning, logprobs=[] if reasoning else first_token(choice, request.options))
+
+
+def _vectors(data: dict[str, Any], request: Request) -> Reply:
+    vectors = [row["embedding"] for row in sorted(data["data"], key=lambda row: row.get("index") or 0)]
+    lengths = [math.hypot(*vector) for vector in vectors]
+    if len(vectors) != len(request.texts) or not all(0 < length < math.inf for length in lengths):
+        raise ValueError("not one vector for each text")
+    return Reply(
+        vectors=[[x / length for x in vector] for vector, length in zip(vectors, lengths, strict=True)]
+    )
+
+
+def _usage(usage: Any) -> tuple[int | None, int | None, int | None]:
+    read = _count(usage, "prompt_tokens")
+    if not read:  # some servers write zeros where they do not count
+        return None, None, None
+    written, total = _count(usage, "completion_tokens"), _count(usage, "total_tokens")
+    if total is not None:  # some count hidden reasoning, which is billed, only in the total
+        written = max(written or 0, total - read)
+    cached = _count(usage.get("prompt_tokens_details"), "cached_tokens")
+    return read, written, _count(usage, "prompt_cache_hit_tokens") if cached is None else cached
+
+
+def _count(fields: Any, name: str) -> int | None:
+    value = fields.get(name) if isinstance(fields, dict) else None
+    return value if isinstance(value, int) and value >= 0 else None

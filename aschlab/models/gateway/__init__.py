@@ -1,0 +1,1 @@
+"""The one path of every call: recording, retries, limits, the budget and batches."""

@@ -1,0 +1,99 @@
+"""Makes model calls for one trial, step and seat."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from aschlab.core.chance import fingerprint, seed_from
+from aschlab.core.journal import Call, CallKey, Journal
+from aschlab.core.questions import Question
+from aschlab.models.backend import Prompt, Reply, Request, Scoring
+from aschlab.models.gateway.gateway import ModelGateway
+from aschlab.models.spec import ModelSpec
+
+_TEXTS_PER_CALL = 64  # services cap a batch of texts to embed
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Makes the calls of one place. A call that the journal holds is replayed."""
+
+    gateway: ModelGateway
+    journal: Journal
+    key: CallKey
+    seed: int
+
+    def at(self, **key_fields: Any) -> "Caller":
+        """The same caller at another step, loop, seat, module or attempt."""
+        if "loop" in key_fields:
+            key_fields["loop"] = tuple(key_fields["loop"])
+        return Caller(self.gateway, self.journal, self.key._replace(**key_fields), self.seed)
+
+    async def generate(
+        self,
+        model: ModelSpec,
+        prompt: Prompt,
+        *,
+        question: Question | None = None,
+        max_tokens: int | None = None,
+        schema: dict[str, Any] | None = None,
+    ) -> Reply:
+        """Sample a reply. The smaller of this `max_tokens` and the model's holds."""
+        request = Request(
+            "generate",
+            prompt,
+            temperature=model.temperature,
+            max_tokens=min(filter(None, (max_tokens, model.max_tokens)), default=None),
+            stop=model.stop,
+            seed=seed_from(self.seed, self.key),
+            question=question,
+            schema=schema,
+            thinking=model.thinking,
+            essential=model.essential,
+        )
+        return await self.gateway.call(model, request, self.key, self.journal)
+
+    async def score(self, model: ModelSpec, prompt: Prompt, options: Iterable[str]) -> Reply:
+        """The raw log probability of each option after the prompt; None where the model gave none."""
+        request = Request(
+            "score",
+            prompt,
+            options=tuple(options),
+            thinking=model.thinking,
+            seed=seed_from(self.seed, self.key),
+            essential=model.essential,
+        )
+        reply = await self.gateway.call(model, request, self.key, self.journal)
+        if reply.logprobs:
+            return reply
+        if reply.finish != "filtered":
+            self.gateway.warn(f"{model.spec} left the probabilities out of a reply. Try `read: text`.")
+        return replace(reply, logprobs=[None] * len(request.options))
+
+    async def embed(self, model: ModelSpec, texts: Iterable[str]) -> list[list[float]]:
+        """One vector of unit length for each text."""
+        listed = tuple(texts)
+        vectors = []
+        for start in range(0, len(listed), _TEXTS_PER_CALL):
+            request = Request("embed", texts=listed[start : start + _TEXTS_PER_CALL])
+            vectors += (await self.gateway.call(model, request, self.key, self.journal)).vectors
+        return vectors
+
+    async def scoring(self, model: ModelSpec, completion: bool) -> Scoring | None:
+        """How the model scores options after text (`completion`) or messages; None if it cannot."""
+        return await self.gateway.scoring(model, completion, self.journal)
+
+    async def remember(
+        self, kind: str, request: dict[str, Any], produce: Callable[[], Awaitable[dict[str, Any]]]
+    ) -> dict[str, Any]:
+        """Journal something that is no model call but cannot be worked out again. Both are plain data."""
+        digest = fingerprint(kind, request)
+        if (recorded := self.journal.find(self.key, digest)) is not None:
+            return recorded
+        start = time.perf_counter()
+        reply = await produce()
+        call = Call(self.key, digest, kind, request, reply, seconds=time.perf_counter() - start)
+        await asyncio.shield(self.journal.record(call))
+        return reply

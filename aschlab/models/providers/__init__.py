@@ -1,0 +1,1 @@
+"""How services differ: their settings, prices, errors and rate limits."""

@@ -1,0 +1,1 @@
+"""Writes results for readers: numbers in words, exported tables, figures and the HTML page."""

@@ -1,0 +1,279 @@
+"""Puts the main result in plain words."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+from aschlab.evaluation.analysis.findings import COEFFICIENTS, Entry, Findings
+from aschlab.evaluation.analysis.frames import labels_in
+from aschlab.evaluation.analysis.inputs import PLAYED_BY, Results
+from aschlab.evaluation.analysis.regression import INTERCEPT
+from aschlab.report.figures.groups import (
+    APART,
+    Row,
+    cited,
+    is_rate,
+    key_of,
+    measure_name,
+    quantity,
+    restriction,
+    rows_of,
+    split,
+    within,
+)
+from aschlab.report.formatting import (
+    amount,
+    column_name,
+    in_words,
+    known,
+    level,
+    model_name,
+    p_value,
+    span,
+)
+from aschlab.report.page.progress import Progress, losses
+from aschlab.report.page.references import values_cited
+
+MOST_MODELS = 3
+
+_APART_BY = {"read": "answers read by", PLAYED_BY: "seats played by"}
+
+
+def headline(results: Results, findings: Findings) -> str | None:
+    """Word the main effect and its interval, and what people did. None if nothing could be estimated."""
+    if not (lines := lead(findings.entries)):
+        return None
+    counts = Progress.of(results)
+    marks = ["Dry run, with random answers."] if results.provenance.get("dry_run") else []
+    marks += [f"From {counts.done:,} of {counts.planned:,} trials."] if counts.ended < counts.planned else []
+    return " ".join([*marks, *lines, *losses(results)])
+
+
+def lead(entries: list[Entry]) -> list[str]:
+    """Word every entry marked `headline`, else the first, and then each `rival`, a paragraph for each.
+
+    Results play no part in the choice."""
+    estimated = [
+        entry
+        for entry in entries
+        if any(map(known, (entry.coefficients if entry.analysis.regress else entry.estimates)["estimate"]))
+    ]
+    chosen = [entry for entry in entries if entry.analysis.headline] or entries[:1]
+    main = [entry for entry in estimated if any(entry is one for one in chosen)]
+    lines = [" ".join(filter(None, [*sentences(entry), level(entry.analysis.note)])) for entry in main]
+    for entry in (entry for entry in estimated if entry.analysis.rival):
+        effects = (one for one in main if one.analysis.measure == entry.analysis.measure and one is not entry)
+        lines.append(
+            " ".join(_against_rival(entry, next((one for one in effects if len(one.contrasts)), None)))
+        )
+    return list(filter(None, lines))
+
+
+def _against_rival(entry: Entry, effect: Entry | None) -> list[str]:
+    """Say for each model whether the main effect goes beyond the control that stands for a rival."""
+    if effect and not entry.analysis.headline:  # the same group as in the main sentence
+        group = effect.analysis.headline if isinstance(effect.analysis.headline, dict) else {}
+        group = {name: label for name, label in group.items() if name in entry.analysis.by}
+        entry = replace(entry, analysis=entry.analysis.model_copy(update={"headline": group}))
+    apart = [name for name in entry.by if name in APART and name not in entry.analysis.control]
+    mains = split(effect.contrasts.to_dict("records"), apart) if effect else {}
+    rival, lines = level(entry.analysis.rival), []
+    for key, contrasts in list(split(entry.contrasts.to_dict("records"), apart).items())[:MOST_MODELS]:
+        if (contrast := _quoted_contrast(entry, contrasts)) is None:
+            continue
+        rate = is_rate(entry)
+        difference, interval = span(contrast["difference"], contrast["low"], contrast["high"], rate, True)
+        whose = f" for {', '.join(map(model_name, key))}" if apart else ""
+        lines.append(
+            f"Against {rival} ({in_words(entry.analysis.control)}), the difference{whose} was "
+            f"{difference}{' points' * rate} ({_evidence(interval, contrast['p'])})."
+        )
+        main = _quoted_contrast(effect, mains.get(key, [])) if effect else None
+        if main and interval and (direction := _direction(main)):
+            beyond = _direction(contrast) == direction
+            lines.append(
+                f"So the effect goes beyond {rival}." if beyond else f"So {rival} could explain the effect."
+            )
+    return lines
+
+
+def _direction(contrast: Row) -> int:
+    """1 or -1 if the interval lies above or below 0, else 0."""
+    return 0 if not known(contrast["low"]) else int(contrast["low"] > 0) - int(contrast["high"] < 0)
+
+
+def sentences(entry: Entry) -> list[str]:
+    """Write one sentence for each model, then one for the human result."""
+    if entry.analysis.regress:
+        return _last_terms(entry)
+    apart = [name for name in entry.by if name in APART and name not in entry.analysis.control]
+    contrasts = split(entry.contrasts.to_dict("records"), apart)
+    parts = split((row for row in rows_of(entry) if known(row["estimate"])), apart)
+    own = [name for name in entry.by if name not in apart]
+    lines, quoted = [], []
+    for key, rows in list(parts.items())[:MOST_MODELS]:
+        clause, about = _clause(entry, own, rows, contrasts.get(key, []))
+        names = [
+            model_name(label) if name == "model" else f"{_APART_BY[name]} {label}"
+            for name, label in zip(apart, key, strict=True)
+            if (name, label) != (PLAYED_BY, level(None))  # a run without people has no such column
+        ]
+        clause += _caveats(entry, about)
+        lines.append(f"For {', '.join(names)}, {clause}." if names else f"{clause[0].upper()}{clause[1:]}.")
+        quoted += about
+    if len(parts) > MOST_MODELS:
+        lines.append(f"The tables give {len(parts) - MOST_MODELS} more.")
+    for c in values_cited(entry):
+        if c.human and any(map(c.fits, quoted)):
+            where = (
+                f", for {in_words(c.reference.group)},"
+                if c.reference.group and len(quoted) > len(parts)
+                else ""
+            )
+            note = level(c.reference.note).rstrip(".")
+            aside = "; ".join(
+                filter(None, [level(c.reference.source).rstrip("."), note * note[:1].islower()])
+            )
+            value = amount(c.reference.value, is_rate(entry)) + (f" ({aside})" if aside else "")
+            return [
+                *lines,
+                f"In people{where} it was {value}." + (f" {note}." if note and not note[0].islower() else ""),
+            ]
+    return lines
+
+
+def _evidence(interval: str, p: Any, holm: Any = None) -> str:
+    """Word an interval with the p that belongs to it, and then any adjusted one."""
+
+    def p_is(value: float) -> str:
+        return f"p {'' if value < 0.001 else '= '}{p_value(value)}"
+
+    words = f"95% CI {interval}" if interval else "no interval could be estimated"
+    if not known(p):
+        return words
+    adjusted = known(holm) and p_is(holm) != p_is(p)
+    return f"{words}; {p_is(p)}" + (f", or {p_is(holm)} after Holm's correction" if adjusted else "")
+
+
+def _last_terms(entry: Entry) -> list[str]:
+    """Word the regression's main term for each group: its last interaction, else its first predictor."""
+    by, logit = labels_in(entry.coefficients, COEFFICIENTS), entry.analysis.family == "logit"
+    points = is_rate(entry) and not logit
+    unit = " in log odds" if logit else " points" if points else ""
+    lines = []
+    for rows in split(
+        (row for row in entry.coefficients.to_dict("records") if known(row["estimate"])), by
+    ).values():
+        row = (
+            rows[-1]
+            if ":" in rows[-1]["term"]
+            else next((one for one in rows if one["term"] != INTERCEPT), rows[0])
+        )
+        value, interval = span(row["estimate"], row["low"], row["high"], points, True)
+        where = f" for {in_words({name: row[name] for name in by})}" if by else ""
+        subject = f"In the regression of {measure_name(entry)}{where}"
+        meaning = level(row["meaning"]) + "," * ("," in row["meaning"])
+        lines.append(f"{subject}, {meaning} was {value}{unit} ({_evidence(interval, row['p'])}).")
+    more = [f"The tables give {len(lines) - MOST_MODELS} more."] if len(lines) > MOST_MODELS else []
+    return lines[:MOST_MODELS] + more
+
+
+def _caveats(entry: Entry, rows: list[Row]) -> str:
+    """Add what lost values, censoring or people's ratings say about the one estimate that is quoted."""
+    if len(rows) != 1:
+        return ""
+    row, rate, words = rows[0], is_rate(entry), ""
+    if known(row["reached_top"]) and not rate:
+        value, interval = span(row["reached_top"], row["reached_low"], row["reached_high"], True)
+        words += f". Allowing for censored rows, {value} reached {amount(row['top_value'], False)}"
+        words += f" ({_evidence(interval, None)})"
+    elif known(row["worst_low"]):
+        ends = span(row["estimate"], row["worst_low"], row["worst_high"], rate)[1]
+        words += f". With the lost values, the {quantity(entry)} could be anything from {ends}"
+    if known(row["corrected_estimate"]):
+        value, interval = span(row["corrected_estimate"], row["corrected_low"], row["corrected_high"], rate)
+        words += f". Corrected by people's ratings, the {quantity(entry)} was {value}"
+        words += f" ({_evidence(interval, None)})"
+    return words
+
+
+def _marked(entry: Entry, rows: list[Row]) -> list[Row]:
+    group: dict[str, Any] = entry.analysis.headline if isinstance(entry.analysis.headline, dict) else {}
+    group = {name: label for name, label in group.items() if name != "model"}
+    return [row for row in rows if within(row, group)]
+
+
+def _quoted_contrast(entry: Entry, contrasts: list[Row]) -> Row | None:
+    """Choose by the design and never by size: a group that people were measured in, else the first.
+
+    Where the control is a number, the last level is the full dose."""
+    if not (compared := [row for row in _marked(entry, contrasts) if known(row["difference"])]):
+        return None
+    people = [c for c in cited(entry) if c.human and c.reference.group]
+    compared = [row for row in compared if any(c.fits(row) for c in people)] or compared
+    return compared[-1 if all(map(known, entry.analysis.control.values())) else 0]
+
+
+def _clause(entry: Entry, own: list[str], rows: list[Row], contrasts: list[Row]) -> tuple[str, list[Row]]:
+    """Word one model's result, and give the rows that the words are about."""
+    rate, subject = is_rate(entry), f"the {quantity(entry)}"
+    if kept := restriction(entry):
+        subject += f" (where {kept})"
+    if entry.kind == "text":
+        totals = {
+            key: sum(row["estimate"] for row in part) for key, part in split(rows, ["category"]).items()
+        }
+        common = max(totals, key=totals.__getitem__)
+        rows, contrasts = (
+            [row for row in some if key_of(row, ["category"]) == common] for some in (rows, contrasts)
+        )
+        subject = (
+            subject.replace("share of", f"share of “{common[0][:60]}”, the most common value of", 1) + ","
+        )
+
+    def group(row: Row) -> str:
+        return f" for {in_words({name: row[name] for name in own})}" if own else ""
+
+    def estimate(row: Row) -> str:
+        value, interval = span(row["estimate"], row["low"], row["high"], rate)
+        return f"{value} ({f'95% CI {interval}' if interval else 'no interval could be estimated'})"
+
+    if contrast := _quoted_contrast(entry, contrasts):
+        treated = split(rows, own)[key_of(contrast, own)][0]
+        rest = [name for name in own if name.removeprefix("by.") not in entry.analysis.control]
+        base = [
+            row for row in split(rows, rest)[key_of(treated, rest)] if within(row, entry.analysis.control)
+        ]
+        control = (
+            span(base[0]["estimate"], base[0]["low"], base[0]["high"], rate)[0] if len(base) == 1 else "that"
+        )
+        value = span(treated["estimate"], treated["low"], treated["high"], rate)[0]
+        difference, interval = span(contrast["difference"], contrast["low"], contrast["high"], rate, True)
+        evidence = _evidence(interval, contrast["p"], contrast["p_holm"])
+        if known(contrast["p_equivalent"]):
+            shown = "shown" if contrast["p_equivalent"] < 0.05 else "not shown"
+            evidence += f"; equivalence within ±{entry.analysis.equivalent:g} is {shown}"
+        if len(base) == 1 and not math.isclose(
+            contrast["difference"], treated["estimate"] - base[0]["estimate"], abs_tol=1e-9
+        ):
+            evidence = f"like for like; {evidence}"
+        against = f"against {control} for {in_words(entry.analysis.control)}"
+        return (
+            f"{subject} was {value}{group(treated)}, {against}: "
+            f"a difference of {difference}{' points' if rate else ''} ({evidence})"
+        ), [treated]
+    rows = _marked(entry, rows) or rows
+    lowest, highest = (pick(rows, key=lambda row: row["estimate"]) for pick in (min, max))
+    if len(rows) == 1:
+        chance = f", where chance gives {amount(lowest['chance'], rate)}" if known(lowest["chance"]) else ""
+        if known(p := lowest["chance_p"]):
+            chance += f" (p {'' if p < 0.001 else '= '}{p_value(p)})"
+        return f"{subject} was {estimate(lowest)}{group(lowest)}{chance}", rows
+    by = ", ".join(map(column_name, own))
+    least, most = (estimate(row) + group(row) for row in (lowest, highest))
+    if lowest is highest:
+        return f"{subject} was {amount(lowest['estimate'], rate)} in all {len(rows):,} groups by {by}", rows
+    return (
+        f"{subject} ranged from {least} to {most}",
+        [lowest, highest],
+    )

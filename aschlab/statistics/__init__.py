@@ -1,0 +1,1 @@
+"""Intervals and tests for values that come in clusters. Arrays go in, and nothing of aschlab is imported."""

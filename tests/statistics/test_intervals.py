@@ -1,0 +1,210 @@
+import math
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from scipy import stats
+from statsmodels.stats.proportion import proportion_confint
+
+from aschlab.statistics.intervals import (
+    Sample,
+    hedges_g,
+    mean_difference,
+    mean_interval,
+    rate_difference,
+    rate_interval,
+)
+from aschlab.statistics.medians import cliffs_delta, median_difference, median_interval
+from benchmarks.coverage import WORLDS, with_effect, without_effect
+
+pytestmark = pytest.mark.slow
+
+
+def sample(table, first=0):
+    """One cluster for each row of the table, numbered from `first`."""
+    rows = [np.atleast_1d(row) for row in table]
+    return Sample(
+        np.concatenate(rows).astype(float), np.repeat(np.arange(len(rows)) + first, [len(r) for r in rows])
+    )
+
+
+def ends(interval):
+    return pytest.approx((interval.low, interval.high))
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(7)
+
+
+@pytest.mark.parametrize(("yes", "n"), [(0, 20), (1, 20), (26, 40), (20, 20)])
+def test_independent_answers_get_wilsons_interval(yes, n):
+    assert proportion_confint(yes, n, method="wilson") == ends(rate_interval(sample(np.arange(n) < yes)))
+
+
+@pytest.mark.parametrize("yes", [0, 7, 20])
+def test_copies_of_one_answer_add_no_certainty(yes):
+    copies = np.repeat(np.arange(20) < yes, 50).reshape(20, 50)
+    assert proportion_confint(yes, 20, method="wilson") == ends(rate_interval(sample(copies)))
+
+
+def test_a_constant_expectation_still_has_a_width():
+    assert proportion_confint(14, 20, method="wilson") == ends(rate_interval(sample([0.7] * 20)))
+
+
+def test_a_mean_gets_the_t_interval_of_its_cluster_means(rng):
+    table = rng.normal(size=(8, 1)) + rng.normal(size=(8, 5))
+    expected = stats.ttest_1samp(table.mean(axis=1), 0.3)
+    found = mean_interval(sample(table), 0.3)
+    assert tuple(expected.confidence_interval()) == ends(found)
+    assert found.p == pytest.approx(expected.pvalue)
+
+
+def test_uneven_clusters_are_pooled_and_their_error_nears_the_sandwich(rng):
+    uneven = sample([rng.normal(rng.normal(), size=rng.integers(1, 9)) for _ in range(500)])
+    fit = sm.OLS(uneven.values, np.ones(len(uneven.values))).fit(
+        cov_type="cluster", cov_kwds={"groups": uneven.cluster}
+    )
+    found = mean_interval(uneven)
+    assert found.estimate == pytest.approx(fit.params[0])
+    assert (found.high - found.low) / 2 == pytest.approx(1.96 * fit.bse[0], rel=0.01)
+
+
+def test_shared_clusters_give_the_paired_t_test_and_separate_ones_welchs(rng):
+    first, second = rng.normal(size=(9, 3)), rng.normal(0, 3, size=(9, 3))
+    for found, expected in [
+        (mean_difference(sample(first), sample(second)), stats.ttest_rel(first.mean(1), second.mean(1))),
+        (
+            mean_difference(sample(first), sample(second[:6], first=100)),
+            stats.ttest_ind(first.mean(1), second[:6].mean(1), equal_var=False),
+        ),
+    ]:
+        assert tuple(expected.confidence_interval()) == ends(found)
+        assert found.p == pytest.approx(expected.pvalue)
+
+
+def test_mostly_shared_clusters_are_compared_within_the_pairs_that_they_have(rng):
+    effects = np.sort(rng.normal(0, 5, 30))
+    first, second = effects + rng.normal(size=30), effects + rng.normal(size=30)
+    found = mean_difference(sample(first), sample(second[:25]))  # the control lost the highest items
+    assert found.estimate == pytest.approx(np.mean(first[:25] - second[:25]))
+    assert found.p == pytest.approx(stats.ttest_rel(first[:25], second[:25]).pvalue)
+
+
+def test_a_few_shared_clusters_are_pooled_with_the_others(rng):
+    first, second = rng.normal(size=(2, 30))
+    found = mean_difference(sample(first), sample(second, first=27))
+    assert found.estimate == pytest.approx(first.mean() - second.mean())
+
+
+def test_rates_at_their_bounds_give_a_contrast_with_a_width():
+    none, every = sample(np.zeros((20, 4))), sample(np.ones((20, 4)))
+    null, full = rate_difference(none, none), rate_difference(every, none)
+    assert null.p == 1 and -0.2 < null.low < -0.1 and 0.1 < null.high < 0.2
+    assert (full.estimate, full.high) == (1, 1) and 0.6 < full.low < 0.85 and full.p < 0.001
+
+
+def test_three_items_that_all_flip_are_no_significant_result():
+    assert rate_difference(sample(np.ones((3, 100))), sample(np.zeros((3, 100)))).p > 0.05
+
+
+def test_the_test_against_chance_agrees_with_the_interval(rng):
+    answers = sample(rng.random((15, 8)) < rng.beta(1, 4, (15, 1)))
+    found = rate_interval(answers)
+    assert [rate_interval(answers, end).p for end in (found.low, found.high)] == pytest.approx([0.05, 0.05])
+
+
+@pytest.mark.parametrize(
+    "found",
+    [
+        mean_interval(sample([0.1 + 0.2, 0.3, 0.3])),
+        mean_interval(sample([[0.1, 0.5]])),
+        rate_interval(sample([[0.1, 0.5]])),
+        mean_difference(sample([1.4, 2.4, 5.4]), sample([1.1, 2.1, 5.1])),
+        median_interval(sample([0.1, 0.3, 0.3, 0.9])),
+    ],
+)
+def test_an_uncertainty_that_cannot_be_estimated_is_missing_and_explained(found):
+    assert found.estimate == pytest.approx(0.3)
+    assert math.isnan(found.low) and math.isnan(found.high) and math.isnan(found.p) and found.note
+
+
+def test_a_median_of_independent_values_nears_the_exact_interval():
+    values = np.arange(1, 101)
+    exact, found = stats.quantile_test(values).confidence_interval(), median_interval(sample(values))
+    assert found.estimate == 50.5
+    assert (found.low, found.high) == pytest.approx(tuple(exact), abs=0.8)
+
+
+def test_a_median_contrast_is_significant_exactly_when_its_interval_leaves_out_zero(rng):
+    found = [
+        median_difference(sample(rng.normal(0.8, size=15)), sample(rng.normal(size=15), 20))
+        for _ in range(40)
+    ]
+    assert [one.p < 0.05 for one in found] == [one.low > 0 or one.high < 0 for one in found]
+    assert 5 < sum(one.p < 0.05 for one in found) < 35
+
+
+def test_effect_sizes_match_hand_calculations():
+    assert hedges_g(sample([2, 4, 6]), sample([0, 2, 4])) == pytest.approx(1 * (1 - 3 / 15))
+    first, second = [1, 3, 3, 8], [0, 3, 5]
+    assert cliffs_delta(sample(first), sample(second)) == pytest.approx(
+        2 * stats.mannwhitneyu(first, second).statistic / 12 - 1
+    )
+
+
+def rare(yes, items=20):
+    """Ten answers an item, with the yeses dealt round the items."""
+    return sample((np.arange(10 * items) < yes).reshape(10, items).T)
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_intervals_change_smoothly_as_the_first_events_appear(mirrored):
+    def side(yes):
+        return rare(yes).holding(1 - rare(yes).values) if mirrored else rare(yes)
+
+    sign = -1 if mirrored else 1
+    gaps = [rate_difference(side(yes), side(0)) for yes in range(12)]
+    near, far = np.sort([[sign * one.low, sign * one.high] for one in gaps]).T
+    assert far[0] == pytest.approx(1 - 0.05 ** (1 / 20)) == pytest.approx(-near[0])  # the rule of three
+    assert all(0 <= step < 0.045 for ends in (near, far) for step in np.diff(ends).round(9))
+    assert gaps[1].p > 0.3 and gaps[-1].p < 0.01
+    tops = [1 - one.low if mirrored else one.high for one in map(rate_interval, map(side, range(12)))]
+    assert min(np.diff(tops)) > -1e-12
+
+
+@pytest.mark.parametrize("items", [2, 3, 4, 5, 8, 20])
+@pytest.mark.parametrize("first", [0, 100], ids=["paired", "unpaired"])
+def test_flipping_answers_away_from_a_perfect_split_never_lowers_p(items, first):
+    none = sample(np.zeros((items, 10)), first)
+    found = [rate_difference(rare(10 * items - flipped, items), none) for flipped in range(2 * items)]
+    assert min(np.diff([one.p for one in found])) >= 0
+    assert max(np.diff([max(one.low, 0) for one in found])) <= 0
+    assert [one.p < 0.05 for one in found] == [one.low > 0 for one in found]
+
+
+def test_the_p_of_a_skewed_mean_agrees_with_its_interval(rng):
+    skewed = sample(rng.lognormal(size=30))
+    found = mean_interval(skewed)
+    assert found.high - found.estimate > 1.2 * (found.estimate - found.low)
+    assert [mean_interval(skewed, end).p for end in (found.low, found.high)] == pytest.approx([0.05, 0.05])
+
+
+def test_medians_of_whole_numbers_get_a_contrast_of_useful_width(rng):
+    first, second = (sample(np.round(rng.normal(center, 1, (40, 5)))) for center in (5, 3))
+    found = median_difference(first, second)
+    assert (found.low, found.estimate, found.high) == (2, 2, 2) and found.p < 0.001
+
+
+@pytest.mark.parametrize("world", WORLDS)
+def test_intervals_cover_and_null_contrasts_stay_quiet(world):
+    # A slice of the benchmark. With 300 runs, its limits of 92 % and 7 % get a margin of two standard errors.
+    covered, alarmed = without_effect(world, 20, runs=300)
+    assert covered >= 0.89 and alarmed <= 0.1 and with_effect(world, 20, runs=300) >= 0.89
+
+
+@pytest.mark.parametrize("items", [5, 20, 100])
+@pytest.mark.parametrize("world", ["rate near 50 %", "mean, normal, 1 to 20 rows an item"])
+def test_ordinary_intervals_are_no_wider_than_they_need_be(world, items):
+    covered, alarmed = without_effect(world, items, runs=1000)
+    assert 0.93 <= covered <= (1 if items == 5 else 0.98) and alarmed <= 0.07
