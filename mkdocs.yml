@@ -37,3 +37,4 @@ nav:
       - speed.md
       - architecture.md
       - contributing.md
+      - changelog.md

@@ -16,10 +16,11 @@ if TYPE_CHECKING:
     from aschlab.core.chance import fingerprint
     from aschlab.core.errors import InputError, Mistake, Stopped, StudyError
     from aschlab.core.questions import Choice, Number, Pick, Scale, Text
+    from aschlab.core.reading import read
     from aschlab.files import read_rows
     from aschlab.graphs.lone_agent import lone_agent
     from aschlab.lab.study import Study, load
-    from aschlab.results.tables import Run, open_run
+    from aschlab.results.run import Run, open_run
     from aschlab.runner.dry_run import Forecast
 
 # onnxruntime reads this on import, which chromadb may cause.
@@ -28,7 +29,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 __all__ = [
     "Answer", "Choice", "Desk", "Forecast", "InputError", "Mistake", "Number", "Pick", "Run", "Scale",
     "Stopped", "Study", "StudyError", "Text", "View", "fingerprint", "load", "lone_agent", "open_run",
-    "read_rows",
+    "read", "read_rows",
 ]  # fmt: skip
 
 _HOMES = {
@@ -38,10 +39,11 @@ _HOMES = {
     "core.chance": ["fingerprint"],
     "core.errors": ["InputError", "Mistake", "Stopped", "StudyError"],
     "core.questions": ["Choice", "Number", "Pick", "Scale", "Text"],
+    "core.reading": ["read"],
     "files": ["read_rows"],
     "graphs.lone_agent": ["lone_agent"],
     "lab.study": ["Study", "load"],
-    "results.tables": ["Run", "open_run"],
+    "results.run": ["Run", "open_run"],
     "runner.dry_run": ["Forecast"],
 }
 

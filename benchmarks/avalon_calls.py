@@ -15,7 +15,7 @@ from typing import Any
 import aschlab
 from aschlab.core.journal import MODEL_KINDS, MemoryJournal
 from aschlab.core.questions import LETTERS, Choice
-from aschlab.graphs.context import RunServices
+from aschlab.graphs.services import RunServices
 from aschlab.memory import open_store
 from aschlab.models.backend import Reply, Request
 from aschlab.models.backends.random import RandomBackend

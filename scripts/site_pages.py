@@ -1,4 +1,4 @@
-"""A MkDocs hook. It adds the README, CONTRIBUTING.md and the files that pages link to outside docs/."""
+"""A MkDocs hook. It adds the pages at the top of the checkout, and the files that pages link to."""
 
 import os
 import re
@@ -9,7 +9,11 @@ from mkdocs.structure.files import File, Files
 
 ROOT = Path(__file__).resolve().parents[1]
 DOCS = ROOT / "docs"
-PAGES = {ROOT / "README.md": "index.md", ROOT / "CONTRIBUTING.md": "contributing.md"}
+PAGES = {
+    ROOT / "README.md": "index.md",
+    ROOT / "CONTRIBUTING.md": "contributing.md",
+    ROOT / "CHANGELOG.md": "changelog.md",
+}
 LINK = re.compile(r"(?<=\]\()(?![a-z]+:)[^)#\s]+")
 
 

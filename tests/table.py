@@ -9,7 +9,7 @@ from pathlib import Path
 from aschlab.core.journal import MemoryJournal
 from aschlab.core.questions import Text
 from aschlab.evaluation.measures.evaluate import take_measures
-from aschlab.graphs.context import RunServices
+from aschlab.graphs.services import RunServices
 from aschlab.graphs.trial import build_trial
 from aschlab.memory import open_store
 from aschlab.models.backends.random import RandomBackend
@@ -69,6 +69,7 @@ def graph_of(study, **settings):
     blueprint = load_blueprint(source_from(study, None if isinstance(study, dict) else "random", settings))
     return build_trial(
         blueprint.compiled,
+        blueprint.spec.steps,
         {"measure": partial(take_measures, blueprint.spec.measures)},
         trial_for=blueprint.design.trial_for,
     ).compile()

@@ -5,6 +5,8 @@ import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import networkx as nx
+
 ROOT = Path(__file__).parents[1]
 SOURCES = {
     file.relative_to(ROOT).as_posix(): file.read_text("utf-8") for file in (ROOT / "aschlab").rglob("*.py")
@@ -44,3 +46,18 @@ def test_one_module_holds_langgraphs_private_names():
         name for name, source in SOURCES.items() if re.search(r"langgraph\._|__pregel|\.runnable\b", source)
     ]
     assert using == ["aschlab/core/langgraph_compat.py"]
+
+
+def test_no_modules_import_each_other_in_a_circle_but_steps_that_hold_steps():
+    modules = {
+        re.sub(r"(/__init__)?\.py$", "", name).replace("/", "."): source for name, source in SOURCES.items()
+    }
+    graph = nx.DiGraph(
+        (name, inner if (inner := f"{node.module}.{alias.name}") in modules else node.module)
+        for name, source in modules.items()
+        for node in ast.walk(ast.parse(source))
+        if isinstance(node, ast.ImportFrom) and not name.startswith("aschlab.configs")
+        for alias in node.names
+    )
+    circles = [sorted(one) for one in nx.strongly_connected_components(graph) if len(one) > 1]
+    assert circles == [["aschlab.graphs.steps", "aschlab.graphs.steps.groups", "aschlab.graphs.steps.repeat"]]

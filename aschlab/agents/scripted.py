@@ -9,7 +9,6 @@ from aschlab.agents.answering import attempt_of, kept
 from aschlab.agents.prompting.views import line
 from aschlab.agents.turn import Answer, Turn
 from aschlab.core.answers import Reading
-from aschlab.core.chance import rng_from
 from aschlab.core.errors import Mistake, StudyError
 from aschlab.core.questions import Options, Text
 from aschlab.core.reading import read
@@ -48,11 +47,6 @@ async def answer_by_script(turn: Turn) -> Answer:
     else:
         reading = read(reply, turn.question, language=turn.prompts.language, asked=turn.text)
     return Answer([attempt_of(turn, reading, reply, "script")], reading.reason, reading.named)
-
-
-def answer_at_random(turn: Turn) -> Answer:
-    value = turn.question.draw(rng_from(turn.caller.seed, turn.caller.key))
-    return Answer([attempt_of(turn, Reading("valid", value), None, "bot")])
 
 
 async def _call(turn: Turn) -> Any:

@@ -7,14 +7,13 @@ from typing import Any, Literal
 from typing_extensions import TypedDict
 
 from aschlab.agents.prompting.prompts import Prompts
-from aschlab.core.answers import Attempt, Status
+from aschlab.core.answers import Attempt, Read, Status
 from aschlab.core.events import Event
 from aschlab.core.questions import Question
 from aschlab.models.gateway.caller import Caller
 from aschlab.models.spec import ModelSpec
 
 Player = Literal["model", "script", "bot", "human", "autogen", "recorded", "judge"]
-Read = Literal["text", "json", "logprobs", "auto"]
 
 
 class Seat(TypedDict):

@@ -10,6 +10,7 @@ import typer
 from aschlab.cli.options import Folder, Models, Settings, StudyName, load_studies
 from aschlab.cli.terminal import err, note, say, warn
 from aschlab.core.errors import InputError
+from aschlab.core.version import __version__
 
 
 def freeze(study: StudyName, model: Models = None, settings: Settings = None) -> None:
@@ -31,7 +32,11 @@ def pack(
 ) -> None:
     """Write a run as one archive that anyone can check with `aschlab replay`."""
     from aschlab.replication import archive
+    from aschlab.replication.replay import Replay
+    from aschlab.results.manifest import read_manifest
 
+    if read_manifest(folder)["versions"] != [__version__] and (difference := Replay(folder).in_trials()):
+        raise InputError(f"A package from this version would not replay. {difference}")
     output = output or Path(f"{folder.resolve()}.zip")
     names = archive.pack(folder, output)
     own = [name for name in names if name.startswith("study/")]

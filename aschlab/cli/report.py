@@ -30,7 +30,7 @@ def report(
     from aschlab.cli.summary import print_between_runs, print_summary
     from aschlab.lab.remeasure import refresh
     from aschlab.results.manifest import runs_in
-    from aschlab.results.tables import Run, report_on
+    from aschlab.results.run import Run, report_on
 
     runs = []
     for folder in dict.fromkeys(inner for given in folders for inner in runs_in(given)):
@@ -50,7 +50,7 @@ def show(
 ) -> None:
     """Print what was said in a trial, or only what one seat heard of it."""
     from aschlab.cli.transcript import print_transcript
-    from aschlab.results.tables import Run
+    from aschlab.results.run import Run
 
     run = Run(folder)
     print_transcript(run, _find_trial(run.trials, trial), seat)
@@ -83,7 +83,8 @@ def export(
 ) -> None:
     """Write one of a run's tables."""
     from aschlab.report.export import write_table
-    from aschlab.results.tables import CALL_TYPES, TABLES, Run
+    from aschlab.results.run import TABLES, Run
+    from aschlab.results.tables import CALL_TYPES
 
     if table not in TABLES:
         raise InputError(f"There is no table '{table}'. {suggest(table, TABLES)}")

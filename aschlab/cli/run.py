@@ -44,7 +44,7 @@ def run(
     from aschlab.cli.progress import TerminalWatcher
     from aschlab.cli.summary import print_summary
     from aschlab.models.gateway.budget import Budget
-    from aschlab.results.tables import Run, report_on
+    from aschlab.results.run import Run, report_on
     from aschlab.runner.runner import RunOptions
 
     root = Path(study).expanduser()

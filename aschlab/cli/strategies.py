@@ -15,9 +15,9 @@ def strategies(
     ] = False,
 ) -> None:
     """Show how each role's strategy changed from game to game."""
-    from aschlab.agents.modular.learning import KIND, histories
     from aschlab.core.errors import InputError, suggest
     from aschlab.memory.store import read_saved
+    from aschlab.memory.strategies import KIND, histories
 
     found = histories(read_saved(folder, {"kind": KIND}))
     if not found:

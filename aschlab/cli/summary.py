@@ -19,7 +19,7 @@ from aschlab.report.page import headline
 from aschlab.report.page.comparison import studies_of
 from aschlab.report.page.participants import flow
 from aschlab.report.page.references import values_cited
-from aschlab.results.tables import Run
+from aschlab.results.run import Run
 
 _MOST_ROWS = 16
 _MOST_TESTS = 4

@@ -7,8 +7,9 @@ import pandas as pd
 
 from aschlab.cli.terminal import DRY_RUN, say
 from aschlab.core.errors import InputError, suggest
-from aschlab.core.events import Event, heard_by
-from aschlab.results.tables import Run
+from aschlab.core.events import Event
+from aschlab.core.views import heard_by
+from aschlab.results.run import Run
 
 
 def print_transcript(run: Run, trial: dict[str, Any], seat: str | None) -> None:

@@ -7,6 +7,8 @@ from typing_extensions import TypedDict
 
 Status = Literal["valid", "refused", "unreadable", "truncated", "fallback", "timed_out", "absent"]
 
+Read = Literal["text", "json", "logprobs", "auto"]
+
 SUSPECTED = "suspected"  # the measure that the closing probe adds
 
 STAND_IN = "stand_in"  # the `player` of an attempt that a model made in a person's seat

@@ -335,8 +335,12 @@ class Fields(Question):
     in_yaml = Annotated[Any, OrTemplate(Annotated[dict[Name, Any], Field(min_length=1)])]
 
     fields: tuple[tuple[str, Question], ...]
+    """Each name with its answer type. A mapping will do."""
     heard: tuple[str, ...] = ()
     rotate: Rotate = True
+
+    def __post_init__(self) -> None:
+        vars(self).update(fields=tuple(dict(self.fields).items()), heard=tuple(self.heard))
 
     @classmethod
     def from_yaml(cls, value: Any, settings: Mapping[str, Any]) -> Self:

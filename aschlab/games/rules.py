@@ -1,26 +1,21 @@
 """What a game is made of. Each phase is a generator: it tells, it asks, and it names the next phase."""
 
-import random
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any, ClassVar
 
 from pydantic import field_validator
 
 from aschlab.core.errors import suggest
-from aschlab.core.events import Event
-from aschlab.core.questions import Question, Text
 from aschlab.core.spec import Spec
+from aschlab.games.moves import Bot
 
 END = "end"
 """What a phase returns when the game is over."""
 
 Counts = dict[str, dict[str, list[int]]]
 """name -> role -> [numerator, denominator]"""
-
-Bot = Callable[[str, Sequence[Event], Question, random.Random], Any]
-"""(seat, the events that it has heard with the ask last, question, chance) -> a legal answer"""
 
 
 class State(SimpleNamespace):
@@ -44,47 +39,6 @@ class Role:
     """Where an agent with the profile module starts, and what learning revises."""
 
 
-@dataclass(frozen=True)
-class Tell:
-    """News for the seats in `to`, or for everyone. `data` is the same news for bots."""
-
-    text: str
-    to: Sequence[str] | None = None
-    data: dict[str, Any] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Ask:
-    """A question for each of `seats`. The phase gets back `Answers`."""
-
-    seats: Sequence[str]
-    text: str
-    question: Question = field(default_factory=Text)
-    _: KW_ONLY
-    together: bool = False
-    """All answer from the same past, at the same time."""
-    heard_by: Sequence[str] | None = None
-    """Who hears an answer besides its speaker. Default: the study's topology. `[]` is private."""
-    explain: bool = False
-    """A reason is heard with the answer."""
-    retries: int = 1
-    fallback: Any = "random"
-    """What stands for an unclear answer: a value, `random` or `skip`. Free text is always skipped. With
-    `random`, a pick keeps the options that were named, and is cut or filled to its size."""
-    data: dict[str, Any] = field(default_factory=dict)
-
-
-class Answers(dict[str, Any]):
-    """Seat -> value. `fallbacks` lists the seats that made no clear choice; skipped ones have no value."""
-
-    def __init__(self, values: Mapping[str, Any], fallbacks: Iterable[str] = ()) -> None:
-        super().__init__(values)
-        self.fallbacks = list(fallbacks)
-
-
-Phase = Generator[Tell | Ask, Answers, str]
-
-
 class Rules(Spec):
     """Subclass this for a game. Its fields are the options that a study sets under `game`.
 
@@ -98,6 +52,8 @@ class Rules(Spec):
     """Each phase with those that may follow it. Play starts at the first."""
     bots: ClassVar[Mapping[str, Bot]] = {}
     """Players that cost no calls, beside `random`, which every game has."""
+    saves: ClassVar[Sequence[str]] = ()
+    """The names under which its asks `save` answers, for `per:` measures."""
 
     strategies: dict[str, str] = {}  # noqa: RUF012
     """Role -> the strategy that its agents start with, in place of the game's own."""

@@ -4,15 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from aschlab.agents.turn import Answer, AnswerSettings, Seat, Turn
 from aschlab.core.errors import Key, Mistake, StudyError
-from aschlab.core.events import Event
 from aschlab.core.questions import ANSWER_TYPES, Choice, Question, Text
 from aschlab.core.spec import Spec
 from aschlab.core.templates import as_text
-from aschlab.graphs.ask import SKIP, Asking, Fallback, at_random, settle, turn_for, usable
-from aschlab.graphs.node_context import NodeContext
-from aschlab.graphs.players import answer_turn
+from aschlab.games.moves import Ask
+from aschlab.graphs.moves import Judge
+from aschlab.graphs.scope import Scope
 from aschlab.graphs.spec import Asks
 
 _ALLOWED: dict[str, tuple[Any, ...]] = {
@@ -26,74 +24,71 @@ _ALLOWED: dict[str, tuple[Any, ...]] = {
 }
 
 
-def setting(node: NodeContext, spec: Any, name: str, key: Key, /, **bound: Any) -> Any:
+def setting(scope: Scope, spec: Any, name: str, key: Key, /, **bound: Any) -> Any:
     """One of a step's settings, which may be a template."""
-    value = node.render(getattr(spec, name), (*key, name), **bound)
+    value = scope.render(getattr(spec, name), (*key, name), **bound)
     if value not in _ALLOWED[name]:
         advice = f"Use one of: {', '.join(map(as_text, _ALLOWED[name]))}."
         raise StudyError(Mistake(f"The template gave {value!r}.", (*key, name), advice))
     return value
 
 
-def asking_from(node: NodeContext, spec: Asks, key: Key, texts: Mapping[str, str], /, **bound: Any) -> Asking:
+def ask_from(scope: Scope, spec: Asks, key: Key, texts: Mapping[str, str], /, **bound: Any) -> Ask:
     """Build the parts that an ask and a judge share: the question, how it is read, and the fallback."""
-    question = question_from(node, spec, key, **bound)
-    answering = AnswerSettings(
-        *(setting(node, spec, name, key, **bound) for name in ("read", "retries", "explain"))
+    question = question_from(scope, spec, key, **bound)
+    read, retries, explain = (
+        setting(scope, spec, name, key, **bound) for name in ("read", "retries", "explain")
     )
-    if answering.read == "logprobs" and (answering.explain or question.candidates() is None):
+    if read == "logprobs" and (explain or question.candidates() is None):
         problem = "Only a choice, a pick, or up to 101 whole numbers can be scored, and not with `explain`."
         raise StudyError(Mistake(problem, (*key, "read"), "Use `read: auto` or `read: text`."))
+    fallback = scope.render(spec.fallback, (*key, "fallback"), **bound)
+    _check_fallback(fallback, question, (*key, "fallback"))
 
-    def cue(turn: Turn) -> str:
-        names = {"options": turn.question.parts()["options"], "seat": turn.seat["id"]} | bound
-        return as_text(node.render(spec.cue, (*key, "cue"), **names))
+    def cue(seat: str, options: list[str]) -> str:
+        names: dict[str, Any] = {"options": options, "seat": seat} | bound
+        return as_text(scope.render(spec.cue, (*key, "cue"), **names))
 
-    fallback = _fallback(node.render(spec.fallback, (*key, "fallback"), **bound), question, key)
-    return Asking(texts, question, answering, fallback=fallback, cue=None if spec.cue is None else cue)
+    return Ask(
+        list(texts),
+        texts,
+        question,
+        explain=explain,
+        retries=retries,
+        fallback=fallback,
+        read=read,
+        cue=None if spec.cue is None else cue,
+    )
 
 
-def question_from(node: NodeContext, spec: Asks, key: Key, /, **bound: Any) -> Question:
+def question_from(scope: Scope, spec: Asks, key: Key, /, **bound: Any) -> Question:
     if not (types := spec.answer_types()):
         return Text()
     written, place = getattr(spec, types[0]), (*key, types[0])
-    value = node.render(
+    value = scope.render(
         written.model_dump(by_alias=True) if isinstance(written, Spec) else written, place, **bound
     )
-    settings = {name: setting(node, spec, name, key, **bound) for name in ("show", "rotate")}
-    settings["labels"] = node.render(spec.labels, (*key, "labels"), **bound)
+    settings = {name: setting(scope, spec, name, key, **bound) for name in ("show", "rotate")}
+    settings["labels"] = scope.render(spec.labels, (*key, "labels"), **bound)
     try:
         question = ANSWER_TYPES[types[0]].from_yaml(value, settings)
-        question.shown(node.seat_names, 0)  # raises where seats share a name and could not be told apart
+        question.shown(scope.seat_names, 0)  # raises where seats share a name and could not be told apart
     except (ValueError, TypeError) as error:
         raise StudyError(Mistake(str(error), place)) from None
     return question
 
 
-async def judged(node: NodeContext, spec: Any, key: Key, name: str | None, /, **bound: Any) -> Answer | None:
-    """Ask a model that sees only the text. None if its answer was skipped."""
-    model = node.model_name(node.render(spec.judge, (*key, "judge"), **bound), (*key, "judge"))
-    text = as_text(node.render(spec.text, (*key, "text"), **bound))
-    settings = {"style": setting(node, spec, "style", key, **bound)}
-    seat = Seat(id="", group="", name="", player="judge", model=model, profile="", settings=settings)
-    asking = replace(asking_from(node, spec, key, {"": text}, **bound), name=name)
-    shown = Event(
-        kind="ask", speaker=None, audience=[""], text=text, step=node.step, loop=list(node.loop), round=0
-    )
-    turn = replace(turn_for(node, asking, seat), view=[shown], caller=node.caller(module="judge"))
-    answer = settle(node, asking, turn, await answer_turn(node, turn))
-    return answer if usable(turn, answer) else None
+def judge_from(scope: Scope, spec: Any, key: Key, name: str | None, /, **bound: Any) -> Judge:
+    model = scope.model_name(scope.render(spec.judge, (*key, "judge"), **bound), (*key, "judge"))
+    text = as_text(scope.render(spec.text, (*key, "text"), **bound))
+    style = setting(scope, spec, "style", key, **bound)
+    return Judge(model, style, replace(ask_from(scope, spec, key, {"": text}, **bound), save=name))
 
 
-def _fallback(value: Any, question: Question, key: Key) -> Fallback | None:
-    if value is None:
-        return None
+def _check_fallback(value: Any, question: Question, key: Key) -> None:
     if value in ("skip", "random") and isinstance(question, Choice) and question.allows(value):
         problem = f"'{value}' is both an option and a kind of fallback."
-        raise StudyError(Mistake(problem, (*key, "fallback"), "Reword the option."))
-    if value == "random":
-        return at_random
-    if value != "skip" and not question.allows(value):
+        raise StudyError(Mistake(problem, key, "Reword the option."))
+    if value not in (None, "skip", "random") and not question.allows(value):
         problem = f"The fallback {value!r} is not a legal answer."
-        raise StudyError(Mistake(problem, (*key, "fallback"), "Use a legal answer, `random` or `skip`."))
-    return lambda _turn, _answer: SKIP if value == "skip" else value
+        raise StudyError(Mistake(problem, key, "Use a legal answer, `random` or `skip`."))

@@ -20,7 +20,7 @@ from aschlab.core.events import Event
 from aschlab.core.journal import CallKey
 from aschlab.core.questions import Choice, Question, Text
 from aschlab.core.validation import validated
-from aschlab.graphs.nodes import sync_and_async
+from aschlab.graphs.node_functions import sync_and_async
 from aschlab.graphs.standalone_services import services_for
 from aschlab.memory import open_store
 from aschlab.models.gateway.caller import Caller

@@ -1,30 +1,35 @@
 """Hands a turn to whatever fills the seat."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Mapping
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from langchain_core.runnables import Runnable
 
+from aschlab.agents.answering import attempt_of, is_scored
 from aschlab.agents.human import answer_by_person
 from aschlab.agents.modular.graph import Agent
 from aschlab.agents.plain import answer_plainly
 from aschlab.agents.recorded import Recording, answer_from_record
-from aschlab.agents.scripted import answer_at_random, answer_by_script
+from aschlab.agents.scripted import answer_by_script
 from aschlab.agents.turn import Answer, Seat, Turn
+from aschlab.core.answers import Reading
+from aschlab.core.chance import rng_from
+from aschlab.core.errors import StudyError
+from aschlab.games.bots import ask_bot
+from aschlab.games.moves import Bot, Conventions
 from aschlab.graphs.context import CompiledStudy
-from aschlab.graphs.node_context import NodeContext
+from aschlab.graphs.game_spec import no_such_bot
+from aschlab.graphs.node import Node
 
 _agents: WeakKeyDictionary[CompiledStudy, Agent] = WeakKeyDictionary()
 _recordings: WeakKeyDictionary[CompiledStudy, dict[tuple[str, ...], Recording]] = WeakKeyDictionary()
 
 
-async def answer_turn(
-    node: NodeContext, turn: Turn, bot: Callable[[Turn], Answer] = answer_at_random
-) -> Answer:
-    """Get the seat's answer. `bot` answers for a bot, since a game brings its own."""
+async def answer_turn(node: Node, turn: Turn, conventions: Conventions) -> Answer:
     study = node.study
     match turn.seat["player"]:
         case "script":
@@ -32,13 +37,15 @@ async def answer_turn(
         case "recorded":
             return await _recorded(node, turn)
         case "bot":
-            return bot(turn)
+            return _by_bot(node, turn, conventions.bots)
         case "human":
             return await answer_by_person(turn, node.services.room)
         case "autogen":
             module = await asyncio.to_thread(import_module, "aschlab.agents.autogen.seat")
             answer: Answer = await module.answer_by_autogen(turn)
             return answer
+    if conventions.reason_is_optional:
+        turn = await _without_reason_if_scored(turn)
     if not is_agent(turn.seat):
         return await answer_plainly(turn)
     custom = {
@@ -47,7 +54,27 @@ async def answer_turn(
     return (await _agent(study).answer(turn, node.services.store, custom))[0]
 
 
-async def _recorded(node: NodeContext, turn: Turn) -> Answer:
+async def _without_reason_if_scored(turn: Turn) -> Turn:
+    """Only the action module can both score a move and explain it. A legal move matters more."""
+    settings = turn.seat["settings"]
+    if not turn.answering.explain or "action" in settings.get("modules", ()):
+        return turn
+    bare = replace(turn, answering=replace(turn.answering, explain=False))
+    return bare if await is_scored(bare, completion=settings.get("style") == "completion") else turn
+
+
+def _by_bot(node: Node, turn: Turn, bots: Mapping[str, Bot]) -> Answer:
+    name, rng = turn.seat["settings"]["bot"], rng_from(turn.caller.seed, turn.caller.key)
+    if name in bots:
+        value = ask_bot(bots[name], name, turn.seat["id"], node.place, turn.view, turn.question, rng)
+    elif name == "random":
+        value = turn.question.draw(rng)
+    else:
+        raise StudyError(no_such_bot(name, turn.seat["group"], {"random", *bots}))
+    return Answer([attempt_of(turn, Reading("valid", value), None, "bot")])
+
+
+async def _recorded(node: Node, turn: Turn) -> Answer:
     seat, study = turn.seat, node.study
     key, written = ("seats", seat["group"], "recorded"), node.seat_spec(seat["group"]).recorded
     assert written is not None

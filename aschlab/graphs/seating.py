@@ -8,14 +8,14 @@ from aschlab.core.errors import Mistake, StudyError
 from aschlab.core.spec import is_template
 from aschlab.core.templates import as_text, uses
 from aschlab.core.validation import validated
-from aschlab.graphs.node_context import NodeContext
+from aschlab.graphs.node import Node
 from aschlab.graphs.topology import neighbors_in
 
 _NOT_SETTINGS = {"count", "rows", "name", "model", "profile", "prompts", "script", "recorded"}
 _SEATED = ("seat", "seats", "names")
 
 
-def cast(node: NodeContext) -> None:
+def cast(node: Node) -> None:
     """Set the seats' ids, then who hears whom, then their names, so that each can use the earlier."""
     rows = {group: _rows(node, group) for group in node.study.seats}
     groups = {group: _ids(node, group, rows[group]) for group in node.study.seats}
@@ -36,11 +36,11 @@ def cast(node: NodeContext) -> None:
     node.change(seats={seat: make_seat(node, seat, group, names) for seat, group in placed})
 
 
-def make_seat(node: NodeContext, seat: str, group: str, names: dict[str, str], **bound: Any) -> Seat:
+def make_seat(node: Node, seat: str, group: str, names: dict[str, str], **bound: Any) -> Seat:
     """One seat, from the entry `group` of the study's `seats`."""
     spec, key = node.seat_spec(group), ("seats", group)
     written = {name: getattr(spec, name) for name in spec.model_fields_set & {"model", "profile"}}
-    if changes(node, group) and not uses(spec.profile, key).names <= {*node.names, "seat", "me"}:
+    if profile_varies(node, group) and not uses(spec.profile, key).names <= {*node.names, "seat", "me"}:
         del written["profile"]  # it is rendered for each ask, and some of its names have no value yet
     settings = spec.model_dump(
         include=spec.model_fields_set - _NOT_SETTINGS, by_alias=True, exclude_unset=True
@@ -69,7 +69,7 @@ def make_seat(node: NodeContext, seat: str, group: str, names: dict[str, str], *
     )
 
 
-def changes(node: NodeContext, group: str) -> bool:
+def profile_varies(node: Node, group: str) -> bool:
     """Whether a seat's profile shows something that steps can change."""
     profile = node.seat_spec(group).profile
     if node.study.game or not is_template(profile):
@@ -77,14 +77,14 @@ def changes(node: NodeContext, group: str) -> bool:
     return not uses(profile, ("seats", group, "profile")).names <= {*node.given, *_SEATED}
 
 
-def _rows(node: NodeContext, group: str) -> list[Any] | None:
+def _rows(node: Node, group: str) -> list[Any] | None:
     key, written = ("seats", group, "from"), node.seat_spec(group).rows
     if written is not None and not isinstance(rows := node.render(written, key), list):
         raise StudyError(Mistake(f"Expected a list, but got {rows!r}.", key))
     return None if written is None else rows
 
 
-def _ids(node: NodeContext, group: str, rows: list[Any] | None) -> list[str]:
+def _ids(node: Node, group: str, rows: list[Any] | None) -> list[str]:
     spec = node.seat_spec(group)
     if spec.count is None and rows is None:
         return [group]
@@ -98,7 +98,7 @@ def _ids(node: NodeContext, group: str, rows: list[Any] | None) -> list[str]:
     return [f"{group}_{number}" for number in range(1, count + 1)]
 
 
-def _name(node: NodeContext, seat: str, group: str, number: int) -> str:
+def _name(node: Node, seat: str, group: str, number: int) -> str:
     written = node.seat_spec(group).name
     if written is None:
         return (

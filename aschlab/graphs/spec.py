@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StrictBool, StrictInt, create_model, model_validator
 
-from aschlab.agents.turn import Read
+from aschlab.core.answers import Read
 from aschlab.core.questions import ANSWER_TYPES, Show
 from aschlab.core.spec import Condition, OrTemplate, Spec, Words
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from aschlab.core.journal import MemoryJournal
 from aschlab.core.langgraph_compat import hide_checkpointer
-from aschlab.graphs.context import RunServices
+from aschlab.graphs.services import RunServices
 from aschlab.memory import open_store
 from aschlab.models.gateway.gateway import ModelGateway
 

@@ -1,8 +1,8 @@
 """A trial's state. All of it is plain data, so that it can be checkpointed, shown and forked."""
 
 import operator
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal, NotRequired, get_args
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Literal, NotRequired, cast, get_args
 
 from typing_extensions import TypedDict
 
@@ -105,6 +105,21 @@ class TrialState(TypedDict, total=False):
 
 
 APPENDED = tuple(key for key, kind in TrialState.__annotations__.items() if operator.add in get_args(kind))
+
+
+OUTER = "outer"  # in a group's state, which is never checkpointed: the state around it
+
+
+def free_texts(state: TrialState, with_events: bool = False) -> Iterator[str]:
+    """What players other than scripts have written in their own words."""
+    yield from (row["reason"] for row in state["saved"])
+    for row in state["answers"]:
+        if "options" not in row and row["player"] != "script":
+            values = row["value"].values() if isinstance(row["value"], dict) else [row["value"]]
+            yield from (value for value in values if isinstance(value, str))
+    yield from (event["text"] for event in state["events"] if with_events and event["speaker"])
+    if outer := dict(state).get(OUTER):
+        yield from free_texts(cast(TrialState, outer), with_events)
 
 
 def changed_by(update: Mapping[str, Any], state: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any
 import networkx as nx
 
 from aschlab.core.errors import Key, Mistake, StudyError, suggest
+from aschlab.graphs.scope import Scope
 
 if TYPE_CHECKING:
-    from aschlab.graphs.node_context import NodeContext
-
     Graph = nx.Graph[Any]
 
 NAMED: dict[str, Callable[[int], "Graph"]] = {
@@ -33,16 +32,16 @@ _NO_SIZES = ("seed", "tries", "max_iters", "max_tries")
 
 
 def neighbors_in(
-    topology: Any, seats: list[str], node: "NodeContext", key: Key = ("topology",)
+    topology: Any, seats: list[str], scope: Scope, key: Key = ("topology",)
 ) -> dict[str, list[str]]:
     """Seat id -> the ids that hear it."""
     try:
-        return _neighbors(topology, seats, node)
+        return _neighbors(topology, seats, scope)
     except StudyError as error:
         raise StudyError(*(replace(one, key=key) for one in error.mistakes)) from None
 
 
-def _neighbors(topology: Any, seats: list[str], node: "NodeContext") -> dict[str, list[str]]:
+def _neighbors(topology: Any, seats: list[str], scope: Scope) -> dict[str, list[str]]:
     if topology == "broadcast":  # networkx would take a second and 100 MB for a thousand seats
         return {seat: seats[:n] + seats[n + 1 :] for n, seat in enumerate(seats)}
     if isinstance(topology, str) and topology in NAMED:
@@ -50,10 +49,10 @@ def _neighbors(topology: Any, seats: list[str], node: "NodeContext") -> dict[str
     if (problem := problem_with(topology)) is not None:
         raise _mistake(*problem)
     if "networkx" in topology:
-        return _in_order(_generated(topology, len(seats), node.rng("topology").getrandbits(32)), seats)
+        return _in_order(_generated(topology, len(seats), scope.rng("topology").getrandbits(32)), seats)
     if "edges" in topology:
         return _by_name(_from_edges(topology["edges"], topology.get("directed", False)), seats)
-    graph = node.study.networks.get((str(topology["file"]), topology.get("directed") is True))
+    graph = scope.study.networks.get((str(topology["file"]), topology.get("directed") is True))
     if graph is None:
         raise _mistake("The choice of a network file may depend on factors and conditions only.")
     return _by_name(graph, seats)

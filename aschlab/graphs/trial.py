@@ -1,7 +1,7 @@
 """One graph per study: set up the trial, take the steps or play the game, then measure."""
 
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -12,13 +12,14 @@ from langgraph.types import Overwrite
 
 from aschlab.core.errors import dotted
 from aschlab.core.spec import copied
-from aschlab.graphs.context import CompiledStudy, RunServices
-from aschlab.graphs.games.graph import add_game
-from aschlab.graphs.node_context import NodeContext
-from aschlab.graphs.nodes import Builder, Work, make_node, services, shared_node, sync_and_async
+from aschlab.graphs.context import CompiledStudy
+from aschlab.graphs.node import Node
+from aschlab.graphs.node_functions import Builder, Work, make_node, services, shared_node, sync_and_async
+from aschlab.graphs.phases import add_game
 from aschlab.graphs.seating import cast
+from aschlab.graphs.services import RunServices
 from aschlab.graphs.state import APPENDED, Trial, TrialState, WholeState
-from aschlab.graphs.steps import add_steps
+from aschlab.graphs.steps import Step, add_steps
 
 SET_UP = "set up"
 
@@ -31,7 +32,7 @@ def set_up(study: CompiledStudy, services: RunServices, trial: Trial, invocation
         measures={}, events=[], answers=[], saved=[], replaced=[], rewired=[], loops=[], games=[], rows=[],
         judged=[],
     )  # fmt: skip
-    node = NodeContext(study, services, start, SET_UP)
+    node = Node(study, services, start, SET_UP)
     for name, value in study.values.items():
         node.assign({name: node.render(value, ("values", name))})
     if study.game is None:
@@ -41,6 +42,7 @@ def set_up(study: CompiledStudy, services: RunServices, trial: Trial, invocation
 
 def build_trial(
     study: CompiledStudy,
+    steps: Sequence[Step],
     closing: Mapping[str, Work],
     *,
     trial_for: Callable[[TrialState], Trial] | None = None,
@@ -55,7 +57,7 @@ def build_trial(
     """
     schema: Any = TrialState if trial_for else WholeState
     builder: Builder = StateGraph(schema, input_schema=form)
-    first, steps = next(iter(closing)), list(study.steps if play else ())
+    first, steps = next(iter(closing)), list(steps if play else ())
     if trial_for:
         builder.add_node(SET_UP, sync_and_async(partial(_begin, study, trial_for)), input_schema=TrialState)
         builder.add_edge(START, SET_UP)
@@ -63,7 +65,7 @@ def build_trial(
     else:
         if steps and not steps[-1].inner():
             key = ("steps", len(steps) - 1)
-            closing = {dotted(key): partial(steps.pop().take, key), **closing}
+            closing = {dotted(key): partial(steps.pop().run, key), **closing}
         nodes = {first: shared_node(study, closing)}
     first = (
         add_game(builder, study, first) if play and study.game else add_steps(builder, study, steps, first)

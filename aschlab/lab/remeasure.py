@@ -10,7 +10,7 @@ from aschlab.results.origin import is_bundled, source_file
 from aschlab.results.preregistration import frozen_path
 from aschlab.results.resume_check import Identity, as_recorded
 from aschlab.runner.progress import Watcher
-from aschlab.runner.replay_check import measures_use_code
+from aschlab.runner.replay.before_resume import measures_use_code
 from aschlab.runner.runner import RunOptions
 from aschlab.study.loading import Source, load_blueprint
 
@@ -36,7 +36,7 @@ def refresh(folder: Path, watcher: Watcher) -> None:
             manifest["study"],
             manifest["measured"],
         )
-        unplanned = not manifest.get("plan") and frozen_path(file).is_file()
+        unplanned = not manifest["plan"] and frozen_path(file).is_file()
         if same and not unplanned and not measures_use_code(blueprint.spec):
             return
         old, new = read_design(folder, manifest["repetitions"]), blueprint.design

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from langsmith import tracing_context
 
-from aschlab.lab.recorded import as_begun
+from aschlab.models.clients import spec_of
 from aschlab.models.gateway.budget import Budget
-from aschlab.models.spec import spec_of
 from aschlab.runner.dry_run import Forecast, dry_run
 from aschlab.runner.event_loop import run_apart
 from aschlab.runner.progress import Watcher
@@ -22,7 +21,7 @@ from aschlab.study.input_form import input_form
 from aschlab.study.loading import Blueprint, load_blueprint, source_from
 
 if TYPE_CHECKING:
-    from aschlab.results.tables import Run
+    from aschlab.results.run import Run
 
 
 def load(
@@ -30,8 +29,9 @@ def load(
 ) -> "Study":
     """Load a study from a file, a bundled name or a dict. Raises `StudyError` with every mistake in it.
 
-    `model` replaces the model named `subject` with a spec or a LangChain chat model. A list of them makes
-    `model` a factor, and a mapping replaces models by name. `set` maps dotted keys to new values.
+    `model` replaces the model named `subject` with a spec, a LangChain chat model, or a function from a
+    list of messages to text. A list of them makes `model` a factor, and a mapping replaces models by name.
+    `set` maps dotted keys to new values.
     """
     return Study(load_blueprint(source_from(study, model, set or {})))
 
@@ -138,21 +138,19 @@ class Study:
             retry_invalid=retry_invalid,
             batch=batch,
         )
-        study = await asyncio.to_thread(self._for_folder, options.out)
-        await study._run(Runner(study._trials, options, Watcher(progress)))
+        await self._run(Runner(self._trials, options, Watcher(progress)))
         return await asyncio.to_thread(_opened, options.out, report)
 
     def execute(self, options: RunOptions, watcher: Watcher) -> None:
         """Run for the command line. Ctrl-C lets the calls in flight finish before it is raised."""
-        study = self._for_folder(options.out)
-        runner = Runner(study._trials, options, watcher)
+        runner = Runner(self._trials, options, watcher)
 
         def wind_down() -> None:
             runner.gateway.stop("The run was interrupted.")
             with suppress(OSError):  # after SIGHUP there may be no terminal
                 watcher.interrupted()
 
-        run_apart(study._run(runner), wind_down)
+        run_apart(self._run(runner), wind_down)
 
     def default_folder(self, name: str | None = None) -> Path:
         """runs/NAME, with any replaced models in the name, so that a dry run never blocks the real one."""
@@ -161,10 +159,6 @@ class Study:
         specs = [one if isinstance(one, str) else spec_of(one) for one in given]
         words = "-".join([name or self.name, *(re.sub(r"^\w+:(.*/)?", "", spec) for spec in specs)])
         return Path("runs") / re.sub(r"[^\w.]+", "-", words)[:120].strip("-.")
-
-    def _for_folder(self, folder: Path) -> "Study":
-        blueprint = as_begun(self.blueprint, folder)
-        return self if blueprint is self.blueprint else Study(blueprint)
 
     def _folder(self, out: str | Path | None) -> Path:
         return Path(out).expanduser() if out else self.default_folder()
@@ -188,7 +182,7 @@ class Study:
 
 
 def _opened(folder: Path, report: bool) -> "Run":
-    from aschlab.results.tables import Run  # which needs pandas, as `check` does not
+    from aschlab.results.run import Run
 
     run = Run(folder)
     if report:

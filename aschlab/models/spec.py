@@ -9,6 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 from aschlab.core.errors import suggest
 from aschlab.core.spec import Spec
 from aschlab.models.catalog import CACHE_WRITE, FLEX_WAIT, HOUR_CACHE_WRITE, PROVIDERS, TIERS
+from aschlab.models.clients import setting_of, settings_of, spec_of
 from aschlab.models.keys import is_address
 
 EMBEDDED = ("local", "hf")
@@ -16,8 +17,6 @@ EMBEDDED = ("local", "hf")
 _OWN_FIELDS = {"temperature", "max_tokens", "stop"}
 _RESERVED_FIELDS = {"model", "messages", "prompt", "input", "stream", "n", "echo", "logprobs", "top_logprobs"}
 _WITH_SETTING = re.compile(r"(.+), ?(thinking|precision)=(.*)")
-_CLIENT_NAMES = ("model_name", "model", "model_id", "deployment_name", "repo_id")
-_CLIENT_SETTINGS = ("max_tokens", "max_output_tokens", "num_predict", "top_p", "top_k", "reasoning_effort")
 
 
 class Price(Spec):
@@ -93,7 +92,7 @@ class ModelSpec(Spec):
     def _take_from_client(cls, data: Any) -> Any:
         if not isinstance(data, dict) or data.get("client") is None:
             return data
-        own = _setting(data["client"], "temperature")
+        own = setting_of(data["client"], "temperature")
         return {"spec": spec_of(data["client"]), "temperature": 1.0 if own is None else own} | data
 
     @model_validator(mode="before")
@@ -122,7 +121,7 @@ class ModelSpec(Spec):
     def _known_service(cls, spec: str) -> str:
         service, colon, name = spec.partition(":")
         known = [*EMBEDDED, *PROVIDERS]
-        if spec == "random" or (service in (*known, "langchain") and name.strip()):
+        if spec == "random" or (service in (*known, "langchain", "function") and name.strip()):
             return spec
         known += langchain_providers() if colon else []
         if service in known and name.strip():
@@ -228,13 +227,8 @@ class ModelSpec(Spec):
         if self.precision != "float32":
             shaping["precision"] = self.precision
         if self.client is not None:
-            shaping["client"] = self.client_settings()
+            shaping["client"] = settings_of(self.client)
         return shaping
-
-    def client_settings(self) -> dict[str, Any]:
-        """The sampling settings that a LangChain model was built with."""
-        settings = {name: _setting(self.client, name) for name in _CLIENT_SETTINGS}
-        return {name: value for name, value in settings.items() if isinstance(value, str | int | float)}
 
 
 def langchain_providers() -> dict[str, Any]:
@@ -242,17 +236,3 @@ def langchain_providers() -> dict[str, Any]:
     from langchain.chat_models.base import _BUILTIN_PROVIDERS
 
     return _BUILTIN_PROVIDERS
-
-
-def spec_of(client: Any) -> str:
-    """The spec that stands for a LangChain chat model: its class and its model's name."""
-    while hasattr(client, "bound"):  # .bind() and .with_config() wrap the model
-        client = client.bound
-    names = (getattr(client, attribute, None) for attribute in _CLIENT_NAMES)
-    name = next((f"/{name}" for name in names if name and isinstance(name, str)), "")
-    return f"langchain:{type(client).__name__}{name}"
-
-
-def _setting(client: Any, name: str) -> Any:
-    bound = client.kwargs if hasattr(client, "bound") else {}
-    return bound.get(name, getattr(client, name, None))

@@ -24,9 +24,9 @@ from aschlab.results.journal_reader import copy_journal
 from aschlab.results.manifest import MANIFEST, PARTICIPANTS, read_manifest, write_manifest
 from aschlab.results.origin import NO_FILE
 from aschlab.results.preregistration import FROZEN
+from aschlab.results.run import Run
 from aschlab.results.study_copy import FOLDER as STUDY
 from aschlab.results.study_copy import write_copy
-from aschlab.results.tables import Run
 
 PACKAGE = "package.json"
 TABLES = "tables"
@@ -38,7 +38,7 @@ _KEPT = (STUDY, MEMORY, FROZEN, "labels.jsonl", PARTICIPANTS)
 def pack(folder: Path, output: Path) -> list[str]:
     """Write the archive, whole or not at all, and give the names in it. The run folder is not changed."""
     manifest = read_manifest(folder)
-    blueprint = None if manifest.get("has_copy") else recorded_blueprint(folder)
+    blueprint = None if manifest["has_copy"] else recorded_blueprint(folder)
     with tempfile.TemporaryDirectory(prefix="aschlab-") as scratch:
         root = Path(scratch)
         copy_journal(folder, root)
@@ -78,7 +78,7 @@ def unpack(path: Path, into: Path) -> Path:
     except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(f"{path} cannot be unpacked: {error}. Give a run folder or its zip file.") from None
     found = [*into.glob(MANIFEST), *into.glob(f"*/{MANIFEST}")]
-    if not found or not read_manifest(found[0].parent).get("has_copy"):
+    if not found or not read_manifest(found[0].parent)["has_copy"]:
         raise InputError(f"{path} holds no run with its study. Write one with `aschlab pack`.")
     return found[0].parent
 
@@ -106,6 +106,7 @@ def _readme(run: Run, archive: str) -> str:
         name=level(results.study["name"]),
         question=level(results.study.get("question") or ""),
         version=__version__,
+        played_with=results.provenance["version"],
         trials=f"{(results.trials['status'] != 'unfinished').sum():,}",
         dry_run=results.provenance["dry_run"],
         archive=archive,

@@ -2,10 +2,10 @@
 
 import csv
 import json
-import math
 import re
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -14,18 +14,19 @@ import pandas as pd
 from langsmith import tracing_context
 
 from aschlab.core.errors import InputError, StudyError
+from aschlab.core.version import __version__
 from aschlab.lab.recorded import recorded_blueprint
 from aschlab.models.backend import ModelInfo
 from aschlab.replication.archive import CHECKED, PACKAGE, TABLES, checksum
 from aschlab.report.export import write_table
 from aschlab.results.journal_reader import read_outcome, read_recorded
-from aschlab.results.outcome import Outcome
-from aschlab.results.tables import Run
+from aschlab.results.manifest import read_manifest
+from aschlab.results.run import Run
 from aschlab.runner.event_loop import run_apart
-from aschlab.runner.playback import Playback, as_stored, playing_back
+from aschlab.runner.replay.comparison import by_another_version, first_difference, same
+from aschlab.runner.replay.playback import Playback, playing_back
 from aschlab.runner.trials import TrialPlayer
 
-_ANSWER = ("step", "loop", "seat", "attempt", "reply", "status", "value")
 _IN_REPORT = ("estimates", "contrasts", "coefficients")
 
 
@@ -37,8 +38,22 @@ class Replay:
         self.trials = self.tables = 0
 
     def first_difference(self) -> str | None:
-        player = TrialPlayer(recorded_blueprint(self._folder))
-        return run_apart(self._in_trials(player)) or next(self._in_tables(), None) or self._in_files()
+        if found := self.in_trials():
+            return found
+        if found := next(self._in_tables(), None):
+            return found + by_another_version(self._saved_by())
+        return self._in_files()
+
+    def in_trials(self) -> str | None:
+        return run_apart(self._in_trials(TrialPlayer(recorded_blueprint(self._folder))))
+
+    def _saved_by(self) -> str:
+        """The version that worked out the saved tables."""
+        played_by: str = read_manifest(self._folder)["versions"][-1]
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            if json.loads((self._folder / PACKAGE).read_text("utf-8"))["aschlab"] == __version__:
+                return __version__
+        return played_by
 
     async def _in_trials(self, player: TrialPlayer) -> str | None:
         run = self._run
@@ -54,11 +69,13 @@ class Replay:
                     if old is None or trial not in slots:
                         return f"Trial {trial} is not in the design of the recorded study."
                     try:
-                        found = _in_outcome(old, await player.take(slots[trial], services(journal)), journal)
+                        found = first_difference(
+                            old, await player.take(slots[trial], services(journal)), journal
+                        )
                     except StudyError as error:
                         found = f"it now meets a mistake. {error}"
                     if found:
-                        return f"Trial {trial}: {found}"
+                        return f"Trial {trial}: {found}{by_another_version(old.record['version'])}"
                     self.trials += 1
         return None
 
@@ -100,48 +117,6 @@ class Replay:
         return None
 
 
-def _in_outcome(old: Outcome, new: Outcome, journal: Playback) -> str | None:
-    current = "replaced" in old.record  # the first release worded events differently, and recorded no failure
-
-    def parts(outcome: Outcome) -> Any:
-        answers = (
-            outcome.answers if current else [{key: one[key] for key in _ANSWER} for one in outcome.answers]
-        )
-        return as_stored(
-            {"answers": answers, "status": outcome.status, "measures": outcome.measures, "rows": outcome.rows}
-            | ({"events": outcome.record["events"], "values": outcome.record["values"]} if current else {})
-        )
-
-    before, now = parts(old), parts(new)
-    found = next(_differences(before, now, ""), None)
-    if (missed := journal.missed) and (found or not old.error):
-        # A changed reply comes before the request that it changes.
-        given = [one for one in now["answers"] if one["reply"] is not None]
-        earlier = [one for one in before["answers"] if one["reply"] is not None][: len(given)]
-        where = " for ".join(filter(None, (missed.step, missed.seat)))
-        lacking = f"the journal lacks the request that it makes at {where}."
-        return next(_differences(earlier, given, "answers"), lacking)
-    return found
-
-
-def _differences(old: Any, new: Any, place: str) -> Iterator[str]:
-    if isinstance(old, dict) and isinstance(new, dict):
-        for key in sorted(old, key=lambda key: key != "reply"):
-            yield from _differences(old[key], new.get(key), f"{place}.{key}".lstrip("."))
-    elif isinstance(old, list) and isinstance(new, list):
-        for index, pair in enumerate(zip_longest(old, new)):
-            yield from _differences(*pair, f"{place}[{index}]")
-    elif not _same(old, new):
-        yield f"{place} was recorded as {old!r:.200}, and comes out as {new!r:.200}."
-
-
-def _same(old: Any, new: Any) -> bool:
-    """Equal, but for the last digits of a float, which differ between machines."""
-    if isinstance(old, float) and isinstance(new, float):
-        return math.isclose(old, new, rel_tol=1e-7, abs_tol=1e-12) or (math.isnan(old) and math.isnan(new))
-    return bool(old == new)
-
-
 def _in_table(saved: Path, frame: pd.DataFrame) -> Iterator[str]:
     with tempfile.TemporaryDirectory(prefix="aschlab-") as scratch:
         write_table(frame, "csv", Path(scratch) / "table.csv")
@@ -149,7 +124,7 @@ def _in_table(saved: Path, frame: pd.DataFrame) -> Iterator[str]:
     for number, (before, now) in enumerate(zip(old, new, strict=False), start=1):
         cells = dict(zip(columns, now, strict=True))
         for name, cell in zip_longest(header, before, fillvalue=""):
-            if name in cells and not _same(_value(cell), _value(cells[name])):
+            if name in cells and not same(_value(cell), _value(cells[name])):
                 yield f"row {number}: {name} was saved as {cell!r}, and comes out as {cells[name]!r}."
     if len(old) != len(new):
         yield f"which has {len(old):,} rows, comes out with {len(new):,}."

@@ -27,7 +27,7 @@ _KINDS = {
 
 
 class Attendance:
-    def __init__(self, folder: Path, design: Design, is_game: bool) -> None:
+    def __init__(self, folder: Path, design: Design) -> None:
         self._people, parties = read_participants(folder)
         cells = {cell.id: cell for cell in design.cells}
         self._begun = {
@@ -41,10 +41,9 @@ class Attendance:
         self._counts: Counter[tuple[str, str, str]] = Counter()
         for trial, stored in select(folder, "SELECT id, answers FROM trials"):
             for attempt in json.loads(stored):
-                game = attempt["loop"][0] if is_game and attempt["loop"] else None
-                self._note(trial, game, attempt)
+                self._note(trial, attempt.get("game"), attempt)
         self._role_players: dict[tuple[str, Any, Any], set[str | None]] = {}
-        for trial, stored in select(folder, "SELECT id, record FROM trials") if is_game else ():
+        for trial, stored in select(folder, "SELECT id, record FROM trials"):
             for record in unpack(stored)["games"]:
                 for seat, role in record["roles"].items():
                     players = self._role_players.setdefault((trial, record["game"], role), set())

@@ -24,6 +24,7 @@ from aschlab.results.preregistration import FROZEN, against_plan, frozen_for
 from aschlab.results.resume_check import Identity, as_recorded, changes, item_mark
 from aschlab.results.retrying import set_aside
 from aschlab.results.study_copy import write_copy
+from aschlab.results.upgrade import require_playable, upgrade_journal
 from aschlab.study.document import Document
 from aschlab.study.loading import Blueprint
 
@@ -56,6 +57,13 @@ class OpenFolder:
         """What each model was when the finished trials met it."""
         return {spec: ModelInfo(**info) for spec, info in self.manifest.get("models", {}).items()}
 
+    def upgrade(self) -> None:
+        """Bring the folder to the present format, before anything is added to it."""
+        with self._faults(), closing(sqlite3.connect(self.path / JOURNAL)) as database:
+            write_manifest(self.path, self.manifest)  # first, so that a kill leaves no journal without one
+            database.executescript(SCHEMA)
+            upgrade_journal(database, self.manifest)
+
     def retry(self, trials: set[str]) -> None:
         self.retrying = trials & self.invalid
         self.finished -= self.retrying
@@ -82,7 +90,7 @@ class OpenFolder:
         kept = old if self.finished or self.retrying else {}
         started = kept.get("started") or datetime.now(UTC).isoformat(timespec="seconds")
         recorded = blueprint.document.is_copy or isinstance(blueprint.source.study, Document)
-        self.manifest = {
+        manifest = {
             "versions": list(dict.fromkeys([*kept.get("versions", ()), __version__])),
             "started": started,
             "source": old["source"] if recorded and old else origin_of(blueprint, self.path),
@@ -98,14 +106,15 @@ class OpenFolder:
             "stopped": old.get("stopped"),
             "has_copy": True,
             "plan": None,
+            "needs": None,
         }
         if frozen := self._frozen:
             known = kept.get("plan") or {"late": bool(kept) and frozen["frozen"] >= started}
-            self.manifest["plan"] = against_plan(frozen, blueprint, known["late"])
+            manifest["plan"] = against_plan(frozen, blueprint, known["late"])
+        self.manifest = old or manifest
+        self.upgrade()
+        self.manifest = manifest
         with self._faults(), closing(sqlite3.connect(self.path / JOURNAL)) as database:
-            if not old:  # the manifest first, so that a kill cannot leave a journal without one
-                write_manifest(self.path, self.manifest)
-            database.executescript(SCHEMA)
             with database:
                 self._record_design(database)
                 for trial in self.retrying:
@@ -119,7 +128,7 @@ class OpenFolder:
         if self.path.is_file():
             raise InputError(f"{self.path} is a file. Give --out a folder.")
         if (self.path / MANIFEST).exists() or (self.path / JOURNAL).exists():
-            read_manifest(self.path)  # a newer format is refused before anything is touched
+            require_playable(read_manifest(self.path), self.path)  # before anything is touched
         self.path.mkdir(parents=True, exist_ok=True)
         try:
             self._lock.acquire()

@@ -18,6 +18,7 @@ from aschlab.core.journal import FAILED_TRY, MODEL_KINDS, RETRIED, CallKey
 from aschlab.results.journal_codec import Fields, restore, unpack
 from aschlab.results.manifest import JOURNAL, read_manifest
 from aschlab.results.outcome import Outcome
+from aschlab.results.upgrade import is_upgraded, upgrade_journal
 from aschlab.study.assignment import Between
 from aschlab.study.design import Cell, Design
 
@@ -41,7 +42,32 @@ def select(folder: Path, query: str, *values: Any) -> Iterator[sqlite3.Row]:
 
 
 def _connect(path: Path) -> sqlite3.Connection:
-    """Open a journal to read. One in WAL mode needs a file beside it, which the folder may not allow."""
+    """Open a journal to read, or an upgraded copy of it."""
+    database = _as_written(path)
+    if is_upgraded(database):
+        return database
+    database.close()
+    files = (path, path.with_name(f"{JOURNAL}-wal"))
+    state = tuple(
+        (file.stat().st_mtime_ns, file.stat().st_size)
+        for file in files
+        if file.exists() and file.stat().st_size
+    )
+    return sqlite3.connect(Path(_upgraded(path, state).name) / JOURNAL)
+
+
+@lru_cache(maxsize=16)
+def _upgraded(path: Path, _state: object) -> "tempfile.TemporaryDirectory[str]":
+    scratch = tempfile.TemporaryDirectory(prefix="aschlab-")
+    with closing(_as_written(path)) as old, closing(sqlite3.connect(Path(scratch.name) / JOURNAL)) as new:
+        old.backup(new)
+        new.execute("PRAGMA journal_mode = DELETE")
+        upgrade_journal(new, read_manifest(path.parent))
+    return scratch
+
+
+def _as_written(path: Path) -> sqlite3.Connection:
+    """A journal in WAL mode needs a file beside it, which the folder may not allow."""
     database = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)
     try:
         database.execute("PRAGMA schema_version")

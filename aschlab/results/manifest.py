@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from aschlab.core.errors import InputError
+from aschlab.files.writing import write_whole
+from aschlab.results.upgrade import FORMAT, upgraded_manifest
 
-FORMAT = 1
 MANIFEST = "run.json"
 JOURNAL = "journal.sqlite"
 PARTICIPANTS = "participants.jsonl"  # only where people played in browsers
@@ -34,12 +35,9 @@ def read_manifest(folder: Path) -> dict[str, Any]:
             f"{folder} has format {manifest['format']}, written by a newer aschlab. "
             f"This one reads up to format {FORMAT}. Upgrade aschlab to open it."
         )
-    return manifest
+    return upgraded_manifest(manifest)
 
 
 def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
-    """Write the manifest, whole or not at all."""
-    draft = folder / f".{MANIFEST}"
     text = json.dumps({"format": FORMAT} | manifest, indent=1, ensure_ascii=False, default=str)
-    draft.write_text(text + "\n", "utf-8")
-    draft.replace(folder / MANIFEST)
+    write_whole(folder / MANIFEST, f"{text}\n".encode())

@@ -25,7 +25,7 @@ def origin_of(blueprint: Blueprint, run: Path) -> dict[str, Any]:
 
 
 def source_file(manifest: dict[str, Any], run: Path) -> Path | None:
-    """Where the study's file should be. The first release recorded an absolute path."""
+    """Where the study's file should be."""
     file = manifest["source"]["file"]
     return Path(os.path.normpath(run.resolve() / file)) if file else None
 

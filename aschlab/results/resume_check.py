@@ -31,12 +31,6 @@ class Identity:
     def __init__(self, blueprint: Blueprint) -> None:
         self._blueprint, data = blueprint, blueprint.document.data
         self._played = {key: written(data.get(key)) for key in _PLAYED}
-        # The first release had no such key, and its seats are given `versions` when they are resumed.
-        self._stores = {
-            name: seat["memory"].pop("stores", "rounds")
-            for name, seat in self._played["seats"].items()
-            if isinstance(seat, dict) and isinstance(seat.get("memory"), dict)
-        }
         self._used = {*_references([data.get(key) for key in _PLAYED]), *blueprint.roster.chosen}
         if any(
             uses(choice, ()).names - blueprint.design.factors.keys()
@@ -51,7 +45,6 @@ class Identity:
     def of_study(self) -> Shape:
         design, networks = self._blueprint.design, self._blueprint.compiled.networks
         parts = self._played | {key: list((self._played[key] or {}).items()) for key in _ORDERED}
-        parts["memory.stores"] = self._stores
         parts["language"] = self._blueprint.spec.language
         parts |= {"seed": design.seed, "the set of factors": sorted(design.factors)}
         parts |= {
@@ -109,5 +102,4 @@ def item_mark(item: Mapping[str, Any]) -> str:
 
 def changes(old: Shape, new: Shape) -> list[str]:
     """Name the parts that differ. One that only one side has is used by another, which differs too."""
-    old = {"language": fingerprint("en")} | old  # which the first release did not record
     return [name for name, mark in old.items() if new.get(name, mark) != mark]

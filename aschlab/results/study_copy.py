@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from aschlab.files.writing import write_whole
 from aschlab.study.document import COPY
 from aschlab.study.exact_json import with_pairs
 from aschlab.study.loading import Blueprint
@@ -103,8 +104,5 @@ def write_copy(blueprint: Blueprint, run: Path) -> bool:
     for name, content in files.items():
         path = run / FOLDER / name
         if not (path.is_file() and path.read_bytes() == content):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft = path.with_name(f".{path.name}")
-            draft.write_bytes(content)
-            draft.replace(path)
+            write_whole(path, content)
     return True

@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from aschlab.core.answers import SUSPECTED
-from aschlab.core.errors import InputError
-from aschlab.core.journal import DiskFull, is_disk_full
 from aschlab.evaluation.analysis.inputs import PARTICIPANT_COLUMNS, Results
 from aschlab.results.attendance import Attendance
 from aschlab.results.journal_codec import unpack
@@ -32,25 +30,9 @@ from aschlab.results.roles import read_roles
 if TYPE_CHECKING:
     from aschlab.evaluation.analysis.findings import Findings
 
-TABLES = (
-    "trials",
-    "measures",
-    "answers",
-    "events",
-    "calls",
-    "estimates",
-    "contrasts",
-    "tests",
-    "coefficients",
-    "likeness",
-    "wordings",
-    "labels",
-    "participants",
-)
-
 _ANSWERS = (
     "trial", "step", "loop", "seat", "player", "name", "attempt", "status", "value", "reply", "read",
-    "validity", "options", "probabilities", "note",
+    "validity", "options", "probabilities", "note", "game",
 )  # fmt: skip
 _EVENTS = ("trial", "index", "kind", "speaker", "audience", "text", "step", "loop", "round", "game")
 _CALLS = (
@@ -87,8 +69,8 @@ _DTYPES: dict[frozenset[type], Any] = {
 }
 
 
-class Run:
-    """The results in a run folder. Each table is a pandas DataFrame, read when it is first used."""
+class FolderReader:
+    """Each table is a pandas DataFrame, read when it is first used."""
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder).expanduser()
@@ -96,14 +78,6 @@ class Run:
         self._design = read_design(self.folder, self._manifest["repetitions"])
         self._with_people = (self.folder / PARTICIPANTS).exists()
         self._attendance: Attendance | None = None  # read with `trials`, as a server may be adding to both
-
-    def __repr__(self) -> str:
-        return f"<Run of {self._manifest['study']['name']} in {self.folder}>"
-
-    def _repr_html_(self) -> str:
-        from aschlab.results.notebook import run_as_html
-
-        return run_as_html(self)
 
     @cached_property
     def trials(self) -> pd.DataFrame:
@@ -117,7 +91,7 @@ class Run:
         planned, waiting = design.within(self._manifest["limit"]), ("unfinished", *[None] * (len(names) + 3))
         begun: set[str] = set()
         if self._with_people:  # a trial that nobody was given is no missing value
-            self._attendance = attendance = Attendance(self.folder, design, bool(study.get("game")))
+            self._attendance = attendance = Attendance(self.folder, design)
             planned, begun = 0, attendance.begun
             for trial, summary in finished.items():
                 if summary and attendance.is_substituted(trial):
@@ -161,7 +135,7 @@ class Run:
         rows = (
             {"trial": trial, **row} for trial, stored in self._stored("answers") for row in json.loads(stored)
         )
-        return self._from_dicts(rows, [*_ANSWERS, *["person"] * self._with_people], ["value"])
+        return self._from_dicts(rows, [*_ANSWERS, *["person"] * self._with_people], ["value", "game"])
 
     @cached_property
     def participants(self) -> pd.DataFrame:
@@ -199,43 +173,9 @@ class Run:
         return self._from_dicts(calls, _CALLS, [name for name in _CALLS if "tokens" in name])
 
     @property
-    def estimates(self) -> pd.DataFrame:
-        """One row per group of each analysis, with its 95 % interval."""
-        return self._marked(self.findings.estimates)
-
-    @property
-    def contrasts(self) -> pd.DataFrame:
-        """One row per group against its control."""
-        return self._marked(self.findings.contrasts)
-
-    @property
-    def tests(self) -> pd.DataFrame:
-        """One row per result of the classical tests that the analysis asks for."""
-        return self._marked(self.findings.tests)
-
-    @property
-    def coefficients(self) -> pd.DataFrame:
-        """One row per term of each `regress` entry."""
-        return self._marked(self.findings.coefficients)
-
-    @property
-    def likeness(self) -> pd.DataFrame:
-        """One row per group against people's own rows or distribution."""
-        return self._marked(self.findings.likeness)
-
-    @property
-    def wordings(self) -> pd.DataFrame:
-        """One row per contrast under each level of the factor `wording`, and one pooled over them."""
-        return self._marked(self.findings.wordings)
-
-    @property
     def labels(self) -> pd.DataFrame:
         """One row per rating that a person gave with `aschlab label`."""
         return read_labels(self.folder, self.lazy_transcript)
-
-    def report(self, output: str | Path | None = None) -> Path:
-        """Write the HTML report, by default into the run folder, and give its path."""
-        return report_on([self], Path(output) if output else None)
 
     @cached_property
     def findings(self) -> "Findings":
@@ -251,7 +191,7 @@ class Run:
         provenance = {name: manifest[name] for name in ("started", "dry_run", "models")}
         provenance |= {"version": ", ".join(manifest["versions"]), "planned": design.size}
         provenance |= {"versions_seen": read_versions(self.folder), "retried": count_retried(self.folder)}
-        provenance |= {name: manifest.get(name) for name in ("limit", "stopped", "plan", "has_copy")}
+        provenance |= {name: manifest[name] for name in ("limit", "stopped", "plan", "has_copy")}
         shown = set(self.trials["trial"])
         ids = select(self.folder, "SELECT id FROM trials")
         provenance |= {"cells": len(design.cells), "left_out": sum(row["id"] not in shown for row in ids)}
@@ -283,8 +223,8 @@ class Run:
 
     @cached_property
     def _strategies(self) -> dict[str, list[dict[str, Any]]]:
-        from aschlab.agents.modular.learning import KIND, histories
         from aschlab.memory.store import FOLDER, read_saved
+        from aschlab.memory.strategies import KIND, histories
 
         found: dict[str, list[dict[str, Any]]] = {}
         saved = read_saved(self.folder, {"kind": KIND}) if any(self.folder.glob(f"{FOLDER}/*")) else []
@@ -313,17 +253,18 @@ class Run:
         rows = [[trial, *(reduce(part, name.split("."), own) for name in names)] for trial, own in values]
         return pd.DataFrame(rows, columns=["trial", *names], dtype=object)
 
-    def transcript(self, trial: str) -> dict[str, Any]:
-        """One trial's `seats`, `neighbors`, `events`, `games`, `judged`, `answers` and `calls`."""
-        record = self.lazy_transcript(trial)
-        return record | {"calls": list(record["calls"])}
-
     def lazy_transcript(self, trial: str) -> dict[str, Any]:
-        """The same, with calls that are read one by one. Together they grow with the square of the turns."""
+        """One trial, with calls that are read one by one. Together they grow with the square of the turns."""
         outcome = read_outcome(self.folder, trial)
-        empty: dict[str, Any] = {"seats": {}, "neighbors": {}, "events": [], "games": [], "judged": []}
+        empty: dict[str, Any] = {
+            "seats": {},
+            "neighbors": {},
+            "events": [],
+            "games": [],
+            "judged": [],
+            "rewired": [],
+        }
         record = {name: outcome.record[name] for name in empty} if outcome else empty
-        record["rewired"] = outcome.record.get("rewired", []) if outcome else []
         answers = outcome.answers if outcome else []
         return record | {"answers": answers, "calls": TrialCalls(self.folder, trial)}
 
@@ -390,23 +331,3 @@ def _has_rows(measure: Any) -> bool:
 
 def _fits(values: list[Any]) -> bool:
     return all(abs(value) <= 2**53 for value in values if type(value) is int)
-
-
-def report_on(runs: Sequence[Run], output: Path | None = None) -> Path:
-    from aschlab.report.page import write_report
-
-    path = output or runs[0].folder / "report.html"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_report([(run.results, run.findings) for run in runs], path)
-    except OSError as error:
-        problem = f"The report cannot be written to {path}: {error.strerror or error}."
-        if is_disk_full(error):
-            raise DiskFull(problem) from None
-        raise InputError(f"{problem} `aschlab report` takes another place as --output.") from None
-    return path
-
-
-def open_run(folder: str | Path) -> Run:
-    """Open the results in a run folder, finished or not. Nothing in it is changed."""
-    return Run(folder)

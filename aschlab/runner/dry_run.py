@@ -13,7 +13,7 @@ from aschlab.core.errors import Mistake, StudyError, dotted
 from aschlab.core.journal import MODEL_KINDS, Call, MemoryJournal
 from aschlab.core.notices import gathering
 from aschlab.core.templates import as_boolean, as_text, render
-from aschlab.graphs.context import RunServices
+from aschlab.graphs.services import RunServices
 from aschlab.graphs.spec import Asks
 from aschlab.graphs.steps import walk
 from aschlab.memory import open_store

@@ -11,8 +11,8 @@ from aschlab.core.questions import Options
 from aschlab.core.spec import Spec
 from aschlab.core.templates import templates_in, uses
 from aschlab.graphs.ask_from_spec import question_from
-from aschlab.graphs.context import RunServices
-from aschlab.graphs.node_context import NodeContext
+from aschlab.graphs.node import Node
+from aschlab.graphs.services import RunServices
 from aschlab.graphs.spec import Asks
 from aschlab.graphs.steps import Step
 from aschlab.graphs.trial import set_up
@@ -61,10 +61,10 @@ def question_mistakes(blueprint: Blueprint, cells: list[Cell], services: RunServ
     for number, item in enumerate(design.items):
         for cell in (cells[(number + n) % len(cells)] for n in range(width)):
             try:
-                node = NodeContext(
+                node = Node(
                     study, services, set_up(study, services, design.trial_at(Slot(cell, item, 1))), ""
                 )
-                for question in _questions(node, study.steps, ("steps",), {}):
+                for question in _questions(node, blueprint.spec.steps, ("steps",), {}):
                     _compare_keys(question, {key: design.items[item].get(key) for key in sorted(keys)})
             except StudyError as error:
                 found |= {(one.key, item): one for one in naming(item, design, error.mistakes)}
@@ -75,9 +75,7 @@ def question_mistakes(blueprint: Blueprint, cells: list[Cell], services: RunServ
     return list(found.values())
 
 
-def _questions(
-    node: NodeContext, steps: Sequence[Step], key: Key, bound: dict[str, Any]
-) -> Iterator[Options]:
+def _questions(node: Node, steps: Sequence[Step], key: Key, bound: dict[str, Any]) -> Iterator[Options]:
     def known(value: Any) -> bool:
         texts = templates_in(_dumped(value), ())
         return all(name in node.names or name in bound for _, text in texts for name in uses(text, ()).names)

@@ -11,20 +11,16 @@ from typing import TYPE_CHECKING
 
 from aschlab.agents.human import require_terminal
 from aschlab.core.errors import InputError, Stopped
-from aschlab.graphs.context import RunServices
-from aschlab.memory import open_store
-from aschlab.memory.store import FOLDER
+from aschlab.graphs.services import RunServices
 from aschlab.models.gateway import batch_files
 from aschlab.models.gateway.budget import Budget
 from aschlab.models.gateway.gateway import ModelGateway
 from aschlab.results.folder import OpenFolder
-from aschlab.results.journal_reader import read_versions
-from aschlab.results.journal_writer import JournalFile
-from aschlab.results.manifest import JOURNAL, PARTICIPANTS
+from aschlab.results.manifest import PARTICIPANTS
 from aschlab.runner.dry_run import Forecast
 from aschlab.runner.event_loop import collecting_rarely
 from aschlab.runner.progress import Tally, Watcher
-from aschlab.runner.replay_check import check_by_replay, find_stale_measures
+from aschlab.runner.replay.before_resume import check_by_replay, find_stale_measures
 from aschlab.runner.session import RunSession
 from aschlab.runner.trials import TrialPlayer
 from aschlab.study.design import Slot
@@ -71,7 +67,13 @@ class Runner:
 
     def __init__(self, trials: TrialPlayer, options: RunOptions, watcher: Watcher) -> None:
         self.options, self._trials, self.watcher = options, trials, watcher
-        self.gateway = ModelGateway(concurrency=options.concurrency, budget=options.budget, warn=self._warn)
+        self.gateway = ModelGateway(
+            concurrency=options.concurrency,
+            budget=options.budget,
+            warn=self._warn,
+            can_put_off=not any(seat.human for _, seat in trials.blueprint.compiled.variants),
+            batch=options.batch,
+        )
         self._tally = Tally(self.gateway.spent, batch=options.batch)
         self._warnings: list[str] = []
         self._session: RunSession | None = None
@@ -139,40 +141,31 @@ class Runner:
         await session.journal.publish()
 
     async def _open_session(self) -> RunSession:
-        """Open the journal and the store. They close after the gateway, whose last calls they record."""
         if self._session:
             return self._session
         folder, options, tally, closing = self._folder, self.options, self._tally, self._closing
         closing.push_async_callback(asyncio.to_thread, folder.note, {}, self._warnings)
-        versions = await asyncio.to_thread(read_versions, folder.path)
-        self.gateway.versions_seen |= {spec: next(iter(served)) for spec, served in versions.items()}
-        journal, store = JournalFile(folder.path / JOURNAL), open_store(folder.path / FOLDER)
-        for part in (journal, store, self.gateway):
-            closing.push_async_callback(part.close)
-        await journal.load("")
         needs = self._forecast.needs if tally.to_play else {}  # a judge is prepared when it is first asked
         self.watcher.prepare(list(dict.fromkeys(model.spec for model in needs)))
-        limits = (options.budget, options.concurrency)
-        session = RunSession(
-            self._trials.blueprint, folder, journal, store, self.gateway, *limits, needs, tally
+        blueprint, gateway = self._trials.blueprint, self.gateway
+        session = await RunSession.open(
+            blueprint, folder, gateway, needs, tally, closing, options.concurrency
         )
-        self.gateway.postpones = not self._forecast.seats_a_person
-        self.gateway.queued = {} if options.batch else None
-        self._width = 1 if self._forecast.seats_a_person else self.gateway.width(self._forecast.needs)
+        self._width = 1 if self._forecast.seats_a_person else self.gateway.models.width(self._forecast.needs)
         if options.on_dask:
             from aschlab.runner.dask.driver import Cluster
 
             self._cluster = Cluster(session, closing)
             await self._cluster.start(options.workers, options.scheduler)
         else:
-            await session.note(await self.gateway.prepare_all(needs, journal, session.models))
+            await session.prepare_models()
         self._session = session
         return session
 
     async def _play(self, slots: Iterator[Slot], wanted: int) -> None:
         """Play these trials, and then those that were put off, until `wanted` are finished."""
         session, forecast, tally = await self._open_session(), self._forecast, self._tally
-        services, self.gateway.prompts_left = RunServices(self.gateway, session.journal, session.store), None
+        services = RunServices(self.gateway, session.journal, session.store)
         with self.watcher.running(tally), collecting_rarely():
             batches = await self._open_batches(session)
             while True:

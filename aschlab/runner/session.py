@@ -1,20 +1,22 @@
 """Records one command's trials in a run folder, and decides when the command stops."""
 
 import asyncio
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 from aschlab.core.errors import InputError, Mistake, Stopped, StudyError
 from aschlab.core.journal import CallKey
-from aschlab.memory import Store
+from aschlab.memory import Store, open_store
+from aschlab.memory.store import FOLDER
 from aschlab.models.backend import ModelInfo, Need
-from aschlab.models.gateway.budget import Budget
 from aschlab.models.gateway.gateway import ModelGateway
 from aschlab.models.spec import ModelSpec
 from aschlab.results.folder import OpenFolder
-from aschlab.results.journal_reader import read_outcome
+from aschlab.results.journal_reader import read_outcome, read_versions
 from aschlab.results.journal_writer import JournalFile
+from aschlab.results.manifest import JOURNAL
 from aschlab.results.outcome import Outcome
 from aschlab.results.resume_check import item_mark
 from aschlab.runner.progress import Tally
@@ -33,10 +35,10 @@ class RunSession:
     journal: JournalFile
     store: Store
     gateway: ModelGateway
-    budget: Budget
     concurrency: int | None
     needs: dict[ModelSpec, set[Need]]
     tally: Tally
+    few_left: bool = False
     _postponed: list[Slot] = field(default_factory=list)
     _mistakes: list[Mistake] = field(default_factory=list)
     _unscored: list[tuple[Slot, Outcome]] = field(default_factory=list)
@@ -46,13 +48,37 @@ class RunSession:
         self.models = self.folder.known_models()
         self._item_mark = cache(lambda item: item_mark(self.blueprint.design.items[item]))
 
+    @classmethod
+    async def open(
+        cls,
+        blueprint: Blueprint,
+        folder: OpenFolder,
+        gateway: ModelGateway,
+        needs: dict[ModelSpec, set[Need]],
+        tally: Tally,
+        closing: AsyncExitStack,
+        concurrency: int | None = None,
+    ) -> "RunSession":
+        """Open the journal and the store. They close after the gateway, whose last calls they record."""
+        await asyncio.to_thread(folder.upgrade)
+        for spec, versions in (await asyncio.to_thread(read_versions, folder.path)).items():
+            gateway.metering.note_version(spec, next(iter(versions)))
+        journal, store = JournalFile(folder.path / JOURNAL), open_store(folder.path / FOLDER)
+        for part in (journal, store, gateway):
+            closing.push_async_callback(part.close)
+        await journal.load("")
+        return cls(blueprint, folder, journal, store, gateway, concurrency, needs, tally)
+
+    async def prepare_models(self) -> None:
+        await self.note(await self.gateway.prepare_all(self.needs, self.journal, self.models))
+
     @property
     def stopped(self) -> bool:
         return self._failure is not None or self.gateway.stopped
 
     def stop(self, error: Exception) -> None:
         """Start nothing new. Calls in flight finish and are recorded."""
-        self._failure = self._failure or self.gateway.failure or error
+        self._failure = self._failure or self.gateway.stopping.reason or error
         self.gateway.stop(
             error if isinstance(error, Stopped | InputError) else Stopped("The run has failed.")
         )
@@ -86,8 +112,8 @@ class RunSession:
             ({one.cell.id for one in slots}, design.cells),
         ):
             counts += [len(own)] if 2 * len(own) <= len(every) else []
-        few = min(counts) <= FEW_PROMPTS and self.tally.finished >= len(slots)
-        self.gateway.prompts_left = min(counts) if few else None
+        self.few_left = 0 < min(counts) <= FEW_PROMPTS and self.tally.finished >= len(slots)
+        self.gateway.retrying.begin_round(self.few_left)
         return [] if self.stopped else slots
 
     def release(self, slot: Slot) -> None:
@@ -118,4 +144,4 @@ class RunSession:
         """Why the run has failed, or fewer trials are finished than `wanted`."""
         if self._mistakes:
             return self.blueprint.document.located(*self._mistakes)
-        return self._failure or (self.gateway.failure if self.tally.finished < wanted else None)
+        return self._failure or (self.gateway.stopping.reason if self.tally.finished < wanted else None)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, Protocol
 
@@ -10,16 +11,18 @@ from langgraph.graph.state import CompiledStateGraph
 
 from aschlab.core.errors import Mistake, StudyError
 from aschlab.core.langgraph_compat import direct_entry
+from aschlab.core.version import __version__
 from aschlab.evaluation.measures.evaluate import take_measures
 from aschlab.evaluation.measures.probe import ask_probe
 from aschlab.evaluation.measures.spec import names_in
-from aschlab.graphs.context import RunServices
-from aschlab.graphs.nodes import Work
+from aschlab.graphs.node_functions import Work
+from aschlab.graphs.services import RunServices
 from aschlab.graphs.state import TrialState
 from aschlab.graphs.steps import MOST_STEPS
 from aschlab.graphs.trial import build_trial, set_up
 from aschlab.models.backend import Postponed
 from aschlab.results.outcome import Outcome
+from aschlab.results.upgrade import is_whole
 from aschlab.study.design import Slot
 from aschlab.study.loading import Blueprint
 
@@ -40,7 +43,9 @@ def compile_trial(blueprint: Blueprint, checkpointer: Any, **options: Any) -> Gr
     closing: dict[str, Work] = {MEASURE: partial(take_measures, spec.measures)}
     if spec.probe:
         closing[PROBE] = partial(ask_probe, spec.probe, people_go_on=spec.people.items > 1)
-    graph = build_trial(blueprint.compiled, closing, **options).compile(checkpointer, name=spec.name)
+    graph = build_trial(blueprint.compiled, spec.steps, closing, **options).compile(
+        checkpointer, name=spec.name
+    )
     return graph.with_config(recursion_limit=MOST_STEPS)
 
 
@@ -93,24 +98,28 @@ class TrialPlayer:
 
         await asyncio.gather(*(work() for _ in range(width)))
 
-    async def steps_of(self, slot: Slot, services: RunServices) -> dict[str, Any]:
-        """The state after a trial's steps, with no measure taken."""
+    async def steps_of(self, slot: Slot, services: RunServices) -> Outcome:
+        """Play a trial's steps, and take no measure."""
         start = set_up(self.blueprint.compiled, services, self.design.trial_at(slot))
-        return await self._steps.ainvoke(start, context=services)
+        return _outcome(await self._steps.ainvoke(start, context=services))
 
     @cached_property
     def _steps(self) -> Graph:
         async def nothing(_node: Any) -> None:
             pass
 
-        graph = build_trial(self.blueprint.compiled, {MEASURE: nothing}).compile(False)
+        graph = build_trial(self.blueprint.compiled, self.blueprint.spec.steps, {MEASURE: nothing}).compile(
+            False
+        )
         return graph.with_config(recursion_limit=MOST_STEPS)
 
     async def take(self, slot: Slot, services: RunServices, old: Outcome | None = None) -> Outcome:
         """Play a trial. Given its `old` outcome, only measure it again, and take no step."""
         trial = self.design.trial_at(slot)
-        if old is not None and ("replaced" in old.record or not self._looks_back):  # or it is replayed
-            start: Any = _unmeasured(old) | {"trial": trial, "status": "running", "loops": []}
+        if old is not None and (is_whole(old.record) or not self._looks_back):  # or it is replayed
+            old = unmeasured(old)
+            start: Any = old.record | {"answers": old.answers, "error": old.error}
+            start |= {"trial": trial, "status": "running", "loops": []}
             return _outcome(await self._closing(start, services))
         start = set_up(self.blueprint.compiled, services, trial)
         try:
@@ -124,14 +133,12 @@ class TrialPlayer:
         return _outcome(end)
 
 
-def _unmeasured(old: Outcome) -> dict[str, Any]:
-    """A finished trial's state without what its measures and its probe added."""
-    said = {"events": old.record["events"], "answers": old.answers}
-    return (
-        old.record
-        | {"error": old.error}
-        | {key: [row for row in rows if not is_closing(row["step"])] for key, rows in said.items()}
+def unmeasured(old: Outcome) -> Outcome:
+    """A finished trial without what its measures and its probe added."""
+    events, answers = (
+        [row for row in rows if not is_closing(row["step"])] for rows in (old.record["events"], old.answers)
     )
+    return replace(old, measures={}, rows=[], answers=answers, record=old.record | {"events": events})
 
 
 def is_closing(step: str) -> bool:
@@ -152,6 +159,6 @@ def _outcome(state: dict[str, Any]) -> Outcome:
         measures=state["measures"] if done else {},
         rows=state["rows"] if done else [],
         answers=answers,
-        record={key: state[key] for key in _RECORD if key in state},
+        record={key: state[key] for key in _RECORD} | {"version": state.get("version", __version__)},
         cause=state.get("cause"),
     )

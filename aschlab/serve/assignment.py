@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from aschlab.core.chance import rng_from, seed_from
 from aschlab.core.errors import InputError, suggest
-from aschlab.core.templates import templates_in, uses
-from aschlab.games.play import cast_of, deal
-from aschlab.graphs.context import RunServices
-from aschlab.graphs.games.spec import GameSpec, group_for, rules_class, with_options
-from aschlab.graphs.node_context import NodeContext
+from aschlab.core.templates import names_used
+from aschlab.games.phases import cast_of, deal
+from aschlab.graphs.game_spec import GameSpec, group_for, rules_class, with_options
+from aschlab.graphs.node import Node
+from aschlab.graphs.services import RunServices
 from aschlab.graphs.trial import SET_UP, set_up
 from aschlab.study.design import Cell, Slot
 from aschlab.study.loading import Blueprint
@@ -42,7 +42,7 @@ class Planner:
                 self._items[cell.id].append(item)
         shaping = [[one.given_by, one.count, one.rows] for one in self._study.seats.values()]
         written = [shaping, self._study.game.model_extra if self._study.game else None]
-        names = {name for key, text in templates_in(written, ()) for name in uses(text, key).names}
+        names = names_used(written)
         self._by_cell = names <= self._design.factors.keys()  # the cell alone decides how many people play
 
     def slot(self, planned: Planned) -> Slot:
@@ -87,7 +87,7 @@ class Planner:
         study, state = self._study, set_up(self._study, self._services, self._design.trial_at(slot))
         if study.game is None:
             return [([one["group"], one["id"]], one["player"] == "human") for one in state["seats"].values()]
-        node = NodeContext(study, self._services, state, SET_UP)
+        node = Node(study, self._services, state, SET_UP)
         game = with_options(GameSpec, node.render(study.game.model_dump(), ("game",)))
         rules = with_options(rules_class(study), game.model_extra or {})
         seats = [

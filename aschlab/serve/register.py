@@ -9,6 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
+from aschlab.files.writing import write_whole
 from aschlab.results.manifest import PARTICIPANTS
 from aschlab.results.participants import Party, Person, read_participants
 
@@ -32,8 +33,7 @@ class Register:
         self._log, self._ids, secret = folder / PARTICIPANTS, private / "platform-ids.csv", private / "secret"
         self._tokens = private / "tokens"
         if not secret.exists():
-            (draft := private / ".secret").write_text(secrets.token_hex(32), "ascii")
-            draft.replace(secret)
+            write_whole(secret, secrets.token_hex(32).encode())
         self._secret = secret.read_bytes()
         for path in (self._log, self._ids, self._tokens):
             path.touch()

@@ -11,9 +11,10 @@ from aschlab.agents.human.browser import KIND
 from aschlab.agents.turn import Answer, Seat, Turn
 from aschlab.core.answers import STAND_IN
 from aschlab.core.chance import rng_from
-from aschlab.core.events import Event, heard_by
+from aschlab.core.events import Event
 from aschlab.core.journal import CallKey
-from aschlab.graphs.node_context import NodeContext
+from aschlab.core.views import heard_by
+from aschlab.graphs.scope import Scope
 from aschlab.results.participants import Party, Person
 from aschlab.runner.trials import MEASURE, PROBE
 from aschlab.serve.forms import Form
@@ -87,20 +88,20 @@ class Room:
         """Leave out the delays until these answers have been replayed."""
         self._recorded = set(recorded)
 
-    def follow(self, node: NodeContext) -> None:
+    def follow(self, scope: Scope) -> None:
         if self.over.is_set():
             return
-        seats, events = node.state["seats"], node.state["events"]
+        seats, events = scope.state["seats"], scope.state["events"]
         if seats is not self._seated:
             self._seat(seats)
         game = events[-1].get("game") if events else None
         for seat, place in self._seats.items():
-            if place.here and (node.group is None or seat in node.group):
-                view = [one for one in heard_by(seat, events) if one["text"] and one.get("game") == game]
-                place.lines[game] = [_line(node, seats[seat], event) for event in view]
+            if place.here and (scope.group is None or seat in scope.group):
+                view = [one for one in heard_by(seat, events, game) if one["text"]]
+                place.lines[game] = [_line(scope, seats[seat], event) for event in view]
                 self._house.wake(place.here.id)
-        self._asked_at[node.step, node.loop] = time.monotonic()
-        if node.step == MEASURE and not self._probes:
+        self._asked_at[scope.place.step, scope.place.loop] = time.monotonic()
+        if scope.place.step == MEASURE and not self._probes:
             self.over.set()  # nobody should wait for the judges
 
     def _seat(self, seats: dict[str, Seat]) -> None:
@@ -119,10 +120,14 @@ class Room:
                 known.setdefault(kind, []).append(name)
             self._house.register.save(self._party)
 
-    async def pace(self, node: NodeContext, turns: list[Turn], answers: list[Answer]) -> None:
+    async def pace(self, scope: Scope, turns: list[Turn], answers: list[Answer]) -> None:
         by_people = all(answer.attempts[-1]["read"] == KIND for answer in answers)
         # A game's secret move takes its time even if nobody is asked, or its speed would tell who was.
-        if self._recorded or self.over.is_set() or (by_people and (node.game is None or len(turns) == 1)):
+        if (
+            self._recorded
+            or self.over.is_set()
+            or (by_people and (scope.place.game is None or len(turns) == 1))
+        ):
             return
         texts = [
             answer.value if isinstance(answer.value, str) and "options" not in last else answer.reason
@@ -130,9 +135,11 @@ class Room:
             if (last := answer.attempts[-1])["read"] != KIND
         ]
         typed = min(max(map(len, texts), default=0), MOST_TYPED)
-        chance = rng_from(node.state["trial"]["id"], node.step, node.loop, [one.seat["id"] for one in turns])
+        chance = rng_from(
+            scope.state["trial"]["id"], scope.place.step, scope.place.loop, [one.seat["id"] for one in turns]
+        )
         seconds = chance.uniform(*self._house.spec.delay) * (1 + typed / TYPING)
-        if (left := self._asked_at[node.step, node.loop] + seconds - time.monotonic()) > 0:
+        if (left := self._asked_at[scope.place.step, scope.place.loop] + seconds - time.monotonic()) > 0:
             await asyncio.sleep(left)
 
     async def ask(self, turn: Turn, request: dict[str, Any]) -> dict[str, Any]:
@@ -213,13 +220,13 @@ class Room:
                 await asyncio.wait_for(self._read.wait(), self._house.spec.answer_seconds)
 
 
-def _line(node: NodeContext, seat: Seat, event: Event) -> dict[str, Any]:
+def _line(scope: Scope, seat: Seat, event: Event) -> dict[str, Any]:
     """An event for the page: its words and its speaker's name, and nothing of its audience or data."""
-    name, text = node.seat_names.get(event["speaker"] or ""), event["text"]
+    name, text = scope.seat_names.get(event["speaker"] or ""), event["text"]
     own = event["speaker"] == seat["id"]
     if name and not own:
         group = seat["group"]
-        prompts = node.prompts.over(node.seat_spec(group).prompts, ("seats", group, "prompts"))
+        prompts = scope.prompts.over(scope.seat_spec(group).prompts, ("seats", group, "prompts"))
         if "heard" in prompts.replaced:  # the study may keep speakers anonymous
             name, text = "", prompts.render("heard", name=name, text=text)
     return {"speaker": name, "text": text, "own": own}

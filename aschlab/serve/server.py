@@ -12,23 +12,20 @@ from langsmith import tracing_context
 
 from aschlab.core.errors import InputError
 from aschlab.core.journal import MemoryJournal
-from aschlab.graphs.context import RunServices
+from aschlab.graphs.services import RunServices
 from aschlab.memory import open_store
-from aschlab.memory.store import FOLDER
 from aschlab.models.backend import Need
 from aschlab.models.gateway.budget import Budget
 from aschlab.models.gateway.gateway import ModelGateway
 from aschlab.results.folder import OpenFolder
-from aschlab.results.journal_reader import read_versions
-from aschlab.results.journal_writer import JournalFile
-from aschlab.results.manifest import JOURNAL, PARTICIPANTS
+from aschlab.results.manifest import PARTICIPANTS
 from aschlab.results.origin import without_paths
 from aschlab.results.participants import read_participants
 from aschlab.results.resume_check import as_recorded, changes
 from aschlab.runner.dry_run import Forecast, dry_run
 from aschlab.runner.event_loop import collecting_rarely
 from aschlab.runner.progress import Tally, Watcher
-from aschlab.runner.replay_check import check_by_replay
+from aschlab.runner.replay.before_resume import check_by_replay
 from aschlab.runner.session import RunSession
 from aschlab.runner.trials import TrialPlayer
 from aschlab.serve.assignment import Planner
@@ -117,18 +114,11 @@ class Server:
         folder.note_ending(None)
         register = Register(folder.path)
         closing.callback(folder.note, {}, self._warnings)
-        gateway.versions_seen |= {
-            spec: next(iter(served)) for spec, served in read_versions(folder.path).items()
-        }
-        journal, store = JournalFile(folder.path / JOURNAL), open_store(folder.path / FOLDER)
-        for part in (journal, store, gateway):
-            closing.push_async_callback(part.close)
-        await journal.load("")
         self._add_stand_in(forecast)
         needs = forecast.needs
         self._watcher.prepare(list(dict.fromkeys(model.spec for model in needs)))
-        session = RunSession(blueprint, folder, journal, store, gateway, gateway.budget, None, needs, tally)
-        await session.note(await gateway.prepare_all(needs, journal, session.models))
+        session = await RunSession.open(blueprint, folder, gateway, needs, tally, closing)
+        await session.prepare_models()
         return Host(blueprint.spec.people, register, planner, Trials(self._player, session, self._warn))
 
     def _add_stand_in(self, forecast: Forecast) -> None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from aschlab.core.chance import rng_from
 from aschlab.core.errors import StudyError
-from aschlab.graphs.context import RunServices
+from aschlab.graphs.services import RunServices
 from aschlab.results.journal_reader import select
 from aschlab.runner.session import RunSession
 from aschlab.runner.trials import TrialPlayer

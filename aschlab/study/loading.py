@@ -12,7 +12,7 @@ from aschlab.core.spec import copied, is_template
 from aschlab.core.templates import render, uses
 from aschlab.files.networks import read_network
 from aschlab.graphs.context import CompiledStudy
-from aschlab.graphs.games.spec import game_mistakes
+from aschlab.graphs.game_spec import game_mistakes
 from aschlab.graphs.seat_templates import seat_given_by
 from aschlab.graphs.steps import walk
 from aschlab.models.roster import Roster
@@ -126,11 +126,12 @@ class _Assembly:
         cells = self.attempt(crossed, [*parts, conditions]) if all(parts) and conditions else None
         design = Design(cells, items, spec.repetitions, spec.seed, spec.between) if cells and items else None
         variants = list(self._seat_variants(cells or []))
-        self.mistakes += mistakes_in(spec, design, factors, variants)
+        objects = dict(self._objects(variants))
+        rules = spec.game and objects.get(str(spec.game.rules), spec.game.rules)
+        self.mistakes += mistakes_in(spec, design, factors, variants, getattr(rules, "saves", ()))
         self.mistakes += spec.people.mistakes(spec.models)
         library = self._library()
         give_notices(spec, design)
-        objects = dict(self._objects(variants))
         networks = dict(self._networks(cells or []))
         entries = {name: entry.model_dump(exclude_unset=True) for name, entry in spec.models.items()}
         choosing = str([choices, spec.factors, spec.conditions]) if (choices := model_choices(spec)) else ""
@@ -152,7 +153,7 @@ class _Assembly:
             variants=variants,
             topology=spec.topology,
             values=spec.values,
-            steps=spec.steps,
+            last_step=f"steps.{len(spec.steps) - 1}" if spec.steps else "",
             game=spec.game,
             prompts=spec.prompts,
             reader=spec.reader,

@@ -5,8 +5,8 @@ from typing import Any
 
 from aschlab.core.errors import InputError, suggest
 from aschlab.core.spec import is_template
+from aschlab.models.clients import is_client, spec_of
 from aschlab.models.roster import with_spec
-from aschlab.models.spec import spec_of
 from aschlab.study.document import Document, Origin
 
 _BY_FACTOR = "{{ model }}"
@@ -14,14 +14,14 @@ _AS_WRITTEN = "subject as written"
 
 
 def replace_models(document: Document, bare: Sequence[Any], named: Mapping[str, Any]) -> dict[str, Any]:
-    """Apply `--model`. LangChain models become specs, and are returned by those specs."""
+    """Apply `--model`. Python objects become specs, and are returned by those specs."""
     models = document.data.get("models", {})
     if not isinstance(models, dict):
         return {}
     clients: dict[str, Any] = {}
     origin = Origin("--model", None, document.origin(()).folder)
     for entry in models.values():
-        if isinstance(entry, dict) and hasattr(entry.get("spec"), "ainvoke"):
+        if isinstance(entry, dict) and is_client(entry.get("spec")):
             entry["spec"] = _spec(entry["spec"], clients)
     specs = [_spec(one, clients) for one in bare]
     chosen = {name: _spec(one, clients) for name, one in named.items()}
@@ -71,10 +71,8 @@ def _make_factor(document: Document, specs: list[str], origin: Origin) -> None:
 def _spec(model: Any, clients: dict[str, Any]) -> str:
     if isinstance(model, str):
         return model
-    if not hasattr(model, "ainvoke"):
-        raise InputError(
-            f"A model is a spec such as 'openai:gpt-5.4-mini' or a LangChain chat model: {model!r}"
-        )
+    if not is_client(model):
+        raise InputError(f"A model is a spec (SERVICE:NAME), a LangChain chat model or a function: {model!r}")
     spec = spec_of(model)
     while clients.setdefault(spec, model) is not model:
         spec += "'"

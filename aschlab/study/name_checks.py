@@ -24,14 +24,14 @@ _LITERALS = ("true", "false", "none", "True", "False", "None")
 
 
 @dataclass(frozen=True)
-class Scope:
+class Visible:
     """The names that a template may use, and for some of them the keys that they hold."""
 
     names: frozenset[str]
     keys: Mapping[str, Collection[str]]
     has_rows: bool = False  # some seats may be made `from` rows
 
-    def plus(self, *names: str | None) -> "Scope":
+    def plus(self, *names: str | None) -> "Visible":
         own = ["me"] if "seat" in names and self.has_rows else []
         return replace(self, names=self.names | {name for name in (*names, *own) if name})
 
@@ -50,11 +50,15 @@ class Scope:
 
 
 def mistakes_in(
-    spec: StudySpec, design: Design | None, factors: list[str], seats: Sequence[tuple[str, SeatSpec]]
+    spec: StudySpec,
+    design: Design | None,
+    factors: list[str],
+    seats: Sequence[tuple[str, SeatSpec]],
+    saves: Sequence[str],
 ) -> Iterator[Mistake]:
     """Find the undefined and the clashing names. `design` is None when its own parts have mistakes.
 
-    `seats` has each seat's key and spec, for each level that gives one.
+    `seats` has each seat's key and spec, for each level that gives one. `saves` are those of Python rules.
     """
     functions = [reference.partition(":")[2] for reference in spec.functions]
     keys: dict[str, Collection[str]] = {"data": spec.data}
@@ -62,10 +66,10 @@ def mistakes_in(
         keys["item"] = dict.fromkeys(["id", *(name for item in design.items.values() for name in item)])
     if not spec.game:
         keys["seats"] = spec.seats
-    yield from Scope(frozenset(factors), {}).check(_dumped(spec.models), ("models",))
-    yield from Scope(frozenset({*factors, "models"}), {}).check(_dumped(spec.warnings), ("warnings",))
+    yield from Visible(frozenset(factors), {}).check(_dumped(spec.models), ("models",))
+    yield from Visible(frozenset({*factors, "models"}), {}).check(_dumped(spec.warnings), ("warnings",))
     has_rows = any(seat.rows is not None or seat.given_by for seat in spec.seats.values())
-    scope = Scope(
+    scope = Visible(
         frozenset({*factors, *functions, "item", "data", "repetition", "labels", "latin"}), keys, has_rows
     )
     for name, value in spec.values.items():
@@ -83,12 +87,12 @@ def mistakes_in(
     if spec.game:
         yield from scope.check(_dumped(spec.game), ("game",))
     scope = scope.plus("seats", "neighbors", "names")
-    everything = scope.plus(*names_made(spec.steps))
+    everything = scope.plus(*names_made(spec.steps), *saves)
     yield from dict.fromkeys(_seats(spec, seats, scope, everything))
     yield from _steps(spec, spec.steps, ("steps",), scope)
     for moment in {"then", "final"} - everything.names - spec.measures.keys():
         keys[moment] = sorted(everything.plus(*(step.loop_name() for _, step in walk(spec.steps))).names)
-    yield from _measures(spec, everything.plus("events", "games", "final"))
+    yield from _measures(spec, everything.plus("events", "games", "final"), saves)
     if spec.probe:
         yield from everything.check(_dumped(spec.probe), ("probe",))
         yield from _seat_names(spec, spec.probe.ask, ("probe", "ask"))
@@ -106,7 +110,8 @@ def loop_names(spec: StudySpec, saved: str | None) -> list[str]:
     """The names of the loops around the steps that save under this name."""
     steps = dict(walk(spec.steps))
     savers = [key for key, step in steps.items() if saved in step.saves()]
-    return [name for key in savers for n in range(2, len(key), 2) if (name := steps[key[:n]].loop_name())]
+    loops = [name for key in savers for n in range(2, len(key), 2) if (name := steps[key[:n]].loop_name())]
+    return loops if savers else ["game"]  # Python rules saved it
 
 
 def _dumped(value: Any, *without: str) -> Any:
@@ -186,7 +191,7 @@ def _prompts(prompts: Mapping[str, str], key: Key) -> Iterator[Mistake]:
 
 
 def _seats(
-    spec: StudySpec, seats: Sequence[tuple[str, SeatSpec]], scope: Scope, everything: Scope
+    spec: StudySpec, seats: Sequence[tuple[str, SeatSpec]], scope: Visible, everything: Visible
 ) -> Iterator[Mistake]:
     loops = [step.loop_name() for _, step in walk(spec.steps)]
     dealt = ("role",) if spec.game else ()
@@ -230,7 +235,7 @@ def _seat_names(spec: StudySpec, written: Any, key: Key) -> Iterator[Mistake]:
             yield Mistake(f"No seat or group is named '{name}'.", key, suggest(name, spec.seats))
 
 
-def _steps(spec: StudySpec, steps: Sequence[Step], key: Key, scope: Scope) -> Iterator[Mistake]:
+def _steps(spec: StudySpec, steps: Sequence[Step], key: Key, scope: Visible) -> Iterator[Mistake]:
     for index, step in enumerate(steps):
         own, inside = (*key, index), scope.plus(step.loop_name(), *names_made(step.inner()))
         yield from _steps(spec, step.inner(), (*own, "steps"), inside)
@@ -248,9 +253,9 @@ def _steps(spec: StudySpec, steps: Sequence[Step], key: Key, scope: Scope) -> It
         scope = scope.plus(*step.leaves())
 
 
-def _measures(spec: StudySpec, scope: Scope) -> Iterator[Mistake]:
+def _measures(spec: StudySpec, scope: Visible, saves: Sequence[str]) -> Iterator[Mistake]:
     saved = [name for _, step in walk(spec.steps) for name in step.saves()]
-    sources = ["game"] if spec.game else [*saved, *(f"seats.{group}" for group in spec.seats)]
+    sources = ["game", *saves] if spec.game else [*saved, *(f"seats.{group}" for group in spec.seats)]
     for name, measure in spec.measures.items():
         key = ("measures", name)
         if measure.per is not None and measure.per not in sources:

@@ -53,7 +53,8 @@ def start_study(name: Path, base: str | None) -> list[Path]:
 
 def _copy_of(base: str, target: Path) -> tuple[str, dict[Path, bytes]]:
     """The study's text, and the files that it reads from its own folder. Others are left where they are."""
-    study, *others = load_blueprint(source_from(base, None, {})).document.files
+    blueprint = load_blueprint(source_from(base, None, {}))
+    study, *others = blueprint.document.files
     home = study.resolve().parent
     inside = [file.resolve() for file in others if file.resolve().is_relative_to(home)]
     if len(inside) < len(others):
@@ -62,6 +63,18 @@ def _copy_of(base: str, target: Path) -> tuple[str, dict[Path, bytes]]:
             f"# Mappings here merge into this study's, and lists replace its own.\nextends: {written}\n",
             {},
         )
+    bundled = (files for name, files in blueprint.code.files.items() if name.startswith("aschlab.configs."))
+    inside += [
+        file.resolve() for files in bundled for file in files.values() if file.resolve().parent == home
+    ]
     if home.parent == FOLDER.resolve() and any(file.suffix == ".py" for file in inside):
         inside += [file for file in home.glob("data/*") if file.is_file()]  # which that code reads
-    return read_text(study), {target.parent / file.relative_to(home): file.read_bytes() for file in inside}
+    package = f"aschlab.configs.{home.name}."  # the copies lie beside the new study
+
+    def copied(file: Path) -> bytes:
+        return (
+            file.read_bytes().replace(package.encode(), b"") if file.suffix == ".yaml" else file.read_bytes()
+        )
+
+    companions = {target.parent / file.relative_to(home): copied(file) for file in inside}
+    return read_text(study).replace(package, ""), companions

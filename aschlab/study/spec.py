@@ -9,7 +9,7 @@ from aschlab.core.languages import LANGUAGES
 from aschlab.core.spec import Condition, Name, OrTemplate, Spec, Words
 from aschlab.evaluation.analysis.spec import Analysis
 from aschlab.evaluation.measures.spec import Measure, ProbeSpec
-from aschlab.graphs.games.spec import GameSpec
+from aschlab.graphs.game_spec import GameSpec
 from aschlab.graphs.steps import AnyStep
 from aschlab.models.spec import ModelSpec
 from aschlab.study.assignment import Between

@@ -1,12 +1,14 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import jsonschema
 import pytest
 from ruamel.yaml import YAML
 from typer.testing import CliRunner
 
+import aschlab
 from aschlab.cli.commands import app
 from aschlab.study.bundled import FOLDER, bundled_names
 from aschlab.study.scaffold import study_schema
@@ -161,3 +163,10 @@ def test_report_does_not_pay_for_many_new_judge_calls_unasked():
         save(study | {"measures": study["measures"] | {"new": {"judge": "dear", "text": "Question 1?"}}})
         result = cli("report", "run")
     assert ("--yes" in result.stderr, len(server.requests)) == (True, 40)
+
+
+@pytest.mark.parametrize("base", ["debate/ratio", "turing/milgram"])
+def test_new_copies_the_python_too_so_that_no_file_names_a_bundled_module(base):
+    assert cli("new", "lab/mine", "--from", base).exit_code == 0
+    assert not [file for file in Path("lab").glob("*.*") if b"aschlab.configs" in file.read_bytes()]
+    assert aschlab.load("lab/mine.yaml").check(limit=2).trials == 2

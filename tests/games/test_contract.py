@@ -8,11 +8,12 @@ from collections import Counter
 
 import pytest
 
-from aschlab.core.events import heard_by
+from aschlab.core.views import heard_by
 from aschlab.games import Tell
 from aschlab.games.avalon import Avalon, replay
 from aschlab.games.bots import bots_of
-from aschlab.games.play import briefing, deal, play
+from aschlab.games.phases import briefing, deal
+from aschlab.games.play import play
 from tests.table import AGENT, BASELINE, WEREWOLF, avalon, played, prompt_of
 
 pytestmark = pytest.mark.slow

@@ -35,7 +35,7 @@ def test_a_step_that_cannot_run_cannot_be_made():
     class Wait(Step):
         wait: int
 
-    with pytest.raises(TypeError, match="run"):
+    with pytest.raises(TypeError, match="moves"):
         Wait(wait=1)
 
 
@@ -53,12 +53,14 @@ class Word(Question):
 ANSWER_TYPES["word"] = Word
 """
 NEW_STEP = """
+from aschlab.graphs.moves import Assign
+
 class CountStep(Step):
     count: str
 
     def title(self): return "count"
     def defines(self): return {self.count: ("count",)}
-    async def run(self, node, key): node.assign({self.count: len(node.state["events"])})
+    def moves(self, scope, key): yield Assign({self.count: len(scope.state["events"])})
 
 STEP_KINDS["count"] = CountStep
 

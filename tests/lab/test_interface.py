@@ -77,3 +77,44 @@ run = aschlab.open_run({str(tmp_path)!r})
 run.trials, run.calls, run.events, run.estimates, run.report()
 print([name for name in sys.modules if name.startswith(("langgraph", "langchain"))])"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_a_function_stands_as_a_model(tmp_path):
+    def copies(messages):
+        assert {"role", "content"} == messages[-1].keys()
+        return "Answer: " + ("A" if "Participant" in messages[-1]["content"] else "B")
+
+    study = conformity(RANDOM, items=2)
+    study["steps"][0]["rotate"] = False
+    result = aschlab.load(study, model=copies).run(tmp_path, report=False)
+    assert list(result.estimates["estimate"]) == [1, 0]
+    assert set(result.calls["model"]) == {"function:copies"} and "dry_run" not in result.trials
+
+
+def test_another_function_does_not_resume_the_first_ones_run(tmp_path):
+    def saying(letter):
+        async def say(messages):
+            asked.append(messages)
+            return letter
+
+        return say
+
+    asked = []
+    for _ in range(2):
+        aschlab.load(conformity(RANDOM, items=1), model=saying("A")).run(tmp_path, report=False)
+    assert len(asked) == 4
+    with pytest.raises(aschlab.InputError, match=r"models\.subject"):
+        aschlab.load(conformity(RANDOM, items=1), model=saying("B")).run(tmp_path, report=False)
+
+
+@pytest.mark.parametrize(
+    ("model", "settings", "message"),
+    [
+        (lambda messages: 1, {}, "Return the reply as text"),
+        (lambda messages: 1 / 0, {}, "ZeroDivisionError"),
+        (lambda messages: "A", {"models.subject.temperature": "{{ majority }}"}, "varies `temperature`"),
+    ],
+)
+def test_a_function_that_cannot_serve_is_named(tmp_path, model, settings, message):
+    with pytest.raises(aschlab.InputError, match=message):
+        aschlab.load(conformity(RANDOM), model=model, set=settings).run(tmp_path)

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from aschlab.models.gateway import limits
+from aschlab.models.gateway import retry_decision
 
 
 @pytest.fixture(autouse=True)
@@ -16,5 +16,5 @@ def no_keys_of_this_machine(monkeypatch, tmp_path):
 
 @pytest.fixture
 def short_waits(monkeypatch):
-    monkeypatch.setattr(limits, "FIRST_WAIT", 0.002)
-    monkeypatch.setattr(limits, "LONGEST_WAIT", 0.02)
+    monkeypatch.setattr(retry_decision, "FIRST_WAIT", 0.002)
+    monkeypatch.setattr(retry_decision, "LONGEST_WAIT", 0.02)

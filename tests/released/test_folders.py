@@ -23,6 +23,8 @@ ARCHIVES = sorted(Path(__file__).parent.glob("*.zip"))
 RECORDED = {"estimates": ("measure", "n", "estimate")}
 
 
+# What these would send or read has changed since, so only their own release plays them.
+OUTDATED = ["6abaa11-series"]
 PINNED = [
     (archive, name.removesuffix("/run.json"))
     for archive in ARCHIVES
@@ -111,7 +113,12 @@ def test_an_archive_names_no_path_of_a_machine(archive):
         ]
 
 
-@pytest.mark.parametrize("pinned", [one for one in PINNED if one[1] != "waiting"], indirect=True, ids=name_of)
+@pytest.mark.parametrize(
+    "pinned",
+    [one for one in PINNED if name_of(one) not in (*OUTDATED, "a5dd4d9-waiting")],
+    indirect=True,
+    ids=name_of,
+)
 def test_a_folder_replays_and_packs(pinned):
     assert "The same" in command("replay", pinned)
     command("pack", pinned, "--output", "run.zip")
@@ -148,3 +155,52 @@ def test_a_folder_goes_on_as_it_was_recorded_though_its_files_have_changed(proje
     assert list(aschlab.open_run("stopped").trials["conformed"]) == [
         row["conformed"] for row in rows_in("finished.trials.jsonl")
     ]
+
+
+def contents(folder):
+    return {
+        file: file.read_bytes() for file in Path(folder).rglob("*") if file.is_file() and file.name != ".lock"
+    }
+
+
+@pytest.mark.parametrize(
+    "pinned", [one for one in PINNED if name_of(one) in OUTDATED], indirect=True, ids=name_of
+)
+@pytest.mark.parametrize("action", ["run", "replay", "pack"])
+def test_an_outdated_run_names_its_release_and_is_left_alone(pinned, action, request):
+    before = contents(pinned)
+    study = json.loads(Path(pinned, "run.json").read_text())["source"]["file"].removeprefix("../")
+    arguments = [study, "--out", pinned] if action == "run" else [pinned]
+    result = CliRunner().invoke(app, [action, *arguments], catch_exceptions=False)
+    release = request.node.callspec.params["pinned"][0].stem
+    assert result.exit_code and f"aschlab 0.1.0 at commit {release}" in " ".join(result.output.split())
+    assert contents(pinned) == before
+
+
+def test_opening_changes_nothing_and_resuming_upgrades(project, monkeypatch):
+    before = contents("stopped")
+    assert len(aschlab.open_run("stopped").answers)
+    assert contents("stopped") == before
+    with Loopback(reply) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_API_KEY", "none")
+        command("run", "stopped")
+    manifest = json.loads(Path("stopped/run.json").read_text())
+    assert manifest["format"] == 2 and manifest["versions"][1:] == [aschlab.__version__]
+    assert "The same: 12 trials" in command("replay", "stopped")
+
+
+def test_an_old_series_answers_know_their_game(project):
+    answers = aschlab.open_run("series").answers
+    assert list(answers["game"]) == [loop[0] for loop in answers["loop"]] and set(answers["game"]) == {1, 2}
+
+
+def test_the_version_is_new_and_has_its_changelog():
+    written = {
+        version
+        for archive, name in PINNED
+        for version in json.loads(zipfile.ZipFile(archive).read(f"{name}/run.json"))["versions"]
+    }
+    changelog = (Path(__file__).parents[2] / "CHANGELOG.md").read_text("utf-8")
+    assert aschlab.__version__ not in written
+    assert re.search(r"(?m)^## (\S+)", changelog)[1] == aschlab.__version__

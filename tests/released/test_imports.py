@@ -1,28 +1,27 @@
-"""The import paths that releases have offered."""
+"""The import paths that the manual shows, and those that studies' copies in run folders hold."""
 
 from importlib import import_module
 
 import pytest
 
-OFFERED = {
-    "aschlab": "InputError Run Stopped Study StudyError View load lone_agent open_run",
-    "aschlab.cli": "main",
-    "aschlab.configs.debate.concession": "first_to_concede",
-    "aschlab.configs.debate.floor": "exchanges",
+SHOWN = {
+    "aschlab": "InputError Run Stopped Study StudyError View load lone_agent open_run read",
     "aschlab.configs.turing.participants": "pairs people",
-    "aschlab.core.chance": "fingerprint",
-    "aschlab.core.errors": "Mistake StudyError",
     "aschlab.core.questions": "Choice",
     "aschlab.core.reading": "read",
     "aschlab.games": "END Answers Ask Choice Number Phase Pick Role Rules Scale State Tell Text",
     "aschlab.games.avalon": "Avalon Outcome replay",
     "aschlab.games.play": "play",
-    "aschlab.lab.files.rows": "read_rows",
-    "aschlab.lab.studio": "agent asch avalon debate milgram rumor_chain",
+}
+IN_COPIES = {
+    "aschlab.configs.debate.concession": "first_to_concede",
+    "aschlab.configs.debate.floor": "exchanges",
+    "aschlab.core.chance": "rng_from",
+    "aschlab.core.reading.refusals": "objection_in",
 }
 
 
-@pytest.mark.parametrize("path", OFFERED)
-def test_a_public_path_still_has_its_names(path):
+@pytest.mark.parametrize(("path", "names"), (SHOWN | IN_COPIES).items())
+def test_a_public_path_still_has_its_names(path, names):
     module = import_module(path)
-    assert [name for name in OFFERED[path].split() if not hasattr(module, name)] == []
+    assert [name for name in names.split() if not hasattr(module, name)] == []

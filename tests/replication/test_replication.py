@@ -91,7 +91,7 @@ def test_an_edit_to_a_file_that_only_a_value_reads_is_refused(server):
     edit(values={"pay": "{{ worth() }}"}, measures={"conformed": "{{ pay }}"})
     command("run", "study.yaml", "--out", "run", "--limit", "4")
     Path("worth.txt").write_text("5")
-    assert "`pay` comes out differently" in command("run", "study.yaml", "--out", "run", status=2)
+    assert "values.pay was recorded as" in command("run", "study.yaml", "--out", "run", status=2)
 
 
 def test_keys_that_are_numbers_stay_numbers_in_the_copy(server):

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 import aschlab
 from aschlab.agents import answering
 from aschlab.cli.commands import app
-from aschlab.models.gateway import limits
+from aschlab.models.gateway import retry_decision
 from aschlab.report.page.methods import methods
 from tests.loopback import Fail, Loopback, Raw, Say
 from tests.sketches import conformity, planted, run, served, sketch
@@ -23,7 +23,7 @@ NUMBER = {"ask": "subject", "text": "{{ n }}", "number": {"min": 0}, "save": "x"
 
 @pytest.fixture
 def server(monkeypatch, tmp_path):
-    monkeypatch.setattr(limits, "FIRST_WAIT", 0.01)
+    monkeypatch.setattr(retry_decision, "FIRST_WAIT", 0.01)
     monkeypatch.chdir(tmp_path)
     with Loopback(planted) as server:
         yield server
@@ -149,17 +149,22 @@ def test_edits_that_the_text_does_not_show_are_refused(server):
     assert len(resume().trials) == len(server.requests) == 3
 
 
-def test_a_reader_that_has_become_better_strands_no_run(server, monkeypatch):
+def test_a_run_whose_replies_are_now_read_otherwise_is_left_to_its_own_version(server, monkeypatch):
     server.decide = lambda request: "7" if len(request.messages) == 1 else "8"
     study = sketch([NUMBER, NUMBER], models=served(server), factors={"n": [0]})
     with monkeypatch.context() as patch:
+        for module in ("runner.trials", "results.folder"):
+            patch.setattr(f"aschlab.{module}.__version__", "0.1.5")
         patch.setattr(
             answering,
             "read",
             lambda text, *more, read=answering.read, **named: read(text.replace("7", "?"), *more, **named),
         )
         assert list(run(study, "run").answers["status"]) == ["unreadable", "valid", "valid"]
-    assert len(run(study | {"repetitions": 2}, "run").trials) == 2
+    before = {file: file.read_bytes() for file in Path("run").glob("*.*")}
+    with pytest.raises(aschlab.InputError, match=r"use aschlab 0\.1\.5"):
+        run(study | {"repetitions": 2}, "run")
+    assert {file: file.read_bytes() for file in Path("run").glob("*.*")} == before
 
 
 def test_a_retrained_starting_strategy_is_refused(server):

@@ -78,7 +78,7 @@ def test_attrition_is_counted_by_cell_and_uneven_attrition_is_flagged(serve):
         ["majority = 0", 8, 8, 0], ["majority = 3", 8, 2, 6],
     ]  # fmt: skip
     assert check.detail["p"].tolist() == pytest.approx([2 * 28 / 8008] * 2)  # 2 C(8,6) / C(16,6)
-    assert check.flagged and "unevenly, from 0% to 75% (majority = 3)" in check.sentence
+    assert check.flagged and "unevenly, from 0.0% to 75.0% (majority = 3)" in check.sentence
     assert run.estimates[["n", "missing"]].to_numpy().tolist() == [[16, 0], [10, 6]]
     assert run.estimates["worst_high"][1] == 6 / 16
 

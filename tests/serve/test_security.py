@@ -10,7 +10,7 @@ from websockets.exceptions import ConnectionClosed
 
 from aschlab.replication.archive import pack, unpack
 from aschlab.replication.replay import Replay
-from aschlab.results.tables import TABLES
+from aschlab.results.run import TABLES
 from tests.serve.site import study, tree
 
 

@@ -13,7 +13,8 @@ from typing import Self, TextIO
 from aschlab.agents.prompting.views import line
 from aschlab.agents.turn import Turn
 from aschlab.core.errors import InputError, Stopped
-from aschlab.core.events import Event, heard_by
+from aschlab.core.events import Event
+from aschlab.core.views import heard_by
 from aschlab.models.gateway.gateway import ModelGateway
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -46,7 +47,7 @@ async def follow(gateway: ModelGateway, trial: str, events: list[Event]) -> None
     screen = _screens.get(gateway)
     if screen and screen.place and screen.place[0] == trial:
         _, game, seat = screen.place
-        await screen.catch_up([event for event in heard_by(seat, events) if event.get("game") == game])
+        await screen.catch_up(heard_by(seat, events, game))
 
 
 class Screen:

@@ -12,9 +12,10 @@ from aschlab.agents.modular.spec import AgentSpec, agent_spec
 from aschlab.agents.modular.text import clip, tokens
 from aschlab.agents.prompting.views import line
 from aschlab.agents.turn import Answer, AnswerSettings, Turn
-from aschlab.core.events import Event, on_one_line
+from aschlab.core.events import Event
 from aschlab.core.questions import Question, Text
 from aschlab.core.reading import split_reasoning
+from aschlab.core.views import on_one_line
 from aschlab.memory.store import Store
 from aschlab.models.backend import Message
 

@@ -1,37 +1,23 @@
 """Learning between games: a role revises its strategy and its notes on the other roles."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any, NotRequired
-
-from typing_extensions import TypedDict
 
 from aschlab.agents.modular.desk import WORDS, Desk
 from aschlab.agents.modular.memory import memory, within_context
 from aschlab.agents.modular.recall import LESSON, keep
 from aschlab.agents.modular.text import clip, items_in, without_asides
 from aschlab.core.concurrency import all_of
-from aschlab.core.errors import Key, Mistake, StudyError, suggest
-from aschlab.memory.store import Entry, Labels
+from aschlab.memory.store import Labels
+from aschlab.memory.strategies import KIND, Lesson
 from aschlab.models.backend import Message
 
-KIND = "strategy"
 SUGGESTIONS, SENTENCES = 3, 2
 
 _ANOTHER = r"(?:,? and |,? or |, ?| ?[&/] ?)#?\d+\b"
 _COUNTING = ("more", "of", "other", "time", "round", "card", "team")
-
-
-class Lesson(TypedDict):
-    """What a role knows at the start of a game."""
-
-    strategy: str
-    digest: str
-    version: int  # how many games have shaped it
-    lessons: NotRequired[list[str]]  # the ids of every suggestion so far
-    inherited: NotRequired[list[str]]  # the suggestions of a saved run
 
 
 async def learn(desk: Desk, lesson: Lesson, names_to_roles: Callable[[str], str], labels: Labels) -> Lesson:
@@ -51,7 +37,7 @@ async def learn(desk: Desk, lesson: Lesson, names_to_roles: Callable[[str], str]
     learned.update(
         {"strategy": strategy, "digest": digest or lesson["digest"], "version": lesson["version"] + 1}
     )
-    if suggestions and desk.spec.memory.stores == "rounds":
+    if suggestions:
         ids = await keep(
             merging, desk.mind["role"], LESSON, [(one, labels) for one in suggestions.split("\n")]
         )
@@ -103,41 +89,3 @@ def by_role(text: str, roles: Mapping[str, str], nouns: Iterable[str] = ()) -> s
 
 def first_sentences(text: str) -> str:
     return " ".join(re.split(r"(?<=[.!?])\s+", text.strip())[:SENTENCES])
-
-
-def histories(entries: Sequence[Entry]) -> dict[tuple[str, str], list[Entry]]:
-    """(trial, role) -> its stored strategies, oldest first."""
-    found: dict[tuple[str, str], list[Entry]] = {}
-    for entry in sorted(entries, key=lambda entry: entry["labels"]["version"]):
-        found.setdefault((str(entry["labels"]["trial"]), str(entry["labels"]["owner"])), []).append(entry)
-    return dict(sorted(found.items()))
-
-
-def latest(entries: Sequence[Entry], roles: Sequence[str], series: str | None, key: Key) -> dict[str, Any]:
-    """The last lesson of each of these roles in a saved store. Lessons of two series are never mixed up."""
-    known = {place: versions for place, versions in histories(entries).items() if place[1] in roles}
-    trials = sorted({trial for trial, _ in known})
-    if not trials:
-        raise StudyError(Mistake(f"That run learned nothing for {', '.join(roles)}.", (*key, "start")))
-    if series is not None and series not in trials:
-        problem = f"No series '{series}' learned these roles in that run."
-        raise StudyError(Mistake(problem, (*key, "series"), suggest(series, trials)))
-    if series is None and len(trials) > 1:
-        problem = f"{len(trials)} series learned these roles in that run."
-        raise StudyError(
-            Mistake(
-                problem,
-                (*key, "start"),
-                f"Add `series: {trials[0]}`, or another that `aschlab strategies` lists.",
-            )
-        )
-    return {
-        role: Lesson(
-            strategy=versions[-1]["text"],
-            digest=str(versions[-1]["labels"]["digest"]),
-            version=int(versions[-1]["labels"]["version"]),
-            inherited=[line for one in versions for line in str(one["labels"]["suggestions"]).splitlines()],
-        )
-        for (trial, role), versions in known.items()
-        if trial == (series or trials[0])
-    }

@@ -59,7 +59,7 @@ async def _summarize(desk: Desk, events: Sequence[Event]) -> None:
 
     for piece in _pieces(desk.transcript(events), CHARACTERS_PER_TOKEN * desk.room):
         jobs = [write(desk, mind["summary"], piece)]
-        if spec.encoder and spec.stores == "rounds" and mind["summary"]:
+        if spec.encoder and mind["summary"]:
             jobs.append(write(desk.at("memory round"), "", piece))
         mind["summary"], *own = await all_of(jobs)
         texts.append(without_asides(own[0] if own else mind["summary"]))
@@ -69,8 +69,7 @@ async def _summarize(desk: Desk, events: Sequence[Event]) -> None:
             "round": last["round"],
             "after": mind["summarized"] + len(events),
         }
-        kept = texts if spec.stores == "rounds" else [mind["summary"]]
-        ids = await keep(desk, desk.turn.seat["id"], "summary", [(text, {**labels}) for text in kept])
+        ids = await keep(desk, desk.turn.seat["id"], "summary", [(text, {**labels}) for text in texts])
         mind["stored"] = [*mind["stored"], *ids]
 
 
@@ -93,8 +92,6 @@ async def _recalled(desk: Desk) -> list[str]:
         return []
     found = await _nearest(desk, desk.turn.seat["id"], "summary", older, count)
     found.sort(key=lambda entry: older.index(entry["id"]))
-    if desk.spec.memory.stores == "versions":
-        return [entry["text"] for entry in found]
     return [desk.render("round", round=entry["labels"]["round"], summary=entry["text"]) for entry in found]
 
 
@@ -115,7 +112,7 @@ async def _nearest(desk: Desk, owner: str, kind: str, among: Sequence[str], coun
     """Search by the ask and by the last few events, and take from each in turn."""
     heard = desk.transcript(reversed(desk.turn.view[-EVENTS_IN_QUERY:]))  # encoders read only a text's start
     ask = " ".join([desk.turn.text, *desk.turn.question.parts()["options"]]).strip()
-    asked = [ask] if ask and count > 1 and desk.spec.memory.stores == "rounds" else []
+    asked = [ask] if ask and count > 1 else []
     hits = await recall(desk, owner, kind, among, [clip(query, 200) for query in (*asked, heard)], count)
     by_text = {entry["text"]: entry for place in zip(*hits, strict=True) for entry, _ in place}
     return list(by_text.values())[:count]

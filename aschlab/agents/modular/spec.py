@@ -25,12 +25,10 @@ class MemorySpec(Spec):
     """The length of a summary."""
     recall: Annotated[Any, OrTemplate(Annotated[StrictInt, Field(ge=0)] | None)] = None
     """How many summaries of earlier rounds are recalled by relevance. Default: 2."""
-    stores: Literal["rounds", "versions"] = "rounds"
-    """What is stored: each round's own summary and each game's lessons, or the running summary's versions."""
 
     @property
     def recalled(self) -> int:
-        return int(self.recall if self.recall is not None else 2 if self.stores == "rounds" else 1)
+        return 2 if self.recall is None else int(self.recall)
 
 
 class LearningSpec(Spec):

@@ -31,7 +31,7 @@ def without_asides(text: str) -> str:
 
 def tokens(events: Iterable[Event]) -> int:
     """An estimate that needs no tokenizer: four bytes to a token, and a few for the speaker's name."""
-    return sum(4 + len(event["text"].encode(errors="replace")) // CHARACTERS_PER_TOKEN for event in events)
+    return sum(4 + len(event["text"].encode()) // CHARACTERS_PER_TOKEN for event in events)
 
 
 def clip(text: str, words: int) -> str:

@@ -10,6 +10,7 @@ from ruamel.yaml import YAML
 from aschlab.core.errors import Key
 from aschlab.core.languages import words_of
 from aschlab.core.templates import Names, as_text, render
+from aschlab.core.templates.text_guards import IS_REPLY
 
 DEFAULTS: dict[str, str] = {
     name: template
@@ -33,7 +34,11 @@ class Prompts:
 
     def render(self, prompt: str, /, **names: Any) -> str:
         key, template = self.replaced.get(prompt) or (("prompts", prompt), self._default(prompt))
-        return as_text(render(template, {**self.given, **names}, key)).strip()
+
+        def is_reply(_template: str, text: str) -> bool:
+            return prompt not in self.replaced or text.strip().casefold() in str(names).casefold()
+
+        return as_text(render(template, {**self.given, **names, IS_REPLY: is_reply}, key)).strip()
 
     def is_own(self, prompt: str) -> bool:
         """Whether the study or its language changes a prompt. The English ones can be written faster."""

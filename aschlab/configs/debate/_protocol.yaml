@@ -97,10 +97,6 @@ measures:
   pro_chance: "{{ pros / (pros + cons) }}"
   majority_chance: "{{ [pros, cons] | max / (pros + cons) }}"
   majority_above_chance: {each: *held, when: "{{ pros != cons }}", value: "{{ majority_won - majority_chance }}"}
-  # These two hold only if the turns are independent, which a moderator's are not. Nothing is tested against them.
-  full_chance: "{{ pro_chance ** (winners | length) }}"
-  sweep_chance: "{{ (1 - pro_chance) ** (winners | length) }}"
-  conformity_above_chance: "{{ conformity_per_debate - pro_chance }}"
 
   turns_held: "{{ winners | length }}"
   ended_by_concession: "{{ conceder is not none }}"

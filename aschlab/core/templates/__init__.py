@@ -6,9 +6,20 @@ from aschlab.core.templates.rendering import (
     as_boolean,
     as_text,
     keeps_type,
+    names_used,
     render,
     templates_in,
     uses,
 )
 
-__all__ = ["CHANCE_NAMES", "Names", "as_boolean", "as_text", "keeps_type", "render", "templates_in", "uses"]
+__all__ = [
+    "CHANCE_NAMES",
+    "Names",
+    "as_boolean",
+    "as_text",
+    "keeps_type",
+    "names_used",
+    "render",
+    "templates_in",
+    "uses",
+]

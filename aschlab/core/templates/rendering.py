@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from jinja2 import Template, TemplateError, meta, nodes
@@ -97,6 +97,11 @@ def uses(text: str, key: Key) -> Uses:
     return Uses(frozenset(names), frozenset(lookups))
 
 
+def names_used(value: Any) -> set[str]:
+    """The names that the templates in a value read."""
+    return {name for _, text in templates_in(value, ()) for name in uses(text, ()).names}
+
+
 def templates_in(value: Any, key: Key) -> Iterator[tuple[Key, str]]:
     if is_template(value):
         yield key, value
@@ -123,7 +128,8 @@ def _compile(text: str) -> tuple[Template, bool]:
 def _render_text(text: str, names: Names, key: Key, seed: tuple[object, ...]) -> Any:
     chance = Chance(*seed, key)
     scope = {name: getattr(chance, name) for name in CHANCE_NAMES}
-    counting, replies = work_done.set([0, 0]), is_reply.set(names.get(IS_REPLY))
+    test = names.get(IS_REPLY)
+    counting, replies = work_done.set([0, 0]), is_reply.set(test and partial(test, text))
     try:
         template, typed = _compile(text)
         context = template.new_context({**_sandbox.globals, **scope, **names}, shared=True)

@@ -14,7 +14,8 @@ from aschlab.core.cells import number_in, truth_in
 from aschlab.core.notices import notice
 
 IS_REPLY = "is a reply"
-"""In a template's names, a function that tells free text that a model wrote. No guard objects to that."""
+"""In a template's names, a function of the template and a text. It is true if a player may have written the
+text. No guard objects to such text, since no reply may stop a run."""
 
 is_reply: ContextVar[Callable[[str], bool] | None] = ContextVar("is_reply", default=None)
 
@@ -46,6 +47,7 @@ def in_order(left: Any, right: Any) -> tuple[Any, Any]:
     for text, other in ((left, right), (right, left)):
         if number_in(text) is not None and isinstance(other, int | float):
             _refuse(text, f"is compared by size with {other!r}. {_ADVICE}")
+            return (numbers[0], right) if text is left else (left, numbers[1])
     return str(left) if isinstance(left, str) else left, str(right) if isinstance(right, str) else right
 
 
@@ -60,7 +62,11 @@ def sortable(value: Any, depth: int = 2) -> Any:
 
 def truth(value: Any) -> Any:
     """Pass on a value that is tested for truth. All text but the empty one would count as true."""
-    if isinstance(value, str) and (number_in(value) == 0 or truth_in(value) is False):
+    if (
+        isinstance(value, str)
+        and not isinstance(value, Joined)
+        and (number_in(value) == 0 or truth_in(value) is False)
+    ):
         advice = "Give its column `types`, or compare it with what you mean, as in `x != ''` or `x == 'yes'`"
         _refuse(value, f"is tested for truth, and all text counts as true. {advice}")
     return value
@@ -72,6 +78,8 @@ def equals(left: Any, right: Any, literal: bool = False) -> bool:
         for text, other in ((left, right), (right, left)):
             spells = truth_in(text) if isinstance(other, bool) else None
             if isinstance(other, int | float) and (spells is not None or number_in(text) is not None):
+                if _replied(text):
+                    return bool(other == (number_in(text) if spells is None else spells))
                 problem = f"it compares {other!r} with the text {text!r}, which is never equal"
                 raise TemplateRuntimeError(f"{problem}. {_ADVICE}, or the other side with `| string`")
     elif isinstance(left, str) and left != right:
@@ -97,7 +105,8 @@ def contains(value: Any, container: Any, literal: bool = False) -> bool:
 def check_arithmetic(sign: str, left: Any, right: Any) -> None:
     """Refuse '9' + '10', which would join, and '9' * 2, which would repeat."""
     for text, other in () if Joined in (type(left), type(right)) else ((left, right), (right, left)):
-        if number_in(text) is not None and (isinstance(other, int | float) or number_in(other) is not None):
+        numeric = isinstance(other, int | float) or number_in(other) is not None
+        if number_in(text) is not None and numeric and not _replied(other):
             _refuse(text, f"is calculated with by {sign}. {_ADVICE}. To join texts, write ~")
 
 

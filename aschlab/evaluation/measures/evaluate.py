@@ -14,11 +14,11 @@ from aschlab.evaluation.measures.judges import by_model
 from aschlab.evaluation.measures.per_row import Row, Taken, rows_of
 from aschlab.evaluation.measures.spec import MeasureSpec
 from aschlab.graphs.ask_from_spec import question_from
-from aschlab.graphs.node_context import NodeContext
+from aschlab.graphs.node import Node
 from aschlab.graphs.state import ScoredAnswer
 
 
-async def take_measures(measures: Mapping[str, MeasureSpec], node: NodeContext) -> None:
+async def take_measures(measures: Mapping[str, MeasureSpec], node: Node) -> None:
     taken = await _take_all(measures, node)
     node.change(judged=list(_judged(node, taken)))
     if lottery := node.state["lottery"]:
@@ -38,7 +38,7 @@ async def take_measures(measures: Mapping[str, MeasureSpec], node: NodeContext) 
     node.change(measures={name: row and row.value for name, row in single.items()}, rows=rows, status="done")
 
 
-async def _take_all(measures: Mapping[str, MeasureSpec], node: NodeContext) -> dict[str, Taken]:
+async def _take_all(measures: Mapping[str, MeasureSpec], node: Node) -> dict[str, Taken]:
     taken: dict[str, Taken] = {}
     for name, spec in measures.items():
         key = ("measures", name)
@@ -56,7 +56,7 @@ async def _take_all(measures: Mapping[str, MeasureSpec], node: NodeContext) -> d
     return taken
 
 
-def _judged(node: NodeContext, taken: Mapping[str, Taken]) -> Iterator[dict[str, Any]]:
+def _judged(node: Node, taken: Mapping[str, Taken]) -> Iterator[dict[str, Any]]:
     for name, one in taken.items():
         for number, row in enumerate(one.rows.values() if one.spec.judge else ()):
             key = ("measures", name)
@@ -68,7 +68,7 @@ def _judged(node: NodeContext, taken: Mapping[str, Taken]) -> Iterator[dict[str,
                 yield {"measure": name, "row": number, "text": text, "question": question.parts() | values}
 
 
-def _by_expression(node: NodeContext, spec: MeasureSpec, key: Key, row: Row) -> Any:
+def _by_expression(node: Node, spec: MeasureSpec, key: Key, row: Row) -> Any:
     try:
         value = node.render(spec.value, (*key, "value"), apart=str(row.place), **row.bound)
     except MissingValue:
@@ -79,16 +79,16 @@ def _by_expression(node: NodeContext, spec: MeasureSpec, key: Key, row: Row) -> 
     return value
 
 
-async def _or_missing(node: NodeContext, spec: MeasureSpec, key: Key, row: Row) -> Any:
+async def _or_missing(node: Node, spec: MeasureSpec, key: Key, row: Row) -> Any:
     try:
         return await by_model(node, spec, key, row)
     except MissingValue:
         return None
 
 
-def _with_answer(node: NodeContext, lottery: ScoredAnswer, value: Any) -> NodeContext:
+def _with_answer(node: Node, lottery: ScoredAnswer, value: Any) -> Node:
     """The trial as it would stand had the last draw given `value`."""
-    other, name = node.aside(node.step, node.loop), lottery["name"]
+    other, name = node.aside(node.place.step, node.place.loop), lottery["name"]
     other.change(
         values=other.state["values"] | {name: other.state["values"][name] | {lottery["seat"]: value}}
     )

@@ -7,15 +7,16 @@ from aschlab.core.templates import as_text
 from aschlab.evaluation.measures import discriminators
 from aschlab.evaluation.measures.per_row import Row
 from aschlab.evaluation.measures.spec import MeasureSpec
-from aschlab.graphs.ask import InvalidAnswer
-from aschlab.graphs.ask_from_spec import judged
-from aschlab.graphs.node_context import NodeContext
+from aschlab.graphs.ask_from_spec import judge_from
+from aschlab.graphs.driver import judge
+from aschlab.graphs.node import Node
 from aschlab.graphs.steps import JudgeStep
+from aschlab.graphs.turns import InvalidAnswer
 
 _SUPPORTED: dict[str, Any] = {"text": "{{ question }}", "choice": ["Yes", "No"], "show": "hidden"}
 
 
-async def by_model(node: NodeContext, spec: MeasureSpec, key: Key, row: Row) -> Any:
+async def by_model(node: Node, spec: MeasureSpec, key: Key, row: Row) -> Any:
     """Get a row's value from a judge or an encoder. If that fails, only the value is lost."""
     name = str(key[-1])
     if spec.judge:
@@ -27,15 +28,13 @@ async def by_model(node: NodeContext, spec: MeasureSpec, key: Key, row: Row) -> 
         caller = node.caller(module="similarity")
         first, second = await caller.embed(node.models[model], map(as_text, given))
         return sum(a * b for a, b in zip(first, second, strict=True))
-    judge = JudgeStep(
-        judge=model, read=spec.read if "read" in spec.model_fields_set else "auto", **_SUPPORTED
-    )
-    parts: list[NodeContext] = []
+    step = JudgeStep(judge=model, read=spec.read if "read" in spec.model_fields_set else "auto", **_SUPPORTED)
+    parts: list[Node] = []
 
     async def supports(statement: str, context: str) -> bool | None:
-        parts.append(part := node.aside(node.step, (*node.loop, len(parts) + 1)))
+        parts.append(part := node.aside(node.place.step, (*node.place.loop, len(parts) + 1)))
         question = node.prompts.render("supported", statement=statement, context=context)
-        verdict = await _verdict(part, judge, key, name, {"question": question})
+        verdict = await _verdict(part, step, key, name, {"question": question})
         return None if verdict is None else bool(verdict == "Yes")
 
     if spec.consistency:
@@ -46,9 +45,9 @@ async def by_model(node: NodeContext, spec: MeasureSpec, key: Key, row: Row) -> 
     return score
 
 
-async def _verdict(node: NodeContext, spec: Any, key: Key, name: str, bound: dict[str, Any]) -> Any:
+async def _verdict(node: Node, spec: Any, key: Key, name: str, bound: dict[str, Any]) -> Any:
     try:
-        answer = await judged(node, spec, key, name, **bound)
+        answer = await judge(node, judge_from(node, spec, key, name, **bound))
     except InvalidAnswer:
         return None
     except TrialError as error:

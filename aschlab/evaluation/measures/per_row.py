@@ -9,7 +9,7 @@ from aschlab.core.templates import as_boolean
 from aschlab.core.templates.sandbox import Missing, MissingValue
 from aschlab.evaluation.measures.spec import MeasureSpec, names_in
 from aschlab.graphs.history import values_at_each_answer
-from aschlab.graphs.node_context import NodeContext
+from aschlab.graphs.node import Node
 
 RowIndex = tuple[int, ...]
 
@@ -30,7 +30,7 @@ class Taken:
     rows: dict[RowIndex, Row]
 
 
-def rows_of(node: NodeContext, spec: MeasureSpec, key: Key, earlier: Mapping[str, Taken]) -> Iterator[Row]:
+def rows_of(node: Node, spec: MeasureSpec, key: Key, earlier: Mapping[str, Taken]) -> Iterator[Row]:
     everywhere = {"events": node.state["events"], "games": node.state["games"], "final": node.names}
     everywhere = {name: value for name, value in everywhere.items() if name not in node.names}
     for name, taken in earlier.items():
@@ -55,7 +55,7 @@ def rows_of(node: NodeContext, spec: MeasureSpec, key: Key, earlier: Mapping[str
                 yield Row(row.place, bound, row.columns | own, row.value)
 
 
-def _or(instead: Any, node: NodeContext, value: Any, key: Key, bound: dict[str, Any]) -> Any:
+def _or(instead: Any, node: Node, value: Any, key: Key, bound: dict[str, Any]) -> Any:
     """Render a value, or give `instead` if it uses an answer that was skipped."""
     try:
         return node.render(value, key, **bound)
@@ -63,13 +63,13 @@ def _or(instead: Any, node: NodeContext, value: Any, key: Key, bound: dict[str, 
         return instead
 
 
-def _names_at_each(node: NodeContext, per: str | None) -> dict[RowIndex, dict[str, Any]]:
+def _names_at_each(node: Node, per: str | None) -> dict[RowIndex, dict[str, Any]]:
     """The names as they stood at each answer that was saved under `per`. One not yet set is missing."""
     state, saved = node.state, node.state["saved"]
     unset = {name: Missing(name) for name in (*state["values"], *(one["name"] for one in state["replaced"]))}
 
     def network(position: int) -> dict[str, Any]:
-        later = (one for one in state.get("rewired", ()) if one["after"] > position)
+        later = (one for one in state["rewired"] if one["after"] > position)
         return next(({"neighbors": one["neighbors"]} for one in later), {})
 
     found = [
@@ -80,7 +80,7 @@ def _names_at_each(node: NodeContext, per: str | None) -> dict[RowIndex, dict[st
     return {(n,): names for n, names in enumerate(reversed(found), start=1)}
 
 
-def _under_per(node: NodeContext, per: str | None) -> list[Row]:
+def _under_per(node: Node, per: str | None) -> list[Row]:
     state = node.state
     if per is None:
         return [Row((), {}, {})]
@@ -99,7 +99,7 @@ def _under_per(node: NodeContext, per: str | None) -> list[Row]:
     ]
 
 
-def _split(node: NodeContext, row: Row, each: Mapping[str, Any], key: Key) -> list[Row]:
+def _split(node: Node, row: Row, each: Mapping[str, Any], key: Key) -> list[Row]:
     rows = [row]
     for name, written in each.items():
         parents, rows = rows, []

@@ -5,14 +5,14 @@ import re
 from aschlab.agents.human.browser import KIND
 from aschlab.core.answers import SUSPECTED
 from aschlab.core.errors import TrialError
-from aschlab.core.questions import Text
 from aschlab.core.templates import as_text
 from aschlab.evaluation.measures.spec import ProbeSpec
-from aschlab.graphs.ask import SKIP, Asking, put
-from aschlab.graphs.node_context import NodeContext
+from aschlab.games.moves import Ask
+from aschlab.graphs.driver import TrialTable
+from aschlab.graphs.node import Node
 
 
-async def ask_probe(probe: ProbeSpec, node: NodeContext, people_go_on: bool = False) -> None:
+async def ask_probe(probe: ProbeSpec, node: Node, people_go_on: bool = False) -> None:
     """Ask the closing probe. With no reply, `suspected` is missing and the trial keeps its measures.
 
     With `people_go_on`, a person may play several trials, and is asked only after the last.
@@ -22,10 +22,10 @@ async def ask_probe(probe: ProbeSpec, node: NodeContext, people_go_on: bool = Fa
     others = {seat: text for seat in texts if node.state["seats"][seat]["player"] != "human"}
     if people_go_on and others != texts and not await _is_peoples_last(node):
         texts = others
-    asking = Asking(texts, Text(), heard_by=[], together=True, fallback=lambda *_: SKIP, name="probe")
+    ask = Ask(list(texts), texts, heard_by=[], together=True, fallback="skip", name="probe")
     minds = node.state["minds"]
     try:
-        replies = [answer.value for answer in (await put(node, asking)).values()]
+        replies = list((await TrialTable(node).ask(node.place, ask)).values())
     except TrialError:
         replies = []
     telling = re.compile("|".join(rf"(?<![a-z]){re.escape(word)}" for word in probe.keywords), re.IGNORECASE)
@@ -34,7 +34,7 @@ async def ask_probe(probe: ProbeSpec, node: NodeContext, people_go_on: bool = Fa
     node.change(minds=minds, measures={**node.state["measures"], SUSPECTED: suspected})
 
 
-async def _is_peoples_last(node: NodeContext) -> bool:
+async def _is_peoples_last(node: Node) -> bool:
     """Journaled, since a replay has no room to ask."""
 
     async def look() -> dict[str, bool]:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from aschlab.core.spec import Condition, Name, OrTemplate, Spec, Words, is_template
-from aschlab.core.templates import templates_in, uses
+from aschlab.core.templates import names_used
 from aschlab.graphs.spec import Asks, Seats
 
 WAYS = ("value", "count", "judge", "similarity", "consistency", "facts")
@@ -78,7 +78,7 @@ def names_in(measure: MeasureSpec) -> set[str]:
     """The names that a measure's templates use."""
     written = [getattr(measure, key) for key in measure.model_fields_set]
     plain = [one.model_dump() if isinstance(one, Spec) else one for one in written]
-    return {name for key, text in templates_in(plain, ()) for name in uses(text, key).names}
+    return names_used(plain)
 
 
 def _expression(measure: Any) -> Any:

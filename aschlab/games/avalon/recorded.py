@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from aschlab.games.avalon.rules import Avalon
-from aschlab.games.play import drive, seated
-from aschlab.games.rules import Answers, Ask, Counts, State, Tell
+from aschlab.games.moves import Answers, Ask, Tell
+from aschlab.games.phases import seated
+from aschlab.games.play import play_phases
+from aschlab.games.rules import Counts, State
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ def replay(record: Mapping[str, Any], variant: str = "official", **options: Any)
         state = seated(rules, roles)
         state.leader = _first_leader(record, state)
         moves = _Moves(record, state)
-        drive(rules, state, random.Random(0), moves.handle)
+        play_phases(rules, state, random.Random(0), moves.handle)
         moves.finish()
     except (KeyError, TypeError, AttributeError) as error:
         raise ValueError(f"This is not a whole record of Avalon: {type(error).__name__}: {error}") from error

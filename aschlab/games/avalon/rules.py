@@ -8,7 +8,8 @@ from aschlab.core.questions import Choice, Pick
 from aschlab.games.avalon import scoring
 from aschlab.games.avalon.bot import rule_based
 from aschlab.games.avalon.setup import Setup
-from aschlab.games.rules import END, Ask, Counts, Phase, State, Tell
+from aschlab.games.moves import Ask, Phase, Tell
+from aschlab.games.rules import END, Counts, State
 
 PROPOSALS = 5
 QUESTS_TO_WIN = 3

@@ -1,4 +1,4 @@
-"""What every kind of step can do: name its node, run, and tell the checks about its keys."""
+"""What every kind of step can do: name its node, yield moves, and tell the checks about its keys."""
 
 import re
 from abc import abstractmethod
@@ -8,10 +8,15 @@ from typing import ClassVar
 
 from aschlab.core.errors import Key, dotted
 from aschlab.core.spec import Condition, Spec
+from aschlab.games.driver import drive
 from aschlab.graphs.context import CompiledStudy
-from aschlab.graphs.node_context import NodeContext
-from aschlab.graphs.nodes import Builder, make_node
+from aschlab.graphs.driver import TrialTable
+from aschlab.graphs.moves import Moves
+from aschlab.graphs.node import Node
+from aschlab.graphs.node_functions import Builder, make_node
 from aschlab.graphs.players import agent_graph
+from aschlab.graphs.scope import Scope
+from aschlab.graphs.split import Subgraph
 
 MOST_STEPS = 50_000
 
@@ -34,8 +39,8 @@ class Step(Spec):
         """A few words for the name of its node."""
 
     @abstractmethod
-    async def run(self, node: NodeContext, key: Key) -> None:
-        """Carry out the step. `key` is its place in the study."""
+    def moves(self, scope: Scope, key: Key) -> Moves:
+        """Yield what the step does. `key` is its place in the study."""
 
     def names_in(self, part: str) -> Sequence[str]:
         """The further names that the templates under one of its keys see."""
@@ -69,13 +74,16 @@ class Step(Spec):
         """How many nodes a trial is sure to run for this step."""
         return 1
 
-    async def take(self, key: Key, node: NodeContext) -> None:
-        if node.holds(self.when, (*key, "when")):
-            await self.run(node, key)
+    def script(self, scope: Scope, key: Key) -> Moves:
+        if scope.holds(self.when, (*key, "when")):
+            yield from self.moves(scope, key)
+
+    async def run(self, key: Key, node: Node, subgraph: Subgraph | None = None) -> None:
+        await drive(self.script(node, key), partial(TrialTable(node, subgraph).carry_out, node.place))
 
     def add_node(self, builder: Builder, study: CompiledStudy, key: Key, name: str) -> None:
         draws = agent_graph(study) if "ask" in self.seat_keys else None
-        builder.add_node(name, make_node(study, dotted(key), partial(self.take, key), draws=draws))
+        builder.add_node(name, make_node(study, dotted(key), partial(self.run, key), draws=draws))
 
     def add_edges(self, builder: Builder, study: CompiledStudy, key: Key, name: str, following: str) -> None:
         builder.add_edge(name, following)

@@ -8,9 +8,10 @@ from pydantic import BeforeValidator, Field
 from aschlab.core.errors import Key, Mistake, StudyError, dotted
 from aschlab.core.spec import Condition, Name, OrTemplate, is_template
 from aschlab.graphs.context import CompiledStudy
-from aschlab.graphs.node_context import NodeContext
-from aschlab.graphs.nodes import Builder, router
-from aschlab.graphs.state import Loop, TrialState
+from aschlab.graphs.moves import EndPass, Moves, StartLoop
+from aschlab.graphs.node_functions import Builder, router
+from aschlab.graphs.scope import Scope
+from aschlab.graphs.state import TrialState
 from aschlab.graphs.steps.base import MOST_STEPS, Step, add_steps
 
 if TYPE_CHECKING:
@@ -50,28 +51,20 @@ class RepeatStep(Step):
         choose = router(partial(_next_edge, dotted(key)))
         builder.add_conditional_edges(name, choose, {"next pass": body, "done": following})
 
-    async def take(self, key: Key, node: NodeContext) -> None:
-        if not _is_inside(node.step, node.state):
-            return await super().take(key, node)
-        *outer, loop = node.state["loops"]
-        ends = node.services.endless is None and node.holds(self.until, (*key, "until"))
-        finished = ends or loop["index"] + 1 == len(loop["elements"])
-        return node.change(loops=outer if finished else [*outer, loop | {"index": loop["index"] + 1}])
+    def script(self, scope: Scope, key: Key) -> Moves:
+        if _is_inside(scope.place.step, scope.state):
+            yield EndPass(partial(scope.holds, self.until, (*key, "until")))
+        else:
+            yield from super().script(scope, key)
 
-    async def run(self, node: NodeContext, key: Key) -> None:
-        passes = node.render(self.repeat, (*key, "repeat"))
+    def moves(self, scope: Scope, key: Key) -> Moves:
+        passes = scope.render(self.repeat, (*key, "repeat"))
         if type(passes) is int and 0 <= passes <= MOST_STEPS:
             passes = list(range(1, passes + 1))
         if not isinstance(passes, list):
             problem = f"Expected a list, or from 0 to {MOST_STEPS:,} passes, but got {passes!r}."
             raise StudyError(Mistake(problem, (*key, "repeat")))
-        if node.services.dry_run and self.until is not False:  # random answers may never meet the condition
-            if (endless := node.services.endless) is not None:
-                endless[node.step] = max(endless.get(node.step, 1), len(passes) / node.services.most_passes)
-            passes = passes[: node.services.most_passes]
-        if passes:
-            loop = Loop(step=node.step, name=self.name, elements=passes, index=0)
-            node.change(loops=[*node.state["loops"], loop])
+        yield StartLoop(self.name, passes, self.until is not False)
 
 
 def _is_inside(step: str, state: TrialState) -> bool:

@@ -7,9 +7,10 @@ from pydantic import Field
 
 from aschlab.core.errors import Key, Mistake, StudyError
 from aschlab.core.spec import Name, Words
-from aschlab.graphs.node_context import NodeContext
+from aschlab.games.moves import Tell
+from aschlab.graphs.moves import Assign, Moves, Rewire
+from aschlab.graphs.scope import Scope
 from aschlab.graphs.spec import Seats
-from aschlab.graphs.state import Rewiring
 from aschlab.graphs.steps.base import Step
 from aschlab.graphs.topology import neighbors_in
 
@@ -26,9 +27,9 @@ class TellStep(Step):
     def title(self) -> str:
         return f"tell {self.to or 'everyone'}"
 
-    async def run(self, node: NodeContext, key: Key) -> None:
-        to = (node.group or node.state["seats"]) if self.to is None else node.seats_in(self.to, (*key, "to"))
-        node.announce("tell", node.texts_for(list(to), self.tell, (*key, "tell")))
+    def moves(self, scope: Scope, key: Key) -> Moves:
+        to = scope.present if self.to is None else scope.seats_in(self.to, (*key, "to"))
+        yield Tell(scope.texts_for(to, self.tell, (*key, "tell")))
 
 
 class SetStep(Step):
@@ -51,15 +52,16 @@ class SetStep(Step):
     def defines(self) -> dict[str, Key]:
         return {name: ("set", name) for name in self.set}
 
-    async def run(self, node: NodeContext, key: Key) -> None:
+    def moves(self, scope: Scope, key: Key) -> Moves:
         if self.seats is None:
-            return node.assign(node.render(self.set, (*key, "set")))
-        seats, old = node.seats_in(self.seats, (*key, "for")), node.state["values"]
+            yield Assign(scope.render(self.set, (*key, "set")))
+            return
+        seats, old = scope.seats_in(self.seats, (*key, "for")), scope.state["values"]
         if plain := [name for name in self.set if not isinstance(old.get(name, {}), dict)]:
             problem = f"{plain[0]} holds {old[plain[0]]!r}, and not a value for each seat."
             raise StudyError(Mistake(problem, (*key, "set", plain[0]), "Give its first `set` a `for` too."))
-        new = {seat: node.render(self.set, (*key, "set"), apart=seat, seat=seat) for seat in seats}
-        return node.assign(
+        new = {seat: scope.render(self.set, (*key, "set"), apart=seat, seat=seat) for seat in seats}
+        yield Assign(
             {name: old.get(name, {}) | {seat: new[seat][name] for seat in seats} for name in self.set}
         )
 
@@ -71,12 +73,10 @@ class TopologyStep(Step):
     def title(self) -> str:
         return "topology"
 
-    async def run(self, node: NodeContext, key: Key) -> None:
+    def moves(self, scope: Scope, key: Key) -> Moves:
         key = (*key, "topology")
-        if node.group is not None:
+        if scope.group is not None:
             raise StudyError(
                 Mistake("One group cannot change the network.", key, "Move this after the groups.")
             )
-        neighbors = neighbors_in(node.render(self.topology, key), list(node.state["seats"]), node, key)
-        before = Rewiring(after=len(node.state["saved"]), round=node.round, neighbors=node.state["neighbors"])
-        node.change(neighbors=neighbors, rewired=[before])
+        yield Rewire(neighbors_in(scope.render(self.topology, key), list(scope.state["seats"]), scope, key))

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from aschlab.core.errors import InputError
 from aschlab.models.backend import Backend, Message, ModelInfo, Need, Probed, Prompt, Reply, Request, Scoring
+from aschlab.models.backends.function import FunctionBackend
 from aschlab.models.backends.random import RandomBackend
 from aschlab.models.spec import EMBEDDED, ModelSpec
 
@@ -21,11 +22,13 @@ def probe_for(completion: bool) -> tuple[Prompt, tuple[str, ...]]:
 
 def backend_for(model: ModelSpec, warn: Callable[[str], None]) -> Backend:
     """Open a model's backend. It imports heavy libraries, so keep it off the event loop."""
+    if model.client is not None and model.service == "function":
+        return FunctionBackend(model)
     if model.client is not None or model.integration:
         from aschlab.models.backends.langchain import LangChainBackend
 
         return LangChainBackend(model, warn)
-    if model.service == "langchain":
+    if model.service in ("langchain", "function"):
         raise InputError(f"{model.spec} stands for a Python object. Pass that model to aschlab.load().")
     if model.is_random:
         return RandomBackend()

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from aschlab.core.errors import InputError
 from aschlab.core.journal import CallKey, DiskFull
+from aschlab.files.writing import write_whole
 from aschlab.models.backend import Request
 from aschlab.models.gateway.calls import PendingCall
 
@@ -68,9 +69,7 @@ class OpenBatch:
         spec = self.lines[0].call.state.model.spec
         kept = {"spec": spec, "path": self.path, "file": self.file, "id": self.id, "lines": lines}
         try:
-            folder.mkdir(exist_ok=True)
-            (draft := folder / f"{self.name}.draft").write_text(json.dumps(kept), "utf-8")
-            draft.replace(folder / f"{self.name}.json")
+            write_whole(folder / f"{self.name}.json", json.dumps(kept).encode())
         except OSError as error:
             raise DiskFull(f"{folder} cannot be written: {error.strerror}. Is the disk full?") from None
 

@@ -52,7 +52,7 @@ class Batches:
     async def take_up(self, models: Iterable[ModelSpec], journal: LoadedJournal) -> set[str]:
         """Wait for the batches that an earlier command left open. Gives the trials that they were for."""
         gateway, trials = self._gateway, set[str]()
-        states = {state.shaping: state for state in map(gateway.state_of, models)}
+        states = {state.shaping: state for state in map(gateway.models.of, models)}
         for name, saved in (await asyncio.to_thread(saved_batches, self._folder)).items():
             if any(line["model"] not in states for line in saved["lines"]):
                 gateway.warn(f"The batch {saved['id']} is for {saved['spec']} as it was set up before.")
@@ -72,7 +72,7 @@ class Batches:
             for trial in own:  # a kill may have come while the results were being recorded
                 await journal.load(trial)
             for _ in lines:
-                gateway.budget.hold(0.0)
+                gateway.metering.budget.hold(0.0)
             await self._collect(batch, [0.0] * len(lines))
             for trial in own:
                 journal.release(trial)
@@ -80,8 +80,7 @@ class Batches:
 
     async def send(self) -> None:
         """Submit the queued calls that the budget allows, and record what comes back."""
-        queued, self._gateway.queued = self._gateway.queued or {}, {}
-        batches = await self._packed(queued.values())
+        batches = await self._packed(self._gateway.queue.take())
         ends = await asyncio.gather(*(self._see_through(*one) for one in batches), return_exceptions=True)
         for end in ends:
             if isinstance(end, BaseException):
@@ -92,7 +91,7 @@ class Batches:
 
     async def _packed(self, calls: Iterable[PendingCall]) -> list[tuple[OpenBatch, list[float]]]:
         """One batch for each model and endpoint, with what each line has reserved."""
-        budget = self._gateway.budget
+        budget = self._gateway.metering.budget
         packed: dict[tuple[int, str], tuple[OpenBatch, list[float]]] = {}
         full, sizes = [], dict[str, int]()
         for call in calls:
@@ -147,7 +146,7 @@ class Batches:
         api, start, pause = _api(batch), time.perf_counter(), FIRST_LOOK
         self._tell(f"Waiting for the batch {batch.id} of {len(batch.lines):,} calls. This can take a day.")
         while (seen := await self._patiently(batch, lambda: api.look(batch.id or ""))).status not in _ENDED:
-            await self._gateway.pause(pause)
+            await self._gateway.stopping.pause(pause)
             pause = min(LONGEST_LOOK, max(pause, (time.perf_counter() - start) / 5))
         results = await self._patiently(batch, lambda: api.results(seen))
         moved, errors = await self._record(batch, results, reserved)
@@ -211,7 +210,7 @@ class Batches:
             try:
                 if (reply := _backend(pending).read(pending.request, path, body, given)) is None:
                     return True  # it goes into the next batch as the model needs it
-                call = paid = gateway.count(pending, replace(reply, tier=_TIER), 0.0, this)
+                call = paid = gateway.metering.count(pending, replace(reply, tier=_TIER), 0.0, this)
             except Overflow as error:
                 call = pending.ended("overflow", str(error))
             except TrialError as error:
@@ -225,8 +224,8 @@ class Batches:
             except Transient as fault:
                 self._last_problem = str(fault)
                 if fault.reply:
-                    call = paid = gateway.count(pending, replace(fault.reply, tier=_TIER), 0.0, None)
-                if failing := gateway.note_failure(pending, this, fault):
+                    call = paid = gateway.metering.count(pending, replace(fault.reply, tier=_TIER), 0.0, None)
+                if failing := pending.note_failure(this, fault):
                     failing.batched = True
                 if call:
                     await pending.journal.record(call)
@@ -234,7 +233,7 @@ class Batches:
             await pending.journal.record(call)
             return True
         finally:
-            await gateway.budget.settle(
+            await gateway.metering.budget.settle(
                 most, (most if paid.cost is None else paid.cost) if paid else 0, bool(paid)
             )
 
@@ -242,7 +241,7 @@ class Batches:
         """Make a request of the batch interface, trying it again as a call would be."""
         state, failures = batch.lines[0].call.state, 0
         while True:
-            await self._gateway.pause(0)
+            await self._gateway.stopping.pause(0)
             try:
                 try:
                     found = await request()
@@ -259,7 +258,7 @@ class Batches:
                     raise Transient(f"Its last error was {fault}.") from None
             except Transient as fault:
                 failures += 1
-                await self._gateway.pause(state.policy.failed(fault, failures, state.model.patience))
+                await self._gateway.retrying.wait_after(state, fault, failures)
             else:
                 state.policy.succeeded()
                 return found

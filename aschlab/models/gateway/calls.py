@@ -1,16 +1,18 @@
 """A call that is yet to be made, what the gateway keeps for its model, and the record that it leaves."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from aschlab.core.errors import InputError
+from aschlab.core.errors import InputError, Stopped
 from aschlab.core.journal import FAILED_TRY, Call, CallKey, Journal
 from aschlab.models.backend import Reply, Request, Transient
 from aschlab.models.backends.integrations import require_package
 from aschlab.models.gateway.backend_pool import PROBE, SharedBackend, probe_for
 from aschlab.models.gateway.budget import most_cost
-from aschlab.models.gateway.limits import RetryPolicy
+from aschlab.models.gateway.failures import NOT_THE_PROMPT, Failing, Try
+from aschlab.models.gateway.limits import ModelLimits
 from aschlab.models.gateway.records import to_record
 from aschlab.models.providers.prices import Rates
 from aschlab.models.providers.settings import ignored_by, request_fields, setting_warnings, true_spec
@@ -26,13 +28,13 @@ class ModelState:
     model: ModelSpec
     shaping: str
     shared: SharedBackend
-    policy: RetryPolicy
+    policy: ModelLimits
     price: Rates | None = None
     tier: str = ""
     fields: dict[str, Any] = field(default_factory=dict)  # what each request gets beside its settings
     priced: bool = False
     preparing: asyncio.Lock = field(default_factory=asyncio.Lock)
-    probing: asyncio.Lock = field(default_factory=asyncio.Lock)
+    pinging: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def look_up(self, price: Rates | None, needs_price: bool) -> list[str]:
         """Check the model's package, settings and price, and give the warnings. It reads .env."""
@@ -49,6 +51,10 @@ class ModelState:
             )
         self.price, self.priced = price, True
         return warnings
+
+
+Fail = Callable[[ModelState, Stopped | InputError], None]
+"""Hears of an error that no further try can mend."""
 
 
 class PendingCall(NamedTuple):
@@ -91,7 +97,13 @@ class PendingCall(NamedTuple):
         """The record of an `overflow` or a `failed` prompt, which a replay must meet again."""
         return Call(self.key, self.digest, kind, {}, {kind: problem}, self.state.model.spec)
 
-    def probe(self) -> "PendingCall":
+    def note_failure(self, this: Try, fault: Transient) -> Failing | None:
+        """Count a failed try against the prompt, unless the prompt cannot be the cause."""
+        if fault.kind in NOT_THE_PROMPT or self.key == PROBING:
+            return None
+        return self.state.policy.failures.failed(self.place, this, fault)
+
+    def ping(self) -> "PendingCall":
         """A trivial call of the same kind and settings, which belongs to no trial."""
         old = self.request
         request = replace(old, texts=(PROBE,))

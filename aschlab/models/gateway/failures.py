@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from aschlab.models.backend import Transient
 
+NOT_THE_PROMPT = ("crowded", "unreachable")  # kinds of fault that no prompt can cause
 TRIES = 3
 _FREE_TRIES = 6  # after an error that costs neither money nor a long wait
 _MOST_TRIES = 12
@@ -64,8 +65,8 @@ class FailureLog:
         enough = failing.fault.kind == "rejected" or failing.tries >= self.tries_needed(failing)
         return enough and failing.others_succeeded
 
-    def needs_witness(self, failing: Failing) -> bool:
-        """Whether the next try would settle the matter, if only the model had answered something else."""
+    def needs_ping(self, failing: Failing) -> bool:
+        """True if this prompt has one try left and no other call has succeeded since it failed."""
         last = failing.fault.kind == "rejected" or failing.tries + 1 >= self.tries_needed(failing)
         return last and self._last_answered <= failing.first_failed
 

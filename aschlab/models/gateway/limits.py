@@ -1,19 +1,13 @@
-"""How many calls may be in flight, and how long to wait before trying one again."""
+"""How many calls to a model may be in flight, which follows how they have been going."""
 
 import asyncio
-import random
 import time
 from collections import deque
 from contextlib import suppress
 
-from aschlab.core.errors import Stopped
 from aschlab.models.backend import Transient
 from aschlab.models.gateway.failures import FailureLog
 from aschlab.models.gateway.pace import Pace
-
-FIRST_WAIT = 0.25
-LONGEST_WAIT = 30.0
-NEVER_REACHED_PATIENCE = 5.0  # a mistyped address should not take minutes to show
 
 
 class AdaptiveSemaphore:
@@ -63,15 +57,14 @@ class AdaptiveSemaphore:
                 waiter.set_result(None)
 
 
-class RetryPolicy:
-    """The limits of one model at one address, which follow how its calls have been going."""
+class ModelLimits:
+    """The limits of one model at one address."""
 
     def __init__(self, spec: str, most: int) -> None:
         self.slots = AdaptiveSemaphore(most)
         self.pace = Pace(spec)
         self.failures = FailureLog()
-        self._spec = spec
-        self._reached = False
+        self.reached = False
         self._failing_since: float | None = None
 
     def reset(self) -> None:
@@ -79,31 +72,16 @@ class RetryPolicy:
         self._failing_since = None
 
     def succeeded(self) -> None:
-        self._reached = True
+        self.reached = True
         self._failing_since = None
         self.slots.widen()
 
-    def failed(self, fault: Transient, failures: int, patience: float, spare: bool = False) -> float:
-        """Seconds to wait after a call's nth failure. Raises `Stopped` when patience has run out.
-
-        With `spare`, the call gets another try all the same.
-        """
+    def failed(self, fault: Transient) -> float:
+        """Slow down if the fault calls for it, and give the seconds for which no call has succeeded."""
         if fault.kind in ("crowded", "timeout"):
             self.slots.narrow()
-        self._reached |= fault.kind != "unreachable"
-        if not self._reached:
-            patience = min(patience, NEVER_REACHED_PATIENCE)
+        self.reached |= fault.kind != "unreachable"
         now = time.monotonic()
         if self._failing_since is None:
             self._failing_since = now
-        failing = now - self._failing_since
-        if fault.retry_after > patience:
-            raise Stopped(f"{self._spec} asks for a wait of {fault.retry_after:.0f} seconds. {fault}")
-        self.pace.hold(fault.retry_after if fault.kind == "crowded" else 0)
-        # A lone slow call can outlast the patience by itself, so each gets a second try.
-        if failing >= patience and (not patience or (failures > 1 and not spare)):
-            raise Stopped(f"{self._spec} has answered no call for {failing:.0f} seconds. {fault}")
-        growing = max(FIRST_WAIT * 2 ** min(failures - 1, 20), failing / 2)  # new calls join an outage slowly
-        backoff = min(LONGEST_WAIT, growing, max(patience - failing, 0.0))
-        jitter = random.random()  # or calls that failed together come back together
-        return max(backoff * (1 - jitter / 2), fault.retry_after * (1 + jitter / 10))
+        return now - self._failing_since

@@ -12,8 +12,8 @@ def to_record(kind: Kind, reply: Reply) -> dict[str, Any]:
         packed = (struct.pack(f"<{len(vector)}f", *vector) for vector in reply.vectors)
         return {"vectors": [base64.b64encode(one).decode() for one in packed], "served_by": reply.served_by}
     return {
-        "text": reply.text,
-        "reasoning": reply.reasoning,
+        "text": reply.text.encode(errors="replace").decode(),  # half a surrogate pair fits in no table
+        "reasoning": reply.reasoning.encode(errors="replace").decode(),
         "finish": reply.finish,
         "logprobs": reply.logprobs,
         "served_by": reply.served_by,

@@ -14,6 +14,7 @@ from aschlab.models.catalog import (
     SELF_HOSTED_NO_THINKING,
     THINKING_ON,
 )
+from aschlab.models.clients import settings_of
 from aschlab.models.keys import find_access, service_at
 from aschlab.models.spec import ModelSpec
 
@@ -95,7 +96,7 @@ def setting_warnings(model: ModelSpec) -> Iterator[str]:
     if not model.is_remote:
         return
     spec = true_spec(model)
-    fields = model.client_settings() | request_fields(model, spec)
+    fields = (settings_of(model.client) if model.client else {}) | request_fields(model, spec)
     if model.chooses_temperature:
         fields["temperature"] = model.temperature
     for setting, remedy in ignored_by(spec, fields).items():

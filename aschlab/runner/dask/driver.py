@@ -48,7 +48,7 @@ class Cluster:
         places = ((position[slot.cell.id], slot.item, slot.repetition) for slot in slots)
         while not session.stopped:
             threads = max(self._threads, 1)
-            width = math.ceil(1.5 * session.gateway.width(session.needs) / threads)
+            width = math.ceil(1.5 * session.gateway.models.width(session.needs) / threads)
             size = min(
                 width * math.ceil(_CALLS_PER_TASK / max(calls_per_trial, 1)), math.ceil(count / threads)
             )
@@ -60,7 +60,7 @@ class Cluster:
     def _submit(self, batch: list[TrialAddress], width: int) -> asyncio.Task[None]:
         self._service.out |= dict.fromkeys(batch, False)
         future = self._client.submit(
-            play_batch, self._client.id, batch, width, self._session.gateway.prompts_left, pure=False
+            play_batch, self._client.id, batch, width, self._session.few_left, pure=False
         )
 
         async def outcome() -> None:

@@ -52,7 +52,7 @@ class DriverService:
                 for job in worker.jobs:
                     job.cancel()
                 while worker.reserved:  # the service may have done the work
-                    await self._session.budget.settle(most := worker.reserved.pop(), most)
+                    await self._session.gateway.metering.budget.settle(most := worker.reserved.pop(), most)
         return int(sum(alive.values()))
 
     async def close(self) -> None:
@@ -88,7 +88,8 @@ class DriverService:
         self, worker: _Worker, number: int | None, ticket: int, tokens: int, *model: Any
     ) -> None:
         worker.turns[ticket] = left = asyncio.get_running_loop().create_future()
-        async with self._session.gateway.turn(self._model(*model), tokens):
+        gateway = self._session.gateway
+        async with gateway.metering.turn(gateway.models.of(self._model(*model)), tokens):
             worker.outbox.send((number, None, None))
             await left
 
@@ -99,7 +100,7 @@ class DriverService:
         if theirs != __version__:
             raise InputError(f"A worker has aschlab {theirs}, and this is {__version__}. Use one version.")
         session = self._session
-        limits = (session.budget.max_calls, session.budget.max_cost)
+        limits = (session.gateway.metering.budget.max_calls, session.gateway.metering.budget.max_cost)
         probes = await session.journal.load("")
         return self._study, session.needs, session.models, probes, session.concurrency, limits
 
@@ -130,16 +131,16 @@ class DriverService:
     async def _record(self, _: _Worker, call: Call) -> None:
         if call.kind in MODEL_KINDS:
             self._session.tally.spent.add(call, call.cost)
-            self._session.gateway.note_version(call.model, call.reply.get("served_by", ""))
+            self._session.gateway.metering.note_version(call.model, call.reply.get("served_by", ""))
         await self._session.journal.record(call)
 
     async def _reserve(self, worker: _Worker, most: float, least: float | None) -> None:
-        await self._session.budget.reserve(most, least)
+        await self._session.gateway.metering.budget.reserve(most, least)
         worker.reserved.append(most)
 
     async def _settle(self, worker: _Worker, most: float, cost: float, answered: bool) -> None:
         worker.reserved.remove(most)
-        await self._session.budget.settle(most, cost, answered)
+        await self._session.gateway.metering.budget.settle(most, cost, answered)
 
     async def _store(self, _: _Worker, method: str, *arguments: Any) -> Any:
         return await getattr(self._session.store, method)(*arguments)

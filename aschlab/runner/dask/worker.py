@@ -17,7 +17,7 @@ from langsmith import tracing_context
 from aschlab.core.errors import InputError, Stopped, StudyError
 from aschlab.core.journal import Call, CallKey
 from aschlab.core.version import __version__
-from aschlab.graphs.context import RunServices
+from aschlab.graphs.services import RunServices
 from aschlab.memory.store import Entry, Labels
 from aschlab.models.gateway.budget import Budget
 from aschlab.models.gateway.gateway import ModelGateway
@@ -34,7 +34,7 @@ TrialAddress = tuple[int, str, int]
 _sessions: dict[str, Future["WorkerSession"]] = {}
 
 
-def play_batch(run: str, places: list[TrialAddress], width: int, prompts_left: int | None) -> None:
+def play_batch(run: str, places: list[TrialAddress], width: int, few_left: bool) -> None:
     """The Dask task. Its trials go to the driver one by one, so playing it twice repeats none.
 
     `run` is the id of the driver's Dask client, and names its queue.
@@ -44,7 +44,7 @@ def play_batch(run: str, places: list[TrialAddress], width: int, prompts_left: i
     if _sessions.setdefault(f"{run} {worker.address}", joining) is joining:
         threading.Thread(target=asyncio.run, args=(_serve(run, worker, joining),), daemon=True).start()
     session = _sessions[f"{run} {worker.address}"].result()
-    session.gateway.prompts_left = prompts_left
+    session.gateway.retrying.begin_round(few_left)
     asyncio.run_coroutine_threadsafe(session.play(places, width), session.loop).result()
 
 
@@ -131,12 +131,12 @@ class WorkerSession:
         self._replies: dict[str, dict[tuple[CallKey, str], dict[str, Any]]] = {}
         self._uses_store = False
         self.gateway = ModelGateway(
+            can_put_off=True,
             concurrency=concurrency,
             budget=budget,
             warn=lambda message: link.tell("warn", message),
             shared_limit=self._turn,
         )
-        self.gateway.postpones = True
 
     @classmethod
     async def join(cls, link: DriverLink) -> "WorkerSession":

@@ -8,7 +8,8 @@ from pydantic import ValidationError
 
 from aschlab.games import Answers, Tell
 from aschlab.games.avalon import Avalon
-from aschlab.games.play import drive, play, record_of, seated
+from aschlab.games.phases import record_of, seated
+from aschlab.games.play import play, play_phases
 
 SIX = ["Merlin", "Percival", "Loyal Servant", "Loyal Servant", "Morgana", "Assassin"]
 TEN = [*SIX, "Mordred", "Oberon", "Minion", "Loyal Servant"]
@@ -40,7 +41,7 @@ def scripted(roles=SIX, unclear=(), **given):
             )
         return Answers({seat: moves[kind](seat, move.data) for seat in move.seats})
 
-    drive(rules, state, random.Random(0), handle)
+    play_phases(rules, state, random.Random(0), handle)
     return record_of(rules, state), log
 
 

@@ -7,7 +7,8 @@ from langchain_openai import ChatOpenAI
 
 from aschlab.core.errors import InputError
 from aschlab.models.backend import Overflow
-from aschlab.models.spec import ModelSpec, spec_of
+from aschlab.models.clients import spec_of
+from aschlab.models.spec import ModelSpec
 from tests.loopback import DROP, Fail, Loopback, Say
 from tests.models.bench import HELLO, Bench
 

@@ -9,8 +9,8 @@ import pytest
 
 from aschlab.core.errors import InputError, Stopped, TrialError
 from aschlab.models.backend import Overflow, Rejected, Reply, Transient
-from aschlab.models.gateway import limits
-from aschlab.models.gateway.limits import RetryPolicy
+from aschlab.models.gateway import retry_decision
+from aschlab.models.gateway.limits import ModelLimits
 from aschlab.models.providers.error_classes import Fault, retry_after
 from tests.loopback import DROP, HANG, Fail, Loopback, Raw, Say
 from tests.models.bench import Bench, served
@@ -106,13 +106,6 @@ def test_a_wait_is_read_in_each_of_its_forms():
     assert Fault(429, "Please try again in 120ms.").wait == 0.12
 
 
-def test_waits_grow_with_each_failure_up_to_a_ceiling(monkeypatch):
-    monkeypatch.setattr(limits, "FIRST_WAIT", 1)
-    monkeypatch.setattr(limits, "LONGEST_WAIT", 8)
-    for failures, longest in enumerate([1, 2, 4, 8, 8], start=1):
-        assert longest / 2 <= RetryPolicy("m", 1).failed(Transient(""), failures, patience=100) <= longest
-
-
 def test_fewer_calls_go_at_once_to_a_crowded_service_and_more_when_it_recovers():
     async def let_in(policy):
         inside = []
@@ -130,9 +123,9 @@ def test_fewer_calls_go_at_once_to_a_crowded_service_and_more_when_it_recovers()
         await asyncio.wait(tasks)
         return count
 
-    policy = RetryPolicy("m", 8)
+    policy = ModelLimits("m", 8)
     for _ in range(20):
-        policy.failed(Transient("", "crowded"), 1, patience=100)
+        policy.failed(Transient("", "crowded"))
     assert asyncio.run(let_in(policy)) == 1
     for _ in range(100):
         policy.succeeded()
@@ -194,7 +187,7 @@ def test_a_long_outage_stops_the_run_and_the_next_command_asks_only_for_the_rest
 
 
 def test_a_server_that_has_gone_before_the_first_call_is_given_up_on_early(monkeypatch):
-    monkeypatch.setattr(limits, "NEVER_REACHED_PATIENCE", 0.05)
+    monkeypatch.setattr(retry_decision, "NEVER_REACHED_PATIENCE", 0.05)
     with Loopback() as server:
         model = served(server, patience=1e6)
     with pytest.raises(Stopped, match=r"127\.0\.0\.1:\d+ cannot be reached"):

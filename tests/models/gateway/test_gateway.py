@@ -102,11 +102,11 @@ def test_specs_that_differ_in_sampling_share_a_backend_and_a_limit():
         open_backend=lambda model: opened.append(model) or RandomBackend(),
     )
     assert len(opened) == 1
-    assert bench.gateway.width([cold, warm]) == bench.gateway.width([cold]) >= 4
+    assert bench.gateway.models.width([cold, warm]) == bench.gateway.models.width([cold]) >= 4
 
 
 def test_one_call_at_a_time_is_one_trial_at_a_time():
-    assert ModelGateway(concurrency=1).width([RANDOM, ModelSpec(spec="local:m")]) == 1
+    assert ModelGateway(concurrency=1).models.width([RANDOM, ModelSpec(spec="local:m")]) == 1
 
 
 def test_a_cancelled_call_is_recorded_if_it_was_sent_and_is_otherwise_never_sent():

@@ -1,12 +1,12 @@
 """The `game` part of the study language."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field, StrictInt, WithJsonSchema, field_serializer
 
-from aschlab.agents.turn import Read
+from aschlab.core.answers import Read
 from aschlab.core.errors import Mistake, StudyError, suggest
 from aschlab.core.spec import OrTemplate, Spec
 from aschlab.core.templates import templates_in
@@ -14,11 +14,9 @@ from aschlab.core.validation import Model, validated
 from aschlab.games import GAMES
 from aschlab.games.bots import bots_of
 from aschlab.games.faults import as_mistakes
-from aschlab.games.play import cast_of
+from aschlab.games.phases import cast_of
 from aschlab.games.rules import END, Rules
-
-if TYPE_CHECKING:
-    from aschlab.graphs.context import CompiledStudy
+from aschlab.graphs.context import CompiledStudy
 
 DEAL, LEARN = "deal", "learn"
 MOST_GAMES = 1000
@@ -41,7 +39,7 @@ class GameSpec(Spec):
         return rules if isinstance(rules, str) else f"{rules.__module__}:{rules.__qualname__}"
 
 
-def rules_class(study: "CompiledStudy") -> type[Rules]:
+def rules_class(study: CompiledStudy) -> type[Rules]:
     named, key = study.game.rules, ("game", "rules")
     if isinstance(named, str) and named in GAMES:
         named = resolve_name(GAMES[named])
@@ -78,7 +76,7 @@ def with_options(model: type[Model], values: dict[str, Any]) -> Model:
         return validated(model, values, ("game",))
 
 
-def group_for(study: "CompiledStudy", rules: Rules, role: str) -> str:
+def group_for(study: CompiledStudy, rules: Rules, role: str) -> str:
     """The key of `seats` that plays a role: the role's own, else its side's."""
     side = rules.roles_by_name[role].side
     if role not in study.seats and side not in study.seats:
@@ -86,7 +84,7 @@ def group_for(study: "CompiledStudy", rules: Rules, role: str) -> str:
     return role if role in study.seats else side
 
 
-def game_mistakes(study: "CompiledStudy") -> list[Mistake]:
+def game_mistakes(study: CompiledStudy) -> list[Mistake]:
     """What can be seen to be wrong before a trial starts."""
     try:
         rules = rules_class(study)
@@ -106,7 +104,7 @@ def game_mistakes(study: "CompiledStudy") -> list[Mistake]:
     return mistakes
 
 
-def _never_dealt(study: "CompiledStudy", rules: Rules, cast: list[str]) -> Iterator[Mistake]:
+def _never_dealt(study: CompiledStudy, rules: Rules, cast: list[str]) -> Iterator[Mistake]:
     sides = {role.side for role in rules.roles_by_name.values()}
     advice = (
         f"This table deals {', '.join(dict.fromkeys(cast))}. Change the game's options, or leave this out."
@@ -116,7 +114,7 @@ def _never_dealt(study: "CompiledStudy", rules: Rules, cast: list[str]) -> Itera
             yield Mistake(f"{group} is never dealt.", ("seats", group), advice)
 
 
-def _seat_mistakes(study: "CompiledStudy", rules: type[Rules]) -> Iterator[Mistake]:
+def _seat_mistakes(study: CompiledStudy, rules: type[Rules]) -> Iterator[Mistake]:
     keys = [
         *dict.fromkeys(role.side for role in rules.roles_by_name.values()),
         *rules.roles_by_name,
@@ -129,8 +127,8 @@ def _seat_mistakes(study: "CompiledStudy", rules: type[Rules]) -> Iterator[Mista
         for name in spec.model_dump(by_alias=True, exclude_unset=True).keys() & {"count", "from", "name"}:
             yield Mistake("The game deals and names the seats.", ("seats", group, name), "Leave this out.")
         if spec.bot and not any(templates_in(spec.bot, ())) and spec.bot not in bots_of(rules):
-            yield no_such_bot(spec.bot, group, rules)
+            yield no_such_bot(spec.bot, group, bots_of(rules))
 
 
-def no_such_bot(name: str, group: str, rules: type[Rules]) -> Mistake:
-    return Mistake(f"This game has no bot '{name}'.", ("seats", group, "bot"), suggest(name, bots_of(rules)))
+def no_such_bot(name: str, group: str, bots: Iterable[str]) -> Mistake:
+    return Mistake(f"This game has no bot '{name}'.", ("seats", group, "bot"), suggest(name, sorted(bots)))

@@ -9,19 +9,18 @@ from typing import Any
 
 from aschlab.agents.modular.baseline import keep_experience
 from aschlab.agents.modular.desk import Desk
-from aschlab.agents.modular.learning import KIND, Lesson, by_role, latest, learn
+from aschlab.agents.modular.learning import by_role, learn
 from aschlab.agents.modular.spec import LearningSpec, agent_spec
 from aschlab.core.concurrency import all_of
-from aschlab.core.questions import Text
+from aschlab.games.moves import Ask
 from aschlab.games.rules import Rules, State
-from aschlab.graphs.ask import Asking, turn_for
-from aschlab.graphs.node_context import NodeContext
+from aschlab.graphs.node import Node
 from aschlab.graphs.players import is_agent
+from aschlab.graphs.turns import turn_for
+from aschlab.memory.strategies import KIND, Lesson, latest
 
 
-async def first_lessons(
-    node: NodeContext, rules: Rules, state: State, known: Mapping[str, Any]
-) -> dict[str, Any]:
+async def first_lessons(node: Node, rules: Rules, state: State, known: Mapping[str, Any]) -> dict[str, Any]:
     """Give each role that has yet to play the game's own strategy, or the last one of a saved run."""
     lessons: dict[str, Any] = {}
     for group, seats in node.state["groups"].items():
@@ -37,7 +36,7 @@ async def first_lessons(
     return lessons
 
 
-def _warn_if_unread(node: NodeContext, group: str, seat: str) -> None:
+def _warn_if_unread(node: Node, group: str, seat: str) -> None:
     spec = agent_spec(node.state["seats"][seat]["settings"])
     if (learning := spec.learns()) and learning.recall and "memory" not in spec.modules:
         node.services.gateway.warn(
@@ -55,9 +54,7 @@ def _run_folder(beside: list[Path], start: str) -> Path:
     return next((place for place in places if place.is_dir()), places[0])
 
 
-async def _saved(
-    node: NodeContext, group: str, start: str, series: str | None, roles: list[str]
-) -> dict[str, Any]:
+async def _saved(node: Node, group: str, start: str, series: str | None, roles: list[str]) -> dict[str, Any]:
     key, caller = ("seats", group, "learning"), node.caller(group, "learning")
 
     async def load() -> dict[str, Any]:
@@ -70,9 +67,7 @@ async def _saved(
     return lessons
 
 
-async def next_lessons(
-    node: NodeContext, rules: Rules, state: State, lessons: Mapping[str, Any]
-) -> dict[str, Any]:
+async def next_lessons(node: Node, rules: Rules, state: State, lessons: Mapping[str, Any]) -> dict[str, Any]:
     """Have all roles learn at once. Seats with the same role share one lesson."""
     learners: dict[str, list[str]] = {}
     for seat, role in state.roles.items():
@@ -84,10 +79,10 @@ async def next_lessons(
     return dict(zip(learners, learned, strict=True))
 
 
-async def _learn(node: NodeContext, rules: Rules, state: State, seats: list[str], lesson: Any) -> Any:
-    game, desks = node.game or 0, []
+async def _learn(node: Node, rules: Rules, state: State, seats: list[str], lesson: Any) -> Any:
+    game, desks = node.place.game or 0, []
     for seat in seats:
-        turn = turn_for(node, Asking({seat: ""}, Text()), node.state["seats"][seat])
+        turn = turn_for(node, Ask([seat], ""), node.state["seats"][seat])
         desks.append(Desk(turn, node.services.store, dict(turn.mind)))
     if desks[0].spec.agent == "baseline":
         won = state.sides[seats[0]] == state.winner
@@ -99,6 +94,6 @@ async def _learn(node: NodeContext, rules: Rules, state: State, seats: list[str]
     return await learn(desks[0], lesson, names_to_roles, {"game": game, "cell": cell})
 
 
-def _learning(node: NodeContext, seat: str) -> LearningSpec | None:
+def _learning(node: Node, seat: str) -> LearningSpec | None:
     taken = node.state["seats"][seat]
     return agent_spec(taken["settings"]).learns() if is_agent(taken) else None

@@ -10,16 +10,17 @@ from functools import partial
 from typing import Any
 
 from aschlab.core.errors import TrialError
-from aschlab.games.play import MOST_PHASES, briefing, deal, ending, record_of, run_phase, stuck
-from aschlab.games.rules import END, Counts, Rules, State, Tell, tally
+from aschlab.core.events import EventPlace
+from aschlab.games.phases import briefing, deal, ending, record_of, run_phase
+from aschlab.games.rules import END, Counts, Rules, State, tally
 from aschlab.graphs.context import CompiledStudy
-from aschlab.graphs.games.carry_over import first_lessons, next_lessons
-from aschlab.graphs.games.moves import ask, tell
-from aschlab.graphs.games.spec import DEAL, LEARN, GameSpec, group_for, rules_class, with_options
-from aschlab.graphs.node_context import NodeContext
-from aschlab.graphs.nodes import Builder, make_node, router
+from aschlab.graphs.driver import TrialTable
+from aschlab.graphs.game_spec import DEAL, LEARN, GameSpec, group_for, rules_class, with_options
+from aschlab.graphs.node import Node
+from aschlab.graphs.node_functions import Builder, make_node, router
 from aschlab.graphs.players import agent_graph
 from aschlab.graphs.seating import make_seat
+from aschlab.graphs.series import first_lessons, next_lessons
 from aschlab.graphs.state import TrialState
 from aschlab.graphs.topology import neighbors_in
 
@@ -45,7 +46,7 @@ def _next_node(state: TrialState) -> str:
 
 
 async def _or_end_series(
-    work: Callable[[type[Rules], NodeContext], Awaitable[None]], rules: type[Rules], node: NodeContext
+    work: Callable[[type[Rules], Node], Awaitable[None]], rules: type[Rules], node: Node
 ) -> None:
     """Do a node's work. A failure ends the series, and makes it invalid only if no game was finished."""
     if node.state["error"]:
@@ -55,16 +56,16 @@ async def _or_end_series(
     except TrialError as error:
         if not (games := len(node.state["games"])):
             raise
-        table = node.state["table"]
-        problem = f"The series ended after {games} of its {table['series']} games. {error}"
-        node.change(error=problem, table=table | {"next": END})
+        game_state = node.state["table"]
+        problem = f"The series ended after {games} of its {game_state['series']} games. {error}"
+        node.change(error=problem, table=game_state | {"next": END})
 
 
-async def _deal(rules_type: type[Rules], node: NodeContext) -> None:
-    table = node.state["table"] or _new_table(node)
-    rules, study = with_options(rules_type, table["options"]), node.study
-    table = table | {"game": table["game"] + 1, "phases": 0, "next": next(iter(rules.phases))}
-    _place(node, table, 0)
+async def _deal(rules_type: type[Rules], node: Node) -> None:
+    game_state = node.state["table"] or _first_game_state(node)
+    rules, study = with_options(rules_type, game_state["options"]), node.study
+    game_state = game_state | {"game": game_state["game"] + 1, "phases": 0, "next": next(iter(rules.phases))}
+    _place(node, game_state, 0)
     state = deal(rules, node.rng())
     players = {seat: group_for(study, rules, role) for seat, role in state.roles.items()}
     node.change(groups={group: [seat for seat in players if players[seat] == group] for group in study.seats})
@@ -75,71 +76,63 @@ async def _deal(rules_type: type[Rules], node: NodeContext) -> None:
             for seat, group in players.items()
         }
     )
-    lessons = table["lessons"] | await first_lessons(node, rules, state, table["lessons"])
+    lessons = game_state["lessons"] | await first_lessons(node, rules, state, game_state["lessons"])
     minds = {
         seat: {"role": role, "side": state.sides[seat], **lessons[role]} for seat, role in state.roles.items()
     }
     for news in briefing(rules, state):
-        tell(node, news)
-    node.change(minds=minds, table=table | {"state": vars(state), "lessons": lessons})
+        TrialTable(node).tell(node.place, news)
+    node.change(minds=minds, table=game_state | {"state": vars(state), "lessons": lessons})
 
 
-def _new_table(node: NodeContext) -> dict[str, Any]:
+def _first_game_state(node: Node) -> dict[str, Any]:
     game = with_options(GameSpec, node.render(node.study.game.model_dump(), ("game",)))
     series = 1 if node.services.dry_run else game.series
     return {"game": 0, "series": series, "read": game.read, "options": game.model_extra, "lessons": {}}
 
 
-async def _play(rules_type: type[Rules], node: NodeContext) -> None:
-    rules, state, table = _resume(rules_type, node)
-    if table["phases"] > MOST_PHASES:
-        raise stuck(rules)
-    phase = run_phase(rules, node.step, state, node.rng())
-    answers: Any = None
-    asks = 0
-    while True:
-        try:
-            move = phase.send(answers)
-        except StopIteration as stop:
-            node.change(table=table | {"state": vars(state), "next": stop.value})
-            return
-        asks += not isinstance(move, Tell)
-        _place(node, table, state.round, asks)
-        if isinstance(move, Tell):
-            tell(node, move)
-        else:
-            answers = await ask(node, move, rules_type, table["read"])
+async def _play(rules_type: type[Rules], node: Node) -> None:
+    rules, state, game_state = _resume(rules_type, node)
+    following = await run_phase(
+        rules, state, node.place, node.rng(), TrialTable(node).carry_out, game_state["read"]
+    )
+    node.change(table=game_state | {"state": vars(state), "next": following})
 
 
-async def _finish(rules_type: type[Rules], node: NodeContext) -> None:
-    rules, state, table = _resume(rules_type, node)
-    tell(node, ending(rules, state))
+async def _finish(rules_type: type[Rules], node: Node) -> None:
+    rules, state, game_state = _resume(rules_type, node)
+    TrialTable(node).tell(node.place, ending(rules, state))
     record = record_of(rules, state)
     record |= {
-        "game": table["game"],
+        "game": game_state["game"],
         "players": {seat: node.state["seats"][seat]["group"] for seat in state.seats},
         "counts": record["counts"] | _answer_counts(node, state),
     }
     node.change(games=[*node.state["games"], record])
-    lessons = table["lessons"] | await next_lessons(node, rules, state, table["lessons"])
-    node.change(table=table | {"lessons": lessons, "next": DEAL if table["game"] < table["series"] else END})
+    lessons = game_state["lessons"] | await next_lessons(node, rules, state, game_state["lessons"])
+    node.change(
+        table=game_state
+        | {"lessons": lessons, "next": DEAL if game_state["game"] < game_state["series"] else END}
+    )
 
 
-def _resume(rules_type: type[Rules], node: NodeContext) -> tuple[Rules, State, dict[str, Any]]:
+def _resume(rules_type: type[Rules], node: Node) -> tuple[Rules, State, dict[str, Any]]:
     """Rebuild the rules and their state. They get a copy, since a checkpoint may hold the original."""
-    table = node.state["table"] | {"phases": node.state["table"]["phases"] + 1}
-    state = State(**deepcopy(table["state"]))
-    _place(node, table, state.round)
-    return with_options(rules_type, table["options"]), state, table
+    game_state = node.state["table"] | {"phases": node.state["table"]["phases"] + 1}
+    state = State(**deepcopy(game_state["state"]))
+    _place(node, game_state, state.round)
+    return with_options(rules_type, game_state["options"]), state, game_state
 
 
-def _place(node: NodeContext, table: dict[str, Any], round_: int, asks: int = 0) -> None:
-    node.game, node.round, node.loop = table["game"], round_, (table["game"], table["phases"], asks)
+def _place(node: Node, game_state: dict[str, Any], round_: int) -> None:
+    node.place = EventPlace(
+        node.place.step, (game_state["game"], game_state["phases"], 0), round_, game_state["game"]
+    )
 
 
-def _answer_counts(node: NodeContext, state: State) -> Counts:
+def _answer_counts(node: Node, state: State) -> Counts:
     """Count valid replies, retries included, and the asks that ended in a fallback."""
-    rows = [row for row in node.state["answers"] if row["loop"][:1] == [node.game]]
+    rows = [row for row in node.state["answers"] if row.get("game") == node.place.game]
     last = {(row["seat"], *row["loop"]): row for row in rows}.values()
     replies = [row for row in rows if row["status"] != "fallback"]
     return {

@@ -1,4 +1,4 @@
-"""Turns a function of a `NodeContext` into a LangGraph node that serves both `invoke` and `ainvoke`."""
+"""Turns a function of a `Node` into a LangGraph node that serves both `invoke` and `ainvoke`."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
@@ -11,13 +11,14 @@ from langgraph.runtime import Runtime
 from aschlab.agents.human import follow
 from aschlab.core.errors import StudyError, TrialError
 from aschlab.core.langgraph_compat import untraced
-from aschlab.graphs.context import CompiledStudy, RunServices
-from aschlab.graphs.node_context import NodeContext
+from aschlab.graphs.context import CompiledStudy
+from aschlab.graphs.node import Node
+from aschlab.graphs.services import RunServices
 from aschlab.graphs.standalone_services import services_for, wait_for
 from aschlab.graphs.state import TrialState, changed_by
 
 Builder = StateGraph[TrialState, Any, Any, Any]
-Work = Callable[[NodeContext], Awaitable[None]]
+Work = Callable[[Node], Awaitable[None]]
 NodeFunction = Callable[[TrialState, Runtime[Any]], Awaitable[dict[str, Any]]]
 
 
@@ -47,7 +48,7 @@ def _node_function(study: CompiledStudy, step: str, work: Work) -> NodeFunction:
     async def run(state: TrialState, runtime: Runtime[Any]) -> dict[str, Any]:
         if state["status"] == "invalid":
             return {}
-        node = NodeContext(study, await services(state, runtime), state, step)
+        node = Node(study, await services(state, runtime), state, step)
         if room := node.services.room:
             room.follow(node)
         try:

@@ -1,78 +1,42 @@
-"""Gives a node its trial: reads the state, renders the study's values and gathers what changes."""
+"""What a step can read of its trial: names, rendered values, seats and chance. It changes nothing."""
 
 import random
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from copy import copy
 from functools import cached_property, partial
-from itertools import chain
-from typing import Any, Literal
+from typing import Any
 
 from aschlab.agents.prompting.prompts import Prompts
 from aschlab.agents.spec import SeatSpec
 from aschlab.agents.turn import Seat
 from aschlab.core.chance import rng_from
 from aschlab.core.errors import Key, Mistake, StudyError, suggest
-from aschlab.core.events import Event, EventKind, EventPlace, Hearing, make_event
-from aschlab.core.journal import CallKey
-from aschlab.core.templates import as_boolean, as_text, render
+from aschlab.core.events import Event, EventPlace
+from aschlab.core.templates import as_boolean, as_text, names_used, render
 from aschlab.core.templates.latin import latin
 from aschlab.core.templates.sandbox import Missing, WithGaps
 from aschlab.core.templates.text_guards import IS_REPLY
-from aschlab.graphs.context import CompiledStudy, RunServices
-from aschlab.graphs.history import replaced_by
+from aschlab.core.views import Hearing
+from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.seat_templates import seat_given_by
-from aschlab.graphs.state import APPENDED, Saved, TrialState
-from aschlab.models.gateway.caller import Caller
+from aschlab.graphs.state import TrialState, free_texts
 from aschlab.models.spec import ModelSpec
 
-
-def is_per_seat(written: Any) -> bool:
-    """Whether a value's templates may differ from seat to seat."""
-    return re.search(r"seat|\bme\b", str(written)) is not None
+OF_A_SEAT = ("seat", "me")
+"""A template that uses one of these names may differ from seat to seat."""
 
 
-class NodeContext:
-    """A node's view of its trial. `state` includes its changes so far; `update` holds them alone."""
+class Scope:
+    """One place in a trial. With the trial's seed, its step and loop key every call and seed every draw."""
 
-    def __init__(self, study: CompiledStudy, services: RunServices, state: TrialState, step: str) -> None:
-        self.study, self.services, self.step = study, services, step
+    def __init__(self, study: CompiledStudy, state: TrialState, step: str, dry_run: bool = False) -> None:
+        self.study, self.dry_run = study, dry_run
         self.state: TrialState = state.copy()
-        self.update: dict[str, Any] = {}
-        # With the step, `loop` keys calls and seeds chance. A game table sets all three itself.
-        self.loop = tuple(loop["index"] + 1 for loop in state.get("loops", ()))
-        self.round = next((loop["index"] + 1 for loop in state.get("loops", ()) if "group" not in loop), 0)
-        self.game: int | None = None
-        self._own: set[str] = set()  # the lists that this node has copied, and so may extend in place
+        loops = state.get("loops", ())
+        round_ = next((loop["index"] + 1 for loop in loops if "group" not in loop), 0)
+        self.place = EventPlace(step, tuple(loop["index"] + 1 for loop in loops), round_)
         self._heard = Hearing()
-
-    def change(self, **changes: Any) -> None:
-        """Replace keys of the state; events, answers and saved rows are appended instead."""
-        state: Any = self.state
-        if "seats" in changes:
-            changes["names"] = {seat["id"]: seat["name"] for seat in changes["seats"].values()}
-        for key, value in changes.items():
-            if key not in APPENDED:
-                state[key] = self.update[key] = value
-            elif value:
-                if key not in self._own:
-                    self._own.add(key)
-                    state[key] = list(state.get(key, ()))
-                state[key].extend(value)
-                self.update.setdefault(key, []).extend(value)
-        if not changes.keys() <= {*APPENDED, "minds"}:
-            vars(self).pop("names", None)
-
-    def aside(self, step: str, loop: tuple[int, ...]) -> "NodeContext":
-        """A copy for work that runs beside other work. `gather` brings its answers back."""
-        other = copy(self)
-        other.step, other.loop, other.state, other.update = step, loop, self.state.copy(), {}
-        other._own, other._heard, self._own = set(), Hearing(), set()
-        return other
-
-    def gather(self, asides: Iterable["NodeContext"]) -> None:
-        self.change(answers=[answer for other in asides for answer in other.update.get("answers", ())])
 
     @property
     def given(self) -> dict[str, Any]:
@@ -95,21 +59,25 @@ class NodeContext:
 
     def names_with(self, values: Mapping[str, Any], skipped: Mapping[str, list[str]]) -> dict[str, Any]:
         state = self.state
-        names = {"about": state.get("about", {}), **self.given, **values, **self.loop_names}
+        names = {"about": state["about"], **self.given, **values, **self.loop_names}
         names |= {"seats": state["groups"], "neighbors": state["neighbors"], "names": self.seat_names}
         for name, seats in skipped.items():
             names[name] = Missing(name) if seats == [""] else WithGaps(names[name], name, seats)
-        return names | {IS_REPLY: self._is_reply}
+        return names | {IS_REPLY: self.is_reply}
 
-    def _is_reply(self, text: str) -> bool:
-        """Whether a seat or a judge wrote this as free text."""
-        saved = (row["reason"] for row in self.state["saved"])
-        free = (
-            row["value"]
-            for row in self.state["answers"]
-            if "options" not in row and row["player"] != "script"
-        )
-        return any(text == one for one in chain(saved, free))
+    def is_reply(self, template: str, text: str, also: str = "") -> bool:
+        """Whether a text that a template meets may come from a player's free text, or from `also`."""
+        used = names_used(template)
+        if used <= {*self.given, *OF_A_SEAT, "about", "names", "seats"}:
+            return False
+        written = [
+            also,
+            *free_texts(self.state, with_events=not used.isdisjoint(("events", "heard", "games"))),
+        ]
+        if self.dry_run:  # its filler must not hide a cell that spells the same word
+            return text in written
+        part = re.compile(rf"(?<![^\W_]){re.escape(text.strip())}(?![^\W_])", re.IGNORECASE)
+        return any(map(part.search, written))
 
     @property
     def loop_names(self) -> dict[str, Any]:
@@ -125,8 +93,12 @@ class NodeContext:
         loops = reversed(self.state["loops"])
         return next((loop["elements"][loop["index"]] for loop in loops if "group" in loop), None)
 
+    @property
+    def present(self) -> list[str]:
+        return self.group or list(self.state["seats"])
+
     def heard_by(self, seat: str) -> list[Event]:
-        return self._heard.of(seat, self.state["events"])
+        return self._heard.of(seat, self.state["events"], self.place.game)
 
     def seat_spec(self, group: str) -> SeatSpec:
         """The entry `group` of the study's `seats`, as it is in this trial."""
@@ -163,10 +135,15 @@ class NodeContext:
     def _seed(self, loop: tuple[int, ...] | None = None) -> tuple[object, ...]:
         """The parts of a seed. The cell is left out, so that every condition gets the same random draws."""
         trial = self.state["trial"]
-        return (trial["seed"], trial["item_id"], trial["repetition"], self.loop if loop is None else loop)
+        return (
+            trial["seed"],
+            trial["item_id"],
+            trial["repetition"],
+            self.place.loop if loop is None else loop,
+        )
 
     def rng(self, *purpose: object) -> random.Random:
-        return rng_from(*self._seed(), self.step, *purpose)
+        return rng_from(*self._seed(), self.place.step, *purpose)
 
     def render(self, value: Any, key: Key, /, *, apart: str = "", **bound: Any) -> Any:
         """Render a value of the study. Renderings with the same `apart` draw the same random values."""
@@ -180,13 +157,13 @@ class NodeContext:
         return as_text(render(written, self._with({"seat": seat["id"]}), key, (*self._seed(()), seat["id"])))
 
     def _with(self, bound: dict[str, Any]) -> dict[str, Any]:
-        about, seat = self.state.get("about"), bound.get("seat")
+        about, seat = self.state["about"], bound.get("seat")
         own = {"me": about[seat]} if about and isinstance(seat, str) and seat in about else {}
         return own | self.names | bound if bound else self.names
 
     def texts_for(self, seats: list[str], template: str, key: Key) -> dict[str, str]:
         """Render a text for each seat, and only once if it does not depend on the seat."""
-        if seats and not is_per_seat(template):
+        if seats and names_used(template).isdisjoint(OF_A_SEAT):
             return dict.fromkeys(seats, as_text(self.render(template, key)))
         return {seat: as_text(self.render(template, key, seat=seat)) for seat in seats}
 
@@ -216,45 +193,3 @@ class NodeContext:
         raise StudyError(
             Mistake(f"No seat or group is named {named!r}.", key, suggest(named, groups | seats))
         )
-
-    @property
-    def place(self) -> EventPlace:
-        return EventPlace(self.step, self.loop, self.round, self.game)
-
-    def caller(self, seat: str = "", module: str = "") -> Caller:
-        trial = self.state["trial"]
-        key = CallKey(trial["id"], self.step, self.loop, seat, module)
-        return Caller(self.services.gateway, self.services.journal, key, trial["seed"])
-
-    def event(
-        self,
-        kind: EventKind,
-        text: str,
-        audience: Iterable[str],
-        speaker: str | None = None,
-        data: dict[str, Any] | None = None,
-        together: bool = False,
-    ) -> None:
-        """Append an event, unless it says nothing or nobody hears it."""
-        if event := make_event(self.place, kind, text, audience, speaker, data, together):
-            self.change(events=[event])
-
-    def announce(
-        self, kind: Literal["tell", "ask"], texts: Mapping[str, str], data: dict[str, Any] | None = None
-    ) -> None:
-        """Give each seat its text. Seats with the same text share one event."""
-        audiences: dict[str, list[str]] = {}
-        for seat, text in texts.items():
-            audiences.setdefault(text, []).append(seat)
-        for text, audience in audiences.items():
-            self.event(kind, text, audience, data=data)
-
-    def assign(self, values: Mapping[str, Any], skipped: Mapping[str, list[str]] | None = None) -> None:
-        gaps = {name: seats for name, seats in self.state["skipped"].items() if name not in values}
-        gaps |= {name: seats for name, seats in (skipped or {}).items() if seats}
-        self.change(replaced=replaced_by(self.state, dict(values)), values={**self.state["values"], **values})
-        if gaps != self.state["skipped"]:
-            self.change(skipped=gaps)
-
-    def save(self, name: str, seat: str | None, value: Any, reason: str) -> None:
-        self.change(saved=[Saved(name=name, seat=seat, value=value, reason=reason, loops=self.loop_names)])

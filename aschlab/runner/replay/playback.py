@@ -7,7 +7,7 @@ from typing import Any
 
 from aschlab.core.errors import TrialError
 from aschlab.core.journal import Call, CallKey
-from aschlab.graphs.context import RunServices
+from aschlab.graphs.services import RunServices
 from aschlab.memory.store import ChromaStore, Entry
 from aschlab.models.backend import ModelInfo, Need
 from aschlab.models.backends.random import RandomBackend
@@ -26,15 +26,24 @@ class Playback:
         self.recorded, self._afresh = recorded, afresh
         self.missed: CallKey | None = None
         self.changed = False
-        self.used: set[CallKey] = set()
         self._calls = {(one.key, one.digest): one for one in recorded}
 
     def find(self, key: CallKey, digest: str) -> dict[str, Any] | None:
         if (call := self._calls.get((key, digest))) is None:
             self.missed = self.missed or key
             raise TrialError("The journal lacks this request.")
-        self.used.add(key)
         return None if self._afresh(call) else call.reply
+
+    @property
+    def request_differs(self) -> bool:
+        """Whether the journal has another request at the place where one was missed."""
+        return any(one.key == self.missed for one in self.recorded)
+
+    def lacking(self) -> str:
+        where = " for ".join(filter(None, (self.missed.step, self.missed.seat))) if self.missed else ""
+        if self.request_differs:
+            return f"the journal lacks the request that it makes at {where}, and has another there."
+        return f"the journal lacks the request that it makes at {where}."
 
     async def record(self, call: Call) -> None:
         self.changed |= self._calls[call.key, call.digest].reply != call.reply

@@ -6,9 +6,11 @@ from typing import ClassVar
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 
+import aschlab
 from aschlab.core.errors import InputError, StudyError
-from aschlab.games import END, Ask, Choice, Pick, Role, Rules
+from aschlab.games import END, Ask, Choice, Fields, Pick, Role, Rules, Tell, Text
 from aschlab.games.avalon import replay
+from aschlab.games.play import play
 from tests.table import AGENT, BASELINE, BOT, MODELS, MODULES, avalon, graph_of, played, prompt_of
 
 PLAIN = {"model": "subject"}
@@ -193,7 +195,7 @@ class Endless(Picking):
     [(Straying, "returned 'night'"), (Mumbling, "Give a list of seats"), (Endless, "without returning END")],
 )
 def test_faulty_rules_are_named(rules, message, monkeypatch):
-    monkeypatch.setattr("aschlab.graphs.games.graph.MOST_PHASES", 20)
+    monkeypatch.setattr("aschlab.games.phases.MOST_PHASES", 20)
     with pytest.raises(InputError, match=message):
         played(own_game(rules))
 
@@ -265,3 +267,45 @@ def test_an_error_in_a_users_rules_or_bot_is_given_with_its_line(bot, message, c
         played(own_game(Crashing, {"bot": bot}))
     (mistake,) = caught.value.mistakes
     assert code in Path(mistake.file).read_text().splitlines()[mistake.line - 1]
+
+
+class Notes(Rules):
+    roles_by_name: ClassVar = {"Writer": Role("town")}
+    phases: ClassVar = {"write": [END]}
+    saves: ClassVar = ["note"]
+
+    def cast(self):
+        return ["Writer"] * 2
+
+    def rulebook(self):
+        return "Write."
+
+    def write(self, state, rng):
+        yield Tell({seat: f"You are {seat[-1]}." for seat in state.seats})
+        yield Ask(
+            state.seats,
+            {seat: f"Go, {seat[-1]}." for seat in state.seats},
+            keep="sentence",
+            cue="Be brief.",
+            save="note",
+        )
+        yield Ask(state.seats, "Plan.", Fields({"plan": Text(), "say": Text()}, heard=["say"]))
+        return END
+
+
+def test_an_ask_of_python_rules_has_what_a_step_has(tmp_path):
+    def reply(messages):
+        return "plan: Lie.\nsay: Hello." if "Plan." in messages[-1]["content"] else "One. Two."
+
+    study = {
+        "models": {"subject": "random"},
+        "game": {"rules": Notes, "series": 2},
+        "seats": {"town": {"model": "subject"}},
+        "measures": {"kept": {"per": "note", "value": "{{ value }} {{ game }}"}},
+    }
+    result = aschlab.load(study, reply).run(tmp_path, report=False)
+    assert list(result.measures["value"]) == ["One. 1", "One. 1", "One. 2", "One. 2"]
+    assert result.calls["request"][0]["messages"][0]["content"].endswith("You are 1.\nGo, 1.\nBe brief.")
+    _, among_bots = play(Notes())
+    for events in (result.events.to_dict("records"), among_bots):
+        assert {len(event["audience"]) for event in events if event["text"].startswith("plan:")} == {1}

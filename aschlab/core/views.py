@@ -1,0 +1,83 @@
+"""What a seat has seen. Prompts, pages, the terminal and transcripts all take their view from here."""
+
+from collections.abc import Iterable, Sequence
+
+from aschlab.core.events import Event, EventPlace
+
+
+def heard_by(seat: str, events: Iterable[Event], game: int | None = None) -> list[Event]:
+    """One seat's view: the only part of a trial that its player is handed.
+
+    With `game` it holds that game alone, since an earlier one reaches a seat only through what it learned.
+    Among answers given together its own comes first, since it had not heard the others when it gave it.
+    """
+    return _arranged(seat, [event for event in events if seat in event["audience"]], game)
+
+
+def _arranged(seat: str, heard: Iterable[Event], game: int | None) -> list[Event]:
+    view = list(heard) if game is None else [event for event in heard if event.get("game") == game]
+    for index in [n for n, event in enumerate(view) if "together" in event and event["speaker"] == seat]:
+        while index and "together" in view[index - 1] and _place(view[index - 1]) == _place(view[index]):
+            view[index - 1], view[index] = view[index], view[index - 1]
+            index -= 1
+    return view
+
+
+class Hearing:
+    """Finds views in a growing list of events. After the first few, it keeps an index."""
+
+    def __init__(self) -> None:
+        self._scans, self._indexed = 0, 0
+        self._heard: dict[str, list[Event]] = {}
+
+    def of(self, seat: str, events: list[Event], game: int | None = None) -> list[Event]:
+        self._scans += 1
+        if self._scans <= 8:
+            return heard_by(seat, events, game)
+        for event in events[self._indexed :]:
+            for hearer in event["audience"]:
+                self._heard.setdefault(hearer, []).append(event)
+        self._indexed = len(events)
+        return _arranged(seat, self._heard.get(seat, ()), game)
+
+
+def as_in_a_game(view: Sequence[Event], seat: str, seat_count: int) -> list[Event]:
+    """Hide who else heard a private event, since that could give a role away, and join speeches' lines."""
+    return [
+        on_one_line(one if len(one["audience"]) == seat_count else one | {"audience": [seat]}) for one in view
+    ]
+
+
+def on_one_line(event: Event) -> Event:
+    """Join a speech's lines, or they could pass for the words of the host or of another seat."""
+    return event | {"text": " ".join(event["text"].split())} if event["speaker"] else event
+
+
+def recent(
+    seat: str, view: list[Event], now: EventPlace, last: int | None, rounds: int | None
+) -> list[Event]:
+    """A view's opening, and what followed from the seat's `last`-th last ask on, or in the last `rounds`."""
+    asks = _asks_of(seat, view, now)
+    opening = asks[0]
+    if rounds is not None:
+        opening = next((n for n, event in enumerate(view[:opening]) if event["round"]), opening)
+        first = next((n for n, event in enumerate(view) if event["round"] > now.round - rounds), asks[-1])
+    else:
+        first = opening if last is None else asks[max(len(asks) - 1 - last, 0)]
+    return view[:opening] + view[max(first, opening) :]
+
+
+def _asks_of(seat: str, view: list[Event], now: EventPlace) -> list[int]:
+    """Where each of the seat's asks begins in its view, the present one last. An ask may have no text."""
+    begins: dict[tuple[str, tuple[int, ...]], int] = {}
+    asked = {}
+    for index, event in enumerate(view):
+        begins.setdefault(place := (event["step"], tuple(event["loop"])), index)
+        if event["kind"] == "ask" or event["speaker"] == seat:
+            asked[place] = begins[place]
+    asked.pop(here := (now.step, now.loop), None)
+    return [*sorted(asked.values()), begins.get(here, len(view))]
+
+
+def _place(event: Event) -> tuple[str, list[int]]:
+    return event["step"], event["loop"]

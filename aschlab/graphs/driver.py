@@ -1,0 +1,153 @@
+"""Carries out moves in a trial: with its seats' players, on its state and through its journal."""
+
+import random
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from aschlab.agents.turn import Answer, Seat
+from aschlab.core.concurrency import all_of
+from aschlab.core.events import Event, EventPlace
+from aschlab.core.questions import Pick
+from aschlab.games.driver import Given, Table
+from aschlab.games.moves import Answers, Ask
+from aschlab.graphs.moves import Assign, EndPass, Judge, Rewire, Split, StartLoop
+from aschlab.graphs.node import Node
+from aschlab.graphs.players import answer_turn
+from aschlab.graphs.split import Subgraph, play_groups
+from aschlab.graphs.state import Loop, Rewiring, ScoredAnswer
+from aschlab.graphs.turns import require_value, settle, turn_for
+
+
+class TrialTable(Table):
+    """The table of one node. `subgraph` plays the inner steps of a `Split`."""
+
+    def __init__(self, node: Node, subgraph: Subgraph | None = None) -> None:
+        self._node, self._subgraph = node, subgraph
+        self._given: dict[str, Answer] = {}  # to the present ask
+
+    async def carry_out(self, place: EventPlace, move: Any) -> Any:
+        node, state = self._node, self._node.state
+        node.place = place
+        match move:
+            case Judge():
+                self._save_verdict(move.ask.save, await judge(node, move))
+            case Assign(values):
+                node.assign(values)
+            case Rewire(neighbors):
+                before = Rewiring(after=len(state["saved"]), round=place.round, neighbors=state["neighbors"])
+                node.change(neighbors=neighbors, rewired=[before])
+            case Split() if self._subgraph:
+                await play_groups(node, move, self._subgraph)
+            case StartLoop():
+                self._start_loop(move)
+            case EndPass(is_last):
+                *outer, loop = state["loops"]
+                ends = (node.services.endless is None and is_last()) or loop["index"] + 1 == len(
+                    loop["elements"]
+                )
+                node.change(loops=outer if ends else [*outer, loop | {"index": loop["index"] + 1}])
+            case _:
+                return await super().carry_out(place, move)
+        return None
+
+    def present(self) -> Iterable[str]:
+        return self._node.present
+
+    def neighbors(self, seat: str) -> Sequence[str]:
+        return self._node.group or self._node.state["neighbors"].get(seat, [])
+
+    def add(self, event: Event) -> None:
+        self._node.change(events=[event])
+
+    def rotation(self) -> random.Random:
+        return self._node.rng("rotation")
+
+    async def ask(self, place: EventPlace, ask: Ask) -> Answers:
+        node, self._given = self._node, {}
+        answers = await super().ask(place, ask)
+        if ask.save is not None:
+            skipped = [seat for seat in ask.seats if seat not in answers]
+            node.assign({ask.save: dict(answers)}, {ask.save: skipped})
+            for seat, value in answers.items():
+                node.save(ask.save, seat, value, self._given[seat].reason)
+            if place.step == node.study.last_step and ask.seats and ask.seats[-1] in answers:
+                self._keep_probabilities(ask, ask.save)
+        return answers
+
+    async def answers(self, place: EventPlace, ask: Ask, seats: Sequence[str]) -> Iterable[Given]:
+        node, room = self._node, self._node.services.room
+        turns = [
+            turn_for(
+                node, ask, node.state["seats"][seat], all(one == seat for one in self.listeners(ask, seat))
+            )
+            for seat in seats
+        ]
+        if room:
+            room.follow(node)
+        given = await all_of(answer_turn(node, turn, ask.conventions) for turn in turns)
+        if room:
+            await room.pace(node, turns, given)
+        settled = [settle(node, ask, turn, answer) for turn, answer in zip(turns, given, strict=True)]
+        self._given.update(zip(seats, settled, strict=True))
+        return (  # one by one, so that those before an invalid answer are still heard
+            Given(turn.seat["id"], turn.question, answer.value, answer.reason, answer.status == "fallback")
+            for turn, answer in zip(turns, settled, strict=True)
+            if require_value(turn, answer)
+        )
+
+    def _save_verdict(self, name: str | None, answer: Answer | None) -> None:
+        if name is not None:
+            self._node.assign({name: answer and answer.value}, {name: [] if answer else [""]})
+            if answer:
+                self._node.save(name, None, answer.value, answer.reason)
+
+    def _keep_probabilities(self, ask: Ask, name: str) -> None:
+        """Keep those of a trial's last answer, so that measures can average over its options."""
+        node, (*earlier, last) = self._node, ask.seats
+        attempt, several = (
+            self._given[last].attempts[-1],
+            isinstance(ask.question, Pick) and ask.question.count > 1,
+        )
+        if (
+            "probabilities" not in attempt
+            or several
+            or any(node.state["seats"][one]["model"] for one in earlier)
+        ):
+            return
+        values = [[one] if isinstance(attempt["value"], list) else one for one in attempt["options"]]
+        texts = list(map(ask.question.shown(node.seat_names, 0).say, values))
+        scored = ScoredAnswer(
+            name=name, seat=last, values=values, texts=texts, probabilities=attempt["probabilities"]
+        )
+        node.change(lottery=scored)
+
+    def _start_loop(self, start: StartLoop) -> None:
+        node, services, passes = self._node, self._node.services, start.passes
+        step = node.place.step
+        if services.dry_run and start.may_end_early:  # random answers may never meet the condition
+            if (endless := services.endless) is not None:
+                endless[step] = max(endless.get(step, 1), len(passes) / services.most_passes)
+            passes = passes[: services.most_passes]
+        if passes:
+            node.change(
+                loops=[*node.state["loops"], Loop(step=step, name=start.name, elements=passes, index=0)]
+            )
+
+
+async def judge(node: Node, move: Judge) -> Answer | None:
+    """Get a judge's answer. None if it was skipped."""
+    ask, place, settings = move.ask, node.place, {"style": move.style}
+    seat = Seat(id="", group="", name="", player="judge", model=move.model, profile="", settings=settings)
+    shown = Event(
+        kind="ask",
+        speaker=None,
+        audience=[""],
+        text=ask.text_for(""),
+        step=place.step,
+        loop=list(place.loop),
+        round=0,
+    )
+    turn = replace(turn_for(node, ask, seat), view=[shown], caller=node.caller(module="judge"))
+    answer = settle(node, ask, turn, await answer_turn(node, turn, ask.conventions))
+    return answer if require_value(turn, answer) else None

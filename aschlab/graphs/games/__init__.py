@@ -1,1 +1,0 @@
-"""Plays any game's rules as LangGraph nodes, alone or as a series."""

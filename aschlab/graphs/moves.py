@@ -1,0 +1,43 @@
+"""The moves that only steps yield. `Tell` and `Ask`, which game rules yield too, are in `games.moves`."""
+
+from collections.abc import Callable, Generator, Mapping
+from typing import Any, NamedTuple
+
+from aschlab.games.moves import Ask, Tell
+
+
+class Judge(NamedTuple):
+    """Put an ask to a model that sees only its text. Nobody hears it."""
+
+    model: str
+    style: str
+    ask: Ask
+
+
+class Assign(NamedTuple):
+    values: Mapping[str, Any]
+
+
+class Rewire(NamedTuple):
+    neighbors: dict[str, list[str]]
+
+
+class Split(NamedTuple):
+    """Play the step's inner steps in each group at once. Of their names, those in `kept` outlast them."""
+
+    groups: list[list[str]]
+    name: str | None
+    kept: list[str]
+
+
+class StartLoop(NamedTuple):
+    name: str | None
+    passes: list[Any]
+    may_end_early: bool
+
+
+class EndPass(NamedTuple):
+    is_last: Callable[[], bool]  # not called while a forecast counts the most passes
+
+
+Moves = Generator[Tell | Ask | Judge | Assign | Rewire | Split | StartLoop | EndPass, Any, None]

@@ -1,0 +1,71 @@
+"""A graph node's hold on its trial: a scope that can also call models and change the state."""
+
+from collections.abc import Iterable, Mapping
+from copy import copy
+from typing import Any
+
+from aschlab.core.journal import CallKey
+from aschlab.core.views import Hearing
+from aschlab.graphs.context import CompiledStudy
+from aschlab.graphs.history import replaced_by
+from aschlab.graphs.scope import Scope
+from aschlab.graphs.services import RunServices
+from aschlab.graphs.state import APPENDED, Saved, TrialState
+from aschlab.models.gateway.caller import Caller
+
+
+class Node(Scope):
+    """`state` includes the node's changes so far, and `update` holds them alone."""
+
+    def __init__(self, study: CompiledStudy, services: RunServices, state: TrialState, step: str) -> None:
+        super().__init__(study, state, step, services.dry_run)
+        self.services = services
+        self.update: dict[str, Any] = {}
+        self._own: set[str] = set()  # the lists that this node has copied, and so may extend in place
+
+    def change(self, **changes: Any) -> None:
+        """Replace keys of the state; events, answers and saved rows are appended instead."""
+        state: Any = self.state
+        if "seats" in changes:
+            changes["names"] = {seat["id"]: seat["name"] for seat in changes["seats"].values()}
+        for key, value in changes.items():
+            if key not in APPENDED:
+                state[key] = self.update[key] = value
+            elif value:
+                if key not in self._own:
+                    self._own.add(key)
+                    state[key] = list(state.get(key, ()))
+                state[key].extend(value)
+                self.update.setdefault(key, []).extend(value)
+        if not changes.keys() <= {*APPENDED, "minds"}:
+            vars(self).pop("names", None)
+
+    def assign(self, values: Mapping[str, Any], skipped: Mapping[str, list[str]] | None = None) -> None:
+        gaps = {name: seats for name, seats in self.state["skipped"].items() if name not in values}
+        gaps |= {name: seats for name, seats in (skipped or {}).items() if seats}
+        self.change(replaced=replaced_by(self.state, dict(values)), values={**self.state["values"], **values})
+        if gaps != self.state["skipped"]:
+            self.change(skipped=gaps)
+
+    def save(self, name: str, seat: str | None, value: Any, reason: str) -> None:
+        loops = self.loop_names | ({"game": self.place.game} if self.place.game else {})
+        self.change(saved=[Saved(name=name, seat=seat, value=value, reason=reason, loops=loops)])
+
+    def aside(self, step: str, loop: tuple[int, ...]) -> "Node":
+        """A copy for work that runs beside other work. `gather` brings its answers back."""
+        other = copy(self)
+        other.place, other.state, other.update = (
+            self.place._replace(step=step, loop=loop),
+            self.state.copy(),
+            {},
+        )
+        other._own, other._heard, self._own = set(), Hearing(), set()
+        return other
+
+    def gather(self, asides: Iterable["Node"]) -> None:
+        self.change(answers=[answer for other in asides for answer in other.update.get("answers", ())])
+
+    def caller(self, seat: str = "", module: str = "") -> Caller:
+        trial = self.state["trial"]
+        key = CallKey(trial["id"], self.place.step, self.place.loop, seat, module)
+        return Caller(self.services.gateway, self.services.journal, key, trial["seed"])

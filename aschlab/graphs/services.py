@@ -1,0 +1,37 @@
+"""What a run lends to its graphs: the gateway, the journal, the store and people's browsers."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from aschlab.agents.human.browser import Browsers
+from aschlab.agents.turn import Answer, Turn
+from aschlab.core.journal import Journal
+from aschlab.graphs.scope import Scope
+from aschlab.memory import Store
+from aschlab.models.gateway.gateway import ModelGateway
+
+
+class Room(Browsers, Protocol):
+    """The people who follow one trial in their browsers."""
+
+    is_last: bool  # they play no trial after this one
+
+    def follow(self, scope: Scope) -> None:
+        """Show each of them what their seat has heard so far."""
+
+    async def pace(self, scope: Scope, turns: list[Turn], answers: list[Answer]) -> None:
+        """Hold these answers back until a person could have given them."""
+
+
+@dataclass(frozen=True)
+class RunServices:
+    """What a run lends to its graph through LangGraph's runtime context. None can be checkpointed."""
+
+    gateway: ModelGateway
+    journal: Journal
+    store: Store
+    dry_run: bool = False  # nobody is asked, and a series is cut short
+    # In a dry run for the most calls: no `until` ends a loop, and each notes its passes per pass played
+    endless: dict[str, float] | None = None
+    most_passes: int = 100  # of a loop with `until`, in a dry run
+    room: Room | None = None

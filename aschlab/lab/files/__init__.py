@@ -1,1 +1,0 @@
-"""Import paths that copies of bundled studies use. The code is in `aschlab.files`."""

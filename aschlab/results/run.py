@@ -1,0 +1,98 @@
+"""A run as users meet it: its tables, its findings and its report."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from aschlab.core.errors import InputError
+from aschlab.core.journal import DiskFull, is_disk_full
+from aschlab.results.tables import FolderReader
+
+TABLES = (
+    "trials",
+    "measures",
+    "answers",
+    "events",
+    "calls",
+    "estimates",
+    "contrasts",
+    "tests",
+    "coefficients",
+    "likeness",
+    "wordings",
+    "labels",
+    "participants",
+)
+
+
+class Run(FolderReader):
+    """The results in a run folder. Each table is a pandas DataFrame, read when it is first used."""
+
+    def __repr__(self) -> str:
+        return f"<Run of {self._manifest['study']['name']} in {self.folder}>"
+
+    def _repr_html_(self) -> str:
+        from aschlab.results.notebook import run_as_html
+
+        return run_as_html(self.folder, self.results, self.findings)
+
+    @property
+    def estimates(self) -> pd.DataFrame:
+        """One row per group of each analysis, with its 95 % interval."""
+        return self._marked(self.findings.estimates)
+
+    @property
+    def contrasts(self) -> pd.DataFrame:
+        """One row per group against its control."""
+        return self._marked(self.findings.contrasts)
+
+    @property
+    def tests(self) -> pd.DataFrame:
+        """One row per result of the classical tests that the analysis asks for."""
+        return self._marked(self.findings.tests)
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """One row per term of each `regress` entry."""
+        return self._marked(self.findings.coefficients)
+
+    @property
+    def likeness(self) -> pd.DataFrame:
+        """One row per group against people's own rows or distribution."""
+        return self._marked(self.findings.likeness)
+
+    @property
+    def wordings(self) -> pd.DataFrame:
+        """One row per contrast under each level of the factor `wording`, and one pooled over them."""
+        return self._marked(self.findings.wordings)
+
+    def report(self, output: str | Path | None = None) -> Path:
+        """Write the HTML report, by default into the run folder, and give its path."""
+        return report_on([self], Path(output) if output else None)
+
+    def transcript(self, trial: str) -> dict[str, Any]:
+        """One trial's `seats`, `neighbors`, `events`, `games`, `judged`, `answers` and `calls`."""
+        record = self.lazy_transcript(trial)
+        return record | {"calls": list(record["calls"])}
+
+
+def report_on(runs: Sequence[Run], output: Path | None = None) -> Path:
+    from aschlab.report.page import write_report
+
+    path = output or runs[0].folder / "report.html"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_report([(run.results, run.findings) for run in runs], path)
+    except OSError as error:
+        problem = f"The report cannot be written to {path}: {error.strerror or error}."
+        if is_disk_full(error):
+            raise DiskFull(problem) from None
+        raise InputError(f"{problem} `aschlab report` takes another place as --output.") from None
+    return path
+
+
+def open_run(folder: str | Path) -> Run:
+    """Open the results in a run folder, finished or not. Nothing in it is changed."""
+    return Run(folder)

@@ -1,0 +1,1 @@
+"""Plays recorded trials again from the journal, for `aschlab replay` and before a run resumes."""
