@@ -90,6 +90,8 @@ def _csv_cell(value: Any) -> str:
     value = plain(value)
     if value is None:
         return ""
+    if isinstance(value, bool):  # R reads True as text, and Stata reads TRUE as text too
+        return str(int(value))
     text = _json(value) if isinstance(value, list | dict) else str(value)
     if _FORMULA.match(text) and not _NUMBER.fullmatch(text):
         text = "'" + text

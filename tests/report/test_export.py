@@ -33,6 +33,12 @@ def test_negative_numbers_stay_numbers_in_csv(tmp_path):
     assert csv_rows(frame, tmp_path)[1] == ["-3", "-1.5e-09", "-7", "-4"]
 
 
+def test_truth_values_are_numbers_in_csv_so_that_their_mean_is_a_rate(tmp_path):
+    gaps = pd.array([False, None], dtype="boolean")
+    frame = pd.DataFrame({"a": [True, False], "b": gaps, "c": column(np.True_, 2.5), "reply": ["True", "x"]})
+    assert csv_rows(frame, tmp_path)[1:] == [["1", "0", "1", "True"], ["0", "", "2.5", "x"]]
+
+
 def test_csv_keeps_awkward_text_and_every_row(tmp_path):
     texts = ['a "b", c', "one\ntwo", "one\rtwo", None, "日本語"]
     assert csv_rows(pd.DataFrame({"text": texts}), tmp_path)[1:] == [[text or ""] for text in texts]
