@@ -60,7 +60,8 @@ def _rows(reference: Reference, entry: Analysis, key: Key, document: Document) -
     kept = [{name: row.get(name) for name in used} for row in rows]
     if person and person not in used:  # a number tells people apart, and names nobody
         for row, own in zip(rows, kept, strict=True):
+            who = row.get(person)
             own[person] = (
-                numbers.setdefault(str(row.get(person)), len(numbers) + 1) if row.get(person) else None
+                None if who in (None, "") else numbers.setdefault(str(who).strip(), len(numbers) + 1)
             )
     return kept

@@ -2,10 +2,11 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from aschlab.evaluation.analysis.spec import Analysis
+from aschlab.evaluation.analysis.spec import Analysis, same_label
 
 PERSON_COLUMNS = ("participant", "person", "subject", "id", "item")
 """People's rows are clustered by the first of these columns that they have."""
@@ -38,6 +39,22 @@ def person_column(columns: Sequence[str]) -> str | None:
     """Find the column that tells people apart, if there is one."""
     names = [f"{name}{ending}" for name in PERSON_COLUMNS for ending in ("", "_id")]
     return next(filter(None, (column_for(name, columns) for name in names)), None)
+
+
+def level_for(cell: Any, levels: Sequence[Any]) -> Any:
+    """The level that a cell names: exactly, or else the only one that it spells another way. Or None."""
+
+    def folded(label: Any) -> str:
+        return " ".join(unicodedata.normalize("NFC", str(label)).casefold().replace("_", " ").split())
+
+    number = number_in(cell)
+    exact = [level for level in levels if same_label(cell, level)]
+    alike = [
+        level
+        for level in levels
+        if folded(level) == folded(cell) or (number is not None and number == number_in(level))
+    ]
+    return exact[0] if exact else alike[0] if len(alike) == 1 and cell is not None else None
 
 
 def is_missing(cell: Any) -> bool:

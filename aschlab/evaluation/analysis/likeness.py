@@ -1,6 +1,7 @@
 """Compares an entry's groups with people's own rows or with their distribution."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,6 +19,7 @@ from aschlab.statistics.censoring import Survival
 from aschlab.statistics.samples import Floats, Integers, Sample
 
 _MOST_PEOPLE = 1_000_000
+_MOST_REASONS = 20
 
 
 @dataclass(frozen=True)
@@ -45,33 +47,78 @@ class People:
         return None if None in numbers else np.array(numbers, float)
 
 
-def people_of(analysis: Analysis) -> list[People]:
+def people_of(analysis: Analysis, grouping: Grouping | None = None) -> list[People]:
+    """People's values by group. With a `grouping`, their labels are spelled as its own are."""
     found: list[People] = []
     for reference in analysis.human:
         if isinstance(reference.rows, list):
-            found += _from_rows(reference, reference.rows, analysis)
+            found += _from_rows(reference, analysis, grouping)[0]
         elif reference.distribution and sum(count for _, count in reference.distribution) > 0:
             found.append(_from_distribution(reference))
     return found
 
 
-def _from_rows(reference: Reference, rows: list[dict[str, Any]], analysis: Analysis) -> Iterator[People]:
+def _from_rows(
+    reference: Reference, analysis: Analysis, grouping: Grouping | None
+) -> tuple[list[People], Counter[str]]:
+    """Group people's rows, and count those that are left out by the reason."""
+    rows = reference.rows if isinstance(reference.rows, list) else []
     columns = people.columns_of(rows)
     value = people.column_for(str(reference.value), columns) or ""
     matched, person = people.matched_columns(analysis, columns), people.person_column(columns)
     by = [name for name in analysis.by if name in matched]
-    wanted = {matched[name]: labels for name, labels in analysis.where.items() if name in matched}
+    levels = {name: _levels(name, analysis, grouping) for name in matched}
     groups: dict[tuple[Any, ...], list[dict[str, Any]]] = {}
+    left_out, spelled = Counter[str](), dict[tuple[str, str], Any]()
     for row in rows:
-        kept = all(any(same_label(row.get(name), one) for one in labels) for name, labels in wanted.items())
-        labels = tuple(row.get(matched[name]) for name in by)
-        if kept and not people.is_missing(row.get(value)) and None not in labels:
-            groups.setdefault(labels, []).append(row)
-    for labels, own in groups.items():
-        who = [str(row.get(person) or f" {place}") if person else str(place) for place, row in enumerate(own)]
-        group = reference.group | dict(zip(by, labels, strict=True))
+        labels = {}
+        for name, column in matched.items():
+            if (key := (name, repr(cell := row.get(column)))) not in spelled:
+                level = people.level_for(cell, levels[name])
+                spelled[key] = level if level is not None else "" if cell is None else cell
+            labels[name] = spelled[key]
+        unwanted = [
+            name
+            for name, wanted in analysis.where.items()
+            if name in matched and not any(same_label(labels[name], one) for one in wanted)
+        ]
+        if unwanted:
+            left_out[f"{unwanted[0]} {labels[unwanted[0]]!r}, which `where` does not keep"] += 1
+        elif people.is_missing(row.get(value)):
+            left_out[f"no {value}"] += 1
+        else:
+            groups.setdefault(tuple(labels[name] for name in by), []).append(row)
+    found = []
+    for group_labels, own in groups.items():
+        ids = [row.get(person or "") for row in own]
+        who = [f" {place}" if one in (None, "") else str(one) for place, one in enumerate(ids)]
+        group = reference.group | dict(zip(by, group_labels, strict=True))
         named = reference.model_copy(update={"rows": None, "value": None, "group": group, "n": len(set(who))})
-        yield People(named, [row[value] for row in own], pd.factorize(pd.Series(who))[0])
+        found.append(People(named, [row[value] for row in own], pd.factorize(pd.Series(who))[0]))
+    return found, left_out
+
+
+def _levels(name: str, analysis: Analysis, grouping: Grouping | None) -> list[Any]:
+    """The labels that a column has in the entry: those that `where` keeps, or those of its groups."""
+    if name in analysis.where or grouping is None:
+        return analysis.where.get(name, [])
+    place = grouping.names.index(name)
+    return list({group.labels[place]: None for group in grouping.groups.values()})
+
+
+def _left_out(grouping: Grouping, analysis: Analysis, humans: list[People]) -> Iterator[str]:
+    """Account for each of people's rows that is in no comparison."""
+    counts = sum((_from_rows(one, analysis, grouping)[1] for one in analysis.human), Counter[str]())
+    groups = [dict(zip(grouping.names, one.labels, strict=True)) for one in grouping.groups.values()]
+    for one in humans:
+        if one.reference.distribution is None and not any(map(one.reference.fits, groups)):
+            labels = " and ".join(f"{name} {label!r}" for name, label in one.reference.group.items())
+            counts[f"{labels}, which is no group here"] += len(one.cells)
+    reasons = [f"{count:,} with {reason}" for reason, count in counts.most_common()]
+    if reasons:
+        more = f"; and {len(reasons) - _MOST_REASONS:,} more labels" if reasons[_MOST_REASONS:] else ""
+        listed = "; ".join(reasons[:_MOST_REASONS])
+        yield f"The comparison leaves out {counts.total():,} of people's rows: {listed}{more}."
 
 
 def _from_distribution(reference: Reference) -> People:
@@ -129,7 +176,7 @@ def likeness(grouping: Grouping, analysis: Analysis, humans: list[People]) -> tu
             found += own
     if not found and not notes and rows.present.any() and any(one.rows for one in analysis.human):
         notes.append("None of the people's rows has the labels of a group.")
-    return found, list(dict.fromkeys(notes))
+    return found, [*dict.fromkeys(notes), *_left_out(grouping, analysis, humans)]
 
 
 def _sample(values: Floats, one: People, ours: Sample) -> Sample:
