@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from aschlab.core.notices import notice
+from aschlab.files.survey_headers import is_second_header, joined, may_be_labels, qualtrics_rows
 from aschlab.files.text import MOST_BYTES, raise_all, wrong
 
 Rows = tuple[list[dict[str, Any]], list[int]]
@@ -18,6 +19,7 @@ MOST_TITLE_ROWS = 20
 
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 _SENTENCE = re.compile(r"^[^ ]* .*[.!]$")
+_PROSE = re.compile(r"^[^ ]* .*[.?!]$")
 _TOTAL = re.compile(r"(?i)((grand |sub)?totals?|sum|summe|gesamt|totale|totaal|合计|合計|итого):?")
 _UNIT = re.compile(r"[-–%$€£¥]+|:?-+:?|\(.{1,12}\)|\[.{1,12}\]")
 
@@ -44,17 +46,23 @@ def split_cells(path: Path, text: str, usual: str) -> list[Line]:
         text, separator = text[declared.end() :], declared[1]
     else:
         separator = _separator(text[:100_000]) or usual
-    lines = _split(path, text, separator, spaced=False)
-    start = find_header(lines)
-    rest = lines[start].cells[1:] if lines else []
-    if not (any(rest) and all(cell.startswith(" ") for cell in rest if cell)):
-        return lines
-    if start and len(lines[0].cells) == 1 and lines[start].number == lines[0].number + start:
-        problem = "This could be a header below a title, or a cell of a single column that holds a separator."
-        raise wrong(
-            path, problem, "Leave an empty line below a title, or quote the cell.", lines[start].number
-        )
-    return _split(path, text, separator, spaced=True)  # typed with a space after each separator
+    lines = _split(path, _trimmed(text, separator), separator)
+    if (start := find_header(lines)) and len(lines[0].cells) == 1:
+        number = lines[start].number
+        rest = text.split("\n", number)[number - 1].split(separator)[1:]
+        if number == lines[0].number + start and any(rest) and all(one[0] == " " for one in rest if one):
+            problem = (
+                "This could be a header below a title, or a cell of a single column that holds a separator."
+            )
+            raise wrong(path, problem, "Leave an empty line below a title, or quote the cell.", number)
+    return lines
+
+
+def _trimmed(text: str, separator: str) -> str:
+    """Drop the spaces around each cell, but not those inside its quotes. `csv` cannot tell the two apart."""
+    ends = re.escape(separator) + r"\n"
+    cell = rf'[^\S{ends}]*+("(?:[^"]++|"")*+")[^\S{ends}]*+(?![^{ends}])|[^{ends}]+'
+    return re.sub(cell, lambda found: found[1] or found[0].strip(), text)
 
 
 def _separator(sample: str) -> str | None:
@@ -71,8 +79,8 @@ def _separator(sample: str) -> str | None:
     return next(iter(splitting), None)
 
 
-def _split(path: Path, text: str, separator: str, spaced: bool) -> list[Line]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=spaced, strict=True)
+def _split(path: Path, text: str, separator: str) -> list[Line]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, strict=True)
     lines, number = [], 1
     advice = 'Put quotes around the whole cell and double those inside it: """Yes,"" she said".'
     try:
@@ -110,7 +118,9 @@ def find_header(lines: Sequence[Line]) -> int:
 def to_rows(path: Path, lines: Sequence[Line], columns: list[str] | None, skip: int | None) -> Rows:
     """The rows below the header, less `skip` of them. With `columns`, the file has no header."""
     header, *body = [Line(0, columns), *lines] if columns else lines[find_header(lines) :] or [Line(1, [])]
-    body = body[_survey_headers(path, header, body) if skip is None else skip :]
+    if body and not columns and skip != 0 and is_second_header(header.cells, [line.cells for line in body]):
+        header, skip = Line(header.number, joined(header.cells, body[0].cells)), skip or 1
+    body = body[_rows_of_labels(path, header, body) if skip is None else skip :]
     if not body:
         raise wrong(path, "The file is empty, or has a header but no row.", "Add a row.", header.number)
     names = list(map(column_name, header.cells))
@@ -127,8 +137,10 @@ def to_rows(path: Path, lines: Sequence[Line], columns: list[str] | None, skip: 
             "Add a header or `columns`.",
             header.number,
         )
-    if not columns and re.search(r" .*[.?!]$", header.texts[0]):
-        notice(f"{path}: {header.texts[0]!r} is taken for a header. If there is none, give `columns`.")
+    if not columns and _PROSE.search(header.cells[0]) and any(_PROSE.search(one.cells[0]) for one in body):
+        problem = f"{header.cells[0]!r} could be a column's name or the first row."
+        advice = "Put a row of short names on top, or give `columns` (with `skip: 1` if this is a header)."
+        raise wrong(path, problem, advice, header.number)
     for line in body:
         unnamed = [cell for n, cell in enumerate(line.cells) if cell.strip() and (n >= width or not names[n])]
         if unnamed:
@@ -148,12 +160,15 @@ def to_rows(path: Path, lines: Sequence[Line], columns: list[str] | None, skip: 
     return rows, [line.number for line in body]
 
 
-def _survey_headers(path: Path, header: Line, body: Sequence[Line]) -> int:
-    """Count the rows that Qualtrics puts under its header: the questions' texts, and their ImportId."""
-    ids = [n for n, line in enumerate(body[:2], 1) if all("ImportId" in text for text in line.texts)]
-    labeled = body and "ResponseId" in header.cells and "Response ID" in body[0].cells
-    if count := max(ids, default=1 if labeled else 0):
+def _rows_of_labels(path: Path, header: Line, body: Sequence[Line]) -> int:
+    """Count the rows under the header that describe the columns."""
+    rows = [line.cells for line in body]
+    if count := qualtrics_rows(header.cells, rows):
         notice(f"{path} is a Qualtrics export, so {count} row(s) under its header are skipped.")
+    elif may_be_labels(rows):
+        problem = "This row has words where all the others have numbers, so it may be a second header."
+        advice = "Delete it or give `skip: 1`. If it is a row like the others, give `skip: 0`."
+        raise wrong(path, problem, advice, body[0].number)
     return count
 
 

@@ -69,7 +69,7 @@ def _shown(value: Any, number_format: str) -> str:
         case None:
             return ""
         case str():
-            return unescape(value).replace("\r\n", "\n")
+            return unescape(value).replace("\r\n", "\n").strip()
         case bool():
             return "TRUE" if value else "FALSE"
         case int() | float():

@@ -6,7 +6,6 @@ from typing import Any
 
 from aschlab.core.chance import fingerprint
 from aschlab.core.errors import InputError, Key, Mistake, StudyError
-from aschlab.core.notices import notice
 from aschlab.core.questions import spell
 from aschlab.core.templates.sandbox import plain
 from aschlab.core.validation import validated
@@ -23,12 +22,8 @@ def rows_at(written: Any, key: Key, document: Document, code: Code, *, mappings:
     if isinstance(written, str) or names_a_file(written):
         spec = validated(FileSpec, {"file": written} if isinstance(written, str) else written, key)
         path = document.file(key, spec.file)
-        found = zip(*read_values(path, spec), strict=True)
+        found = zip(*read_values(path, spec, mappings=mappings), strict=True)
         rows = [(row, Mistake("", file=str(path), line=line)) for row, line in found]
-        first = rows[0][0]
-        lists = isinstance(first, dict) and first and all(isinstance(one, list) for one in first.values())
-        if mappings and lists and not rows[1:] and path.suffix.lower() == ".json":
-            notice(f"{path} is read as one row. If one of its lists holds the rows, name it under `key`.")
     elif isinstance(written, dict) and "function" in written:
         rows = [(row, Mistake("", key)) for row in _from_function(written, key, code)]
     elif (

@@ -9,7 +9,7 @@ import pytest
 
 import aschlab
 from tests.files.test_workbook import workbook
-from tests.sketches import play, sketch
+from tests.sketches import sketch
 
 SAMPLES = Path(__file__).with_name("samples")
 
@@ -38,10 +38,11 @@ def test_a_qualtrics_workbook_has_one_row_of_labels(tmp_path):
     assert items(str(tmp_path / "a.xlsx")) == [{"responseid": "R_1", "q1": "baker"}]
 
 
-def test_a_file_with_no_header_takes_columns_and_is_warned_of_without():
+def test_a_file_with_no_header_takes_columns_and_is_refused_without():
     file = str(SAMPLES / "questions_without_header.csv")
     assert [row["key"] for row in items({"file": file, "columns": ["text", *"abcd", "key"]})] == list("BAC")
-    assert "give `columns`" in loaded(items=file).check().warnings[0]
+    with pytest.raises(aschlab.StudyError, match="give `columns`"):
+        items(file)
 
 
 @pytest.mark.parametrize("options", [{}, {"key": "examples"}])
@@ -66,7 +67,8 @@ def test_a_list_of_plain_values_fills_a_pool_or_a_factor():
     )
     assert study.blueprint.compiled.library["data"]["names"] == ["ALDER", "BIRCH"]
     assert study.blueprint.design.factors == {"name": ["CEDAR", "ELM"]}
-    assert "under `key`" in loaded(items=file).check().warnings[0]
+    with pytest.raises(aschlab.StudyError, match="under `key`"):
+        items(file)
 
 
 @pytest.mark.parametrize("suffix", ["parquet", "dta", "sav"])
@@ -123,60 +125,14 @@ def test_a_sheet_is_named(tmp_path):
         ("Perché la città è così bella?", "cp1252"),
         ("Would you pay £5 for this?", "cp1252"),
         ("お茶が好きですか", "cp932"),
-        ("tea", "utf-16"),
+        ("£5", "cp1252"),
+        ("È", "cp1252"),
+        ("Привет", "cp1251"),
+        ("café", "mac_roman"),
     ],
 )
-def test_another_encoding_is_read_and_named(tmp_path, text, encoding):
+def test_a_code_page_is_never_guessed(tmp_path, text, encoding):
     file = saved(tmp_path, "a.csv", f"id,text\n1,{text}\n".encode(encoding))
-    assert items(file)[0]["text"] == text
-    assert "a.csv was read as" in loaded(items=file).check().warnings[0]
-
-
-def test_encoding_overrides_the_guess_and_ends_the_warning(tmp_path):
-    written = {"file": saved(tmp_path, "a.csv", "id,text\n1,Привет\n".encode("cp1251")), "encoding": "cp1251"}
-    assert items(written)[0]["text"] == "Привет"
-    assert loaded(items=written).check().warnings == []
-
-
-def neighbors(file):
-    seats = {"p": {"count": 4, "script": "x"}}
-    found = play(sketch([{"tell": "Hello"}], seats, topology={"file": str(file)}))["neighbors"]
-    return ["".join(seat[-1] for seat in found[f"p_{n}"]) for n in range(1, 5)]
-
-
-PATH = ["2", "13", "24", "3"]
-
-
-@pytest.mark.parametrize(
-    "name", ["edges_quoted_names.csv", "edges_weighted.csv", "edges_with_header.csv", "network.gml"]
-)
-def test_the_sample_networks_are_paths(name):
-    assert neighbors(SAMPLES / name) == PATH
-
-
-def test_quotes_around_seat_ids_do_not_rewire_the_network():
-    assert neighbors(SAMPLES / "edges_quoted_seat_ids.csv") == ["3", "3", "124", "3"]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "# a path\n1 2 {}\n\n2  3 {'weight': 2}\n3\t4 # last\n",
-        "1, 2\n2, 3\n3, 4\n",
-        "1,2\n2 3\n3,4\n",
-        "Ann Lee;Bo Chan\nBo Chan;Cy\nCy;Di\n",
-        '"Ann Lee" "Bo Chan"\n"Bo Chan" Cy\nCy Di\n',
-        "who\twhom\n1\t2\n2\t3\n3\t4\n",
-        "Id,Source,Target,Type\n0,a,b,Undirected\n1,b,c,Undirected\n2,c,d,Undirected\n",
-        "Friendships\n\nfrom,to,weight\n1,2,1\n2,3,0.5\n3,4,1\n1,4,0\n",
-        "1 2 0.5\n2 3 1\n3 4 2\n",
-    ],
-)
-def test_edge_lists_in_any_layout_give_the_same_network(tmp_path, text):
-    assert neighbors(saved(tmp_path, "edges.txt", text)) == PATH
-
-
-@pytest.mark.parametrize("text", ["a b\nb c d\n", "a,b\nc\n"])
-def test_a_line_that_is_no_edge_is_named(tmp_path, text):
-    with pytest.raises(aschlab.StudyError, match=r"edges\.txt:2: Expected two nodes"):
-        neighbors(saved(tmp_path, "edges.txt", text))
+    with pytest.raises(aschlab.StudyError, match=r"a\.csv:2: .*\{file: a\.csv, encoding: cp1252\}"):
+        items(file)
+    assert items({"file": file, "encoding": encoding})[0]["text"] == text

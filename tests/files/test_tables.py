@@ -15,9 +15,9 @@ ROWS = [
 ]
 
 
-def separated(rows, separator):
+def separated(rows, separator, quoting=csv.QUOTE_MINIMAL):
     text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows)
+    csv.writer(text, delimiter=separator, lineterminator="\n", quoting=quoting).writerows(rows)
     return text.getvalue()
 
 
@@ -35,9 +35,7 @@ def mistakes(path):
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r", "\r\r\n"])
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
 def test_encodings_and_line_endings_give_the_same_rows(tmp_path, encoding, ending):
     assert read_rows(saved(tmp_path, CLEAN.replace("\n", ending).encode(encoding))) == (ROWS, [2, 3, 4])
 
@@ -73,6 +71,11 @@ def test_header_case_and_spaces_and_empty_rows_and_columns_do_not_matter(tmp_pat
         (",text\n0,a\n1,b\n", [{"column_1": "0", "text": "a"}, {"column_1": "1", "text": "b"}]),
         ("text\nOne; two.\nThree; four.\n", [{"text": "One; two."}, {"text": "Three; four."}]),
         ("Words for the pilot\n\nword\ncat\n", [{"word": "cat"}]),
+        ('a,b,c\nyes , \xa0no\t, " x " \n', [{"a": "yes", "b": "no", "c": " x "}]),
+        ('a\tb\tc\n yes\t\t5" tall \n', [{"a": "yes", "b": "", "c": '5" tall'}]),
+        ("ID,Age\n,Response\n1,30\n", [{"id": "1", "age": "30"}]),
+        ("V1,Q1\nResponseID,Your job?\nR_1,baker\n", [{"v1": "R_1", "q1": "baker"}]),
+        ("What is your job?\nbaker\n", [{"what_is_your_job?": "baker"}]),
         ("word\n\ncat\ndog\n", [{"word": "cat"}, {"word": "dog"}]),
         ("word,count\ncat,3\ntotal,5\n", [{"word": "cat", "count": "3"}, {"word": "total", "count": "5"}]),
     ],
@@ -95,6 +98,9 @@ def test_whatever_the_csv_module_writes_comes_back(tmp_path):
             [f"q{n}", *("".join(rng.choices(pieces, k=rng.randint(0, 4))) for _ in names[1:])]
             for n in range(rng.randint(1, 5))
         ]
+        path = saved(tmp_path, separated([names, *table], rng.choice(",;"), csv.QUOTE_ALL))
+        assert read_rows(path)[0] == [dict(zip(names, row, strict=True)) for row in table]
+        table = [[cell.strip() for cell in row] for row in table]
         path = saved(tmp_path, separated([names, *table], rng.choice(",;")))
         assert read_rows(path)[0] == [dict(zip(names, row, strict=True)) for row in table]
 
@@ -113,6 +119,7 @@ def test_whatever_the_csv_module_writes_comes_back(tmp_path):
         ("id,mass\n,(kg)\na,3\n", 2, "units"),
         ("id,text,mass\na,b,3\nTotal,,3\n", 3, "total"),
         ("name\nSmith, John\nDoe, Jane\n", 2, "single column"),
+        ("Q1,Q2\nYour job?,How old are you?\nbaker,41\nnurse,29\n", 2, "second header"),
         ("1,2\n3,4\n", 1, "not column names"),
         ("id,text\n", 1, "no row"),
         ("\n", 1, "empty"),

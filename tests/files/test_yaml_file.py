@@ -24,7 +24,7 @@ def test_booleans_numbers_and_null_keep_their_types():
     assert repr(values) == "[True, False, 0, -3, 0.5, 1000.0, None, 'true', '1']"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_every_key_and_list_position_has_its_line(tmp_path, encoding):
     text = "# note\r\nname: café\r\nsteps:\r\n  - tell: |\r\n      a\r\n      b\r\n\r\n  - ask: c\r\n"
     value, lines = read(tmp_path, text, encoding)
