@@ -29,10 +29,11 @@ _LAYOUT = "Write one edge on each line, under the header `source,target` or `sou
 
 def read_edge_list(path: Path, directed: bool) -> Any:
     lines = _lines(path)
+    if (start := find_header(lines)) and (_header(lines[start:]) or _is_matrix(lines[start:])):
+        lines = lines[start:]
+    lines = [Line(one.number, one.cells if one.texts[1:] else one.texts[0].split()) for one in lines]
     if _is_matrix(lines):
         raise wrong(path, "This is a matrix, not a list of edges.", _LAYOUT)
-    if (start := find_header(lines)) and _header(lines[start:]):
-        lines = lines[start:]
     names = _header(lines)
     ends, weight = _columns(path, names, lines[0].number) if names else ([0, 1], 2)
     graph: Any = nx.DiGraph() if directed else nx.Graph()
@@ -67,8 +68,7 @@ def _lines(path: Path) -> list[Line]:
         return read_workbook(path, None)
     # Comments, and the attributes that networkx writes after an edge
     text = re.sub(r"""(?m)^\s*?[#%].*|\s*?#[^",\n]*$|[ \t]*\{(?:'.*)?\}$""", "", read_text(path))
-    lines = split_cells(path, text, " ")
-    return [Line(one.number, one.cells if one.texts[1:] else one.texts[0].split()) for one in lines]
+    return split_cells(path, text, " ")
 
 
 def _is_matrix(lines: list[Line]) -> bool:

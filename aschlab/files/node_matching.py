@@ -63,7 +63,7 @@ def _finder(seats: Mapping[str, Iterable[str]]) -> Callable[[Any], list[str]]:
 
 
 def _folded(text: str) -> str | float:
-    words = unicodedata.normalize("NFC", text).casefold().replace("_", " ").split()
+    words = unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split()
     return " ".join(words) if (number := number_in(text)) is None else number
 
 

@@ -65,7 +65,7 @@ def test_pajek_arcs_are_one_way_and_its_edges_two_way(tmp_path, ties, expected):
         "0, 1\n1, 2\n2, 3\n",
         "0,1\n1 2\n2,3\n",
         "left\tright\n0\t1\n1\t2\n2\t3\n",
-        "Friendships\n\nfrom,to,weight\n0,1,1\n1,2,0.5\n2,3,1\n0,3,0\n",
+        "Our friendships\n\nfrom,to,weight\n0,1,1\n1,2,0.5\n2,3,1\n0,3,0\n",
         "0 1 0.5\n1 2 1\n2 3 2\n",
         "id,source,target\n0,1,0\n1,1,2\n2,2,3\n",
         '"","left","right"\n"1",0,1\n"2",1,2\n"3",2,3\n',

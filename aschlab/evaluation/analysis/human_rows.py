@@ -45,7 +45,7 @@ def level_for(cell: Any, levels: Sequence[Any]) -> Any:
     """The level that a cell names: exactly, or else the only one that it spells another way. Or None."""
 
     def folded(label: Any) -> str:
-        return " ".join(unicodedata.normalize("NFC", str(label)).casefold().replace("_", " ").split())
+        return " ".join(unicodedata.normalize("NFKC", str(label)).casefold().replace("_", " ").split())
 
     number = number_in(cell)
     exact = [level for level in levels if same_label(cell, level)]
