@@ -14,7 +14,8 @@ from typing import Any
 
 import aschlab
 from aschlab.core.journal import MODEL_KINDS, MemoryJournal
-from aschlab.core.questions import LETTERS, Choice
+from aschlab.core.option_letters import LETTERS
+from aschlab.core.questions import Choice
 from aschlab.graphs.services import RunServices
 from aschlab.memory import open_store
 from aschlab.models.backend import Reply, Request

@@ -10,13 +10,13 @@ from typing import Annotated, Any, ClassVar, Literal, Self, TypeGuard, get_args
 
 from pydantic import Field
 
+from aschlab.core.option_letters import LETTERS, layout_of
 from aschlab.core.spec import Condition, Name, OrTemplate, Spec, Whole
 
 Show = Literal["letters", "words", "hidden"]
 
 Rotate = bool | Literal["each"]
 
-LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 MOST_SCORED_NUMBERS = 101
 
 _FILLER = "random words stand here because no model was asked and this reply means nothing at all"
@@ -72,6 +72,10 @@ class Question(ABC):
         """This question as a player meets it: seats go by their names, and the options are rotated."""
         return self
 
+    def in_own_order(self) -> Self:
+        """This question with a new order of its options for each seat, unless they are pinned."""
+        return self
+
     def in_words(self) -> Self:
         """This question with its options spelled out, where letters or hidden options would not do."""
         return self
@@ -96,6 +100,8 @@ class Options(Question):
     labels: tuple[str, ...]
     show: Show
     rotate: Rotate
+    pinned: frozenset[int] = field(repr=False)  # the positions of options such as "None of the above"
+    of_seats: bool = field(repr=False)  # any option that is a seat's id stands for that seat
 
     def __init__(self, options: Iterable[Any], show: Show, rotate: Rotate) -> None:
         listed = tuple(options)
@@ -105,32 +111,55 @@ class Options(Question):
             raise ValueError(f"Options must be text or numbers, but these are {list(listed)!r}.")
         if show == "letters" and len(listed) > len(LETTERS):
             raise ValueError(f"{len(listed)} options are too many for letters. Use `show: words`.")
-        vars(self).update(show=show, rotate=rotate)
-        self._arrange(listed, [spell(option) for option in listed])
+        labels = [spell(option) for option in listed]
+        layout = layout_of(labels)
+        vars(self).update(show=show, rotate=rotate, pinned=layout.pinned, of_seats=False)
+        self._arrange(listed, layout.labels if show == "letters" else labels, layout.lettered)
 
-    def _arrange(self, options: Sequence[Any], labels: Sequence[str]) -> None:
+    def _arrange(self, options: Sequence[Any], labels: Sequence[str], lettered: bool) -> None:
         folded = {label.strip().casefold() for label in labels}
         distinct = {label.strip() for label in labels} if self.show == "letters" else folded  # TT and Tt
         if "" in folded or len(distinct) < len(labels):
             raise ValueError(f"Options must differ and not be empty, but these are {list(labels)!r}.")
         vars(self).update(options=tuple(options), labels=tuple(labels))
-        if self.show == "letters" and not folded.isdisjoint(LETTERS[: len(labels)].lower()):
+        if self.show == "letters" and not (lettered and folded.isdisjoint(LETTERS[: len(labels)].lower())):
             vars(self).update(show="words")  # under "A. B, B. C", the reply "B" would have two meanings
 
     def shown(self, names: Mapping[str, str], offset: int) -> Self:
-        start = offset % len(self.options) if self.rotate else 0
-        options = self.options[start:] + self.options[:start]
+        places = [place for place in range(len(self.options)) if self.rotate and place not in self.pinned]
+        start = offset % (len(places) or 1)
+        moved = places[start:] + places[:start]
         if self.rotate == "each" and offset:
-            options = tuple(random.Random(offset).sample(self.options, len(self.options)))
-        seats_only = all(option in names for option in options)
+            moved = random.Random(offset).sample(places, len(places))
+        order = dict(zip(places, moved, strict=True))
+        pairs = [
+            (self.options[at], self.labels[at]) for at in (order.get(n, n) for n in range(len(self.options)))
+        ]
+        named = self._seats_among(names)
+        labels = [names[option] if option in named else label for option, label in pairs]
+        layout = layout_of(labels) if named else None  # such as Player A and Player B, which must still move
         arranged = copy(self)
-        arranged._arrange(options, [names[option] if seats_only else spell(option) for option in options])
+        arranged._arrange(
+            [option for option, _ in pairs], labels, not layout or (layout.lettered and not layout.pinned)
+        )
         return arranged
 
+    def _seats_among(self, names: Mapping[str, str]) -> set[Any]:
+        """The options that stand for seats. One word, as `subject` beside `object`, may be none."""
+        seats = {option for option in self.options if option in names}
+        sure = self.of_seats or len(seats) >= min(2, len(self.options))
+        return {seat for seat in seats if sure or seat[-1].isdigit()}
+
+    def in_own_order(self) -> Self:
+        return self._set(rotate="each") if self.rotate else self
+
     def in_words(self) -> Self:
-        worded = copy(self)
-        vars(worded).update(show="words")
-        return worded
+        return self._set(show="words")
+
+    def _set(self, **changes: Any) -> Self:
+        changed = copy(self)
+        vars(changed).update(changes)
+        return changed
 
     def label(self, option: object) -> str:
         return self.labels[self.options.index(option)]
@@ -171,7 +200,9 @@ class Choice(Options):
 
     @classmethod
     def from_yaml(cls, value: Any, settings: Mapping[str, Any]) -> Self:
-        return cls(*_listed(value), show=settings["show"], rotate=settings["rotate"])
+        return cls(*_listed(value), show=settings["show"], rotate=settings["rotate"])._set(
+            of_seats=settings.get("of_seats", False)
+        )
 
     def allows(self, value: object) -> bool:
         return value in self.options
@@ -203,7 +234,8 @@ class Pick(Options):
 
     @classmethod
     def from_yaml(cls, value: Any, settings: Mapping[str, Any]) -> Self:
-        return cls(_listed(value["from"]), value["count"], show=settings["show"], rotate=settings["rotate"])
+        pick = cls(_listed(value["from"]), value["count"], show=settings["show"], rotate=settings["rotate"])
+        return pick._set(of_seats=settings.get("of_seats", False))
 
     def allows(self, value: object) -> bool:
         return (
@@ -347,7 +379,7 @@ class Fields(Question):
         keys: dict[str, Any] = {
             name: {} if one in (None, "text") else one for name, one in dict(value).items()
         }
-        fields = tuple((name, _field(name, one, settings["rotate"])) for name, one in keys.items())
+        fields = tuple((name, _field(name, one, settings)) for name, one in keys.items())
         each = any(getattr(question, "rotate", None) == "each" for _, question in fields)
         return cls(fields, tuple(name for name in keys if keys[name].get("heard")), "each" if each else True)
 
@@ -384,10 +416,15 @@ class Fields(Question):
     def shown(self, names: Mapping[str, str], offset: int) -> Self:
         return replace(self, fields=tuple((name, one.shown(names, offset)) for name, one in self.fields))
 
+    def in_own_order(self) -> Self:
+        return replace(
+            self, fields=tuple((name, one.in_own_order()) for name, one in self.fields), rotate="each"
+        )
 
-def _field(name: str, keys: Any, rotate: Rotate) -> Question:
+
+def _field(name: str, keys: Any, outer: Mapping[str, Any]) -> Question:
     known = [kind for kind in ANSWER_TYPES if kind != "fields"]
-    settings = {"show": "words", "rotate": rotate, "labels": None, "heard": False}
+    settings = {"show": "words", "rotate": outer["rotate"], "labels": None, "heard": False}
     kinds = [key for key in keys if key not in (*settings, "text")] if isinstance(keys, dict) else [keys]
     if kinds[1:] or any(kind not in known for kind in kinds) or not isinstance(keys, dict):
         raise ValueError(
@@ -400,7 +437,7 @@ def _field(name: str, keys: Any, rotate: Rotate) -> Question:
     if not kinds:
         return Text()
     written = {"count": 1} | keys["pick"] if kinds == ["pick"] else keys[kinds[0]]
-    return ANSWER_TYPES[kinds[0]].from_yaml({} if written is None else written, settings | keys)
+    return ANSWER_TYPES[kinds[0]].from_yaml({} if written is None else written, {**outer, **settings, **keys})
 
 
 ANSWER_TYPES: dict[str, type[Question]] = {
@@ -420,7 +457,8 @@ def spell(value: object) -> str:
 
 def _listed(value: Any) -> list[Any]:
     if not isinstance(value, list):
-        raise ValueError(f"Expected a list, but got {value!r}.")
+        advice = " For a list in a cell, give the items `types: {COLUMN: list}`." * isinstance(value, str)
+        raise ValueError(f"Expected a list, but got {value!r}.{advice}")
     return value
 
 

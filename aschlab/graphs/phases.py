@@ -69,6 +69,7 @@ async def _deal(rules_type: type[Rules], node: Node) -> None:
     state = deal(rules, node.rng())
     players = {seat: group_for(study, rules, role) for seat, role in state.roles.items()}
     node.change(groups={group: [seat for seat in players if players[seat] == group] for group in study.seats})
+    node.change(names=state.names)
     node.change(neighbors=neighbors_in(node.render(study.topology, ("topology",)), state.seats, node))
     node.change(
         seats={

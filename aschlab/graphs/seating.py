@@ -6,7 +6,7 @@ from aschlab.agents.spec import MOST_SEATS, SeatSpec
 from aschlab.agents.turn import Seat
 from aschlab.core.errors import Mistake, StudyError
 from aschlab.core.spec import is_template
-from aschlab.core.templates import as_text, uses
+from aschlab.core.templates import as_text, names_used, uses
 from aschlab.core.validation import validated
 from aschlab.graphs.node import Node
 from aschlab.graphs.topology import neighbors_in
@@ -16,7 +16,7 @@ _SEATED = ("seat", "seats", "names")
 
 
 def cast(node: Node) -> None:
-    """Set the seats' ids, then who hears whom, then their names, so that each can use the earlier."""
+    """Set the seats' ids, then their names, then who hears whom. A name that uses `neighbors` comes last."""
     rows = {group: _rows(node, group) for group in node.study.seats}
     groups = {group: _ids(node, group, rows[group]) for group in node.study.seats}
     placed = [(seat, group) for group, ids in groups.items() for seat in ids]
@@ -30,9 +30,12 @@ def cast(node: Node) -> None:
         seat: row for group in groups for seat, row in zip(groups[group], rows[group] or (), strict=False)
     }
     node.change(groups=groups, about=about)
-    topology = node.render(node.study.topology, ("topology",))
-    node.change(neighbors=neighbors_in(topology, ids, node))
-    names = {seat: _name(node, seat, group, number) for number, (seat, group) in enumerate(placed, start=1)}
+    numbered = list(enumerate(placed, start=1))
+    by_network = {group for group in groups if "neighbors" in names_used(node.seat_spec(group).name)}
+    early = {seat: _name(node, seat, group, n) for n, (seat, group) in numbered if group not in by_network}
+    node.change(names=early)
+    node.change(neighbors=neighbors_in(node.render(node.study.topology, ("topology",)), ids, node))
+    names = {seat: early.get(seat) or _name(node, seat, group, n) for n, (seat, group) in numbered}
     node.change(seats={seat: make_seat(node, seat, group, names) for seat, group in placed})
 
 

@@ -1,4 +1,4 @@
-"""Who hears whose answers. Every topology is a networkx graph whose nodes map to seats in listed order."""
+"""Who hears whose answers. Every topology is a networkx graph whose nodes stand for seats."""
 
 import inspect
 from collections.abc import Callable
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import networkx as nx
 
 from aschlab.core.errors import Key, Mistake, StudyError, suggest
+from aschlab.files.node_matching import match_nodes, seat_texts
 from aschlab.graphs.scope import Scope
 
 if TYPE_CHECKING:
@@ -51,11 +52,11 @@ def _neighbors(topology: Any, seats: list[str], scope: Scope) -> dict[str, list[
     if "networkx" in topology:
         return _in_order(_generated(topology, len(seats), scope.rng("topology").getrandbits(32)), seats)
     if "edges" in topology:
-        return _by_name(_from_edges(topology["edges"], topology.get("directed", False)), seats)
+        return _by_name(_from_edges(topology["edges"], topology.get("directed", False)), seats, scope)
     graph = scope.study.networks.get((str(topology["file"]), topology.get("directed") is True))
     if graph is None:
         raise _mistake("The choice of a network file may depend on factors and conditions only.")
-    return _by_name(graph, seats)
+    return _by_name(graph, seats, scope)
 
 
 def problem_with(topology: Any) -> tuple[str, str] | None:
@@ -126,18 +127,13 @@ def _check_sizes(name: str, arguments: dict[str, Any], size: int) -> None:
         raise _mistake(f"That tree has more leaves than the trial has seats ({size}).", "Lower `r` or `h`.")
 
 
-def _by_name(graph: "Graph", seats: list[str]) -> dict[str, list[str]]:
-    """Give each seat's hearers. Nodes that are not seat ids map to the seats in listed order."""
+def _by_name(graph: "Graph", seats: list[str], scope: Scope) -> dict[str, list[str]]:
+    """Give each seat's hearers. A seat without a node has none."""
+    names, about = scope.state["names"], scope.state["about"]
+    seat_of = match_nodes(graph, {seat: seat_texts(names.get(seat, seat), about.get(seat)) for seat in seats})
     places = {seat: place for place, seat in enumerate(seats)}
-    strangers = [node for node in graph if node not in places]
-    if not strangers:
-        hearers = {seat: set(graph[seat]) - {seat} if seat in graph else set() for seat in seats}
-        return {seat: sorted(hearers[seat], key=places.__getitem__) for seat in seats}
-    if len(strangers) < len(graph):
-        raise _mistake(
-            f"The topology names '{strangers[0]}', which is no seat.", suggest(strangers[0], seats)
-        )
-    return _in_order(graph, seats)
+    hearers = {seat: {seat_of[to] for to in graph[node]} - {seat} for node, seat in seat_of.items()}
+    return {seat: sorted(hearers.get(seat, ()), key=places.__getitem__) for seat in seats}
 
 
 def _in_order(graph: "Graph", seats: list[str]) -> dict[str, list[str]]:

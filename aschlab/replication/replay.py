@@ -137,4 +137,5 @@ def _cells(path: Path) -> list[list[str]]:
 
 
 def _value(cell: str) -> Any:
+    cell = {"True": "1", "False": "0"}.get(cell, cell)  # as the packages of 0.1.0 spell them
     return float(cell) if re.fullmatch(r"-?\d+\.\d+(e[+-]\d+)?|-?\de[+-]\d+", cell) else cell

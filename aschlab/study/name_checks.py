@@ -46,7 +46,11 @@ class Visible:
                 yield Mistake(f"'{name}' is not defined here.", place, suggest(name, sorted(self.names)))
             for name, part in sorted(used.lookups):
                 if name in self.keys and name in used.names and part not in self.keys[name]:
-                    yield Mistake(f"{name} has no '{part}'.", place, suggest(part, self.keys[name]))
+                    dotted = [f"{name}['{one}']" for one in self.keys[name] if one.startswith(f"{part}.")]
+                    advice = (
+                        f"Write {' or '.join(dotted[:15])}." if dotted else suggest(part, self.keys[name])
+                    )
+                    yield Mistake(f"{name} has no '{part}'.", place, advice)
 
 
 def mistakes_in(

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import aschlab
 from aschlab import StudyError, read_rows
 from tests.files.test_in_studies import SAMPLES, items, saved
 from tests.files.test_workbook import workbook
@@ -98,15 +99,14 @@ def test_a_column_with_a_dot_is_read_in_brackets():
     assert heard(play(study), "subject") == ["30"]
 
 
-@pytest.mark.xfail(strict=True, reason="study/name_checks.py does not give this advice yet")
 def test_a_dotted_column_written_with_dots_gets_advice_that_works():
     study = sketch([{"tell": "{{ item.player.payoff }}"}], items=str(SAMPLES / "otree_dotted_names.csv"))
     with pytest.raises(StudyError, match=r"item\['player\.payoff'\]"):
         play(study)
 
 
-@pytest.mark.xfail(strict=True, reason="options that carry letters are still lettered again")
-def test_options_with_their_own_letters_are_shown_with_one_letter_each():
+def test_options_with_their_own_letters_are_shown_with_one_letter_each(tmp_path):
     ask = {"ask": "subject", "text": "{{ item.question }}", "choice": "{{ item.options }}"}
-    state = play(sketch([ask], items=str(SAMPLES / "options_with_their_own_letters.json")))
-    assert "\nA. $20 for sure\nB. a coin toss for $50" in "\n".join(heard(state, "subject"))
+    study = sketch([ask], items=str(SAMPLES / "options_with_their_own_letters.json"), repetitions=2)
+    for request in aschlab.load(study).run(tmp_path, report=False).calls["request"]:
+        assert "\nA. $20 for sure\nB. a coin toss for $50" in request["messages"][0]["content"]

@@ -19,7 +19,6 @@ def test_an_edge_list_ties_the_people_of_a_node_table():
     assert found == {"Ana": "p_1", "Ben": "p_2", "Cleo": "p_3", "Dev": "p_4"}
 
 
-@pytest.mark.xfail(strict=True, reason="graphs/topology.py does not call match_nodes yet")
 def test_seats_from_a_node_table_hear_their_own_ties():
     study = sketch(
         [{"tell": "Hello"}],

@@ -35,7 +35,7 @@ def test_a_random_network_is_seeded_by_the_repetition():
 
 
 def test_networks_are_read_from_graphml_and_from_edge_lists(tmp_path):
-    nx.write_graphml(nx.DiGraph([("a", "b"), ("c", "d")]), tmp_path / "net.graphml")
+    nx.write_graphml(nx.DiGraph([(1, 2), (3, 4)]), tmp_path / "net.graphml")
     (tmp_path / "net.txt").write_text("# who talks\np_1 p_4\n")
     assert neighbors({"file": str(tmp_path / "net.graphml")}) == ["2", "", "4", ""]
     assert neighbors({"file": str(tmp_path / "net.txt")}) == ["4", "", "", "1"]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from aschlab.core.questions import LETTERS
+from aschlab.core.option_letters import LETTERS
 from aschlab.core.reading import words
 from aschlab.core.reading.markup import plain
 from aschlab.core.reading.mentions import Mention, Rank

@@ -7,7 +7,8 @@ from typing import Any
 
 from aschlab.core.answers import Reading
 from aschlab.core.languages import in_english_notation, words_of
-from aschlab.core.questions import LETTERS, Fields, Number, Options, Pick, Question, Scale, Text
+from aschlab.core.option_letters import LETTERS
+from aschlab.core.questions import Fields, Number, Options, Pick, Question, Scale, Text
 from aschlab.core.reading.cuts import came_before_the_cut
 from aschlab.core.reading.fields import split_fields
 from aschlab.core.reading.markup import plain

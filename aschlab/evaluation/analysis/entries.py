@@ -79,7 +79,7 @@ def _entry(results: Results, analysis: Analysis, position: int) -> Entry:
         terms, remarks = coefficients(grouping, analysis)
         found = {"coefficients": terms}
     else:
-        humans = people_of(analysis)
+        humans = people_of(analysis, grouping)
         alike, remarks = likeness(grouping, analysis, humans)
         found = {
             "estimates": estimates(grouping, analysis),

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aschlab.core.questions import LETTERS, Choice, Number, Pick, Scale, Text
+from aschlab.core.option_letters import LETTERS
+from aschlab.core.questions import Choice, Number, Pick, Scale, Text
 from aschlab.core.reading import read
 
 pytestmark = pytest.mark.slow

@@ -39,13 +39,7 @@ def compared(tmp_path, rows, **entry):
     return row["n_human"], row["human_estimate"], " ".join(done.findings.entries[0].notes)
 
 
-@pytest.mark.parametrize(
-    "entry",
-    [
-        {"where": {"stake": "low"}},
-        pytest.param({}, marks=pytest.mark.xfail(strict=True, reason="entries.py passes no grouping yet")),
-    ],
-)
+@pytest.mark.parametrize("entry", [{}, {"where": {"stake": "low"}}])
 def test_rows_whose_level_is_spelled_another_way_are_counted(tmp_path, entry):
     count, mean, notes = compared(tmp_path, ["a,low,1", "b,Low ,2", 'c," LOW",6'], **entry)
     assert (count, mean) == (3, 3)
