@@ -1,5 +1,6 @@
 """The `seats` part of the study language."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StrictInt, model_validator
@@ -20,7 +21,7 @@ class ViewSpec(Spec):
     """How much of its past a seat is shown, after the opening."""
 
     last: Annotated[Any, OrTemplate(Annotated[StrictInt, Field(ge=0)] | None)] = None
-    """Everything from the text of its Nth-last earlier ask on. With 0, only the present ask."""
+    """Everything from its Nth-last earlier ask on, with what was told before that ask in its own pass."""
     rounds: Annotated[Any, OrTemplate(Annotated[StrictInt, Field(ge=1)] | None)] = None
     """The present round and the N - 1 before it."""
 
@@ -58,7 +59,7 @@ class SeatSpec(AgentSpec):
     prompts: dict[str, str] = Field(default_factory=dict)
     """Replacements for aschlab's own prompts, for this seat alone."""
     script: Any = None
-    """The seat's answer, worked out at each ask. From Python, also a function of the seat's view."""
+    """The seat's answer, worked out at each ask; or a function of the seat's view, as module:function."""
     recorded: RecordedSpec | None = None
     """Replies from rows under `data`, read as a model's would be."""
     bot: str | None = None
@@ -92,6 +93,13 @@ class SeatSpec(AgentSpec):
 
     def _has(self, player: str) -> bool:
         return self.human if player == "human" else getattr(self, player) is not None
+
+    @property
+    def script_is_code(self) -> bool:
+        return (
+            isinstance(self.script, str)
+            and re.fullmatch(r"[a-z_][\w.]*:[A-Za-z_]\w*", self.script) is not None
+        )
 
     @property
     def player(self) -> Player:

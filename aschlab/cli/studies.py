@@ -14,6 +14,7 @@ from aschlab.core.errors import StudyError, dotted
 
 if TYPE_CHECKING:
     from aschlab.runner.dry_run import Forecast
+    from aschlab.runner.placebo import PlaceboCheck
 
 
 def check(
@@ -22,10 +23,18 @@ def check(
     settings: Settings = None,
     limit: Limit = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    placebo: Annotated[
+        bool,
+        typer.Option(
+            "--placebo", help="Also play it on subjects that ignore it. Status 1 if they show an effect."
+        ),
+    ] = False,
 ) -> None:
     """Find a study's mistakes, and count its trials, calls, tokens and cost. No model is called."""
     try:
-        forecasts = [(one.name, one.check(limit)) for one in load_studies(study, model, settings).values()]
+        studies = load_studies(study, model, settings).values()
+        forecasts = [(one.name, one.check(limit)) for one in studies]
+        placebos = [one.placebo(limit) if placebo else None for one in studies]
     except StudyError as error:
         if as_json:
             print(
@@ -34,10 +43,29 @@ def check(
         raise
     if as_json:
         plain = [{"name": name} | forecast.as_dict() for name, forecast in forecasts]
+        plain = [
+            one | ({"placebo": asdict(found)} if found else {})
+            for one, found in zip(plain, placebos, strict=True)
+        ]
         print(json.dumps(plain[0] if len(plain) == 1 else plain, indent=1))
-        return
-    for name, forecast in forecasts:
+    else:
+        _print_forecasts(forecasts, placebos)
+    if any(found and found.effects for found in placebos):
+        raise typer.Exit(1)
+
+
+def _print_forecasts(forecasts: list[tuple[str, "Forecast"]], placebos: "list[PlaceboCheck | None]") -> None:
+    for (name, forecast), placebo in zip(forecasts, placebos, strict=True):
         _print_forecast(name, forecast)
+        if placebo and not placebo.tests:
+            say("Placebo check: No headline has a contrast or a test against chance to check.")
+        elif placebo:
+            found = f"{len(placebo.effects) or 'None'} of {placebo.tests:,} headline tests showed an effect"
+            played = f"Three subjects that ignore the design played {placebo.trials:,} trials each"
+            say(f"Placebo check: {played}. {found}.")
+            for effect in placebo.effects:
+                say(effect, "yellow")
+        say()
     if len(forecasts) > 1:
         costs = [forecast.cost for _, forecast in forecasts]
         cost = None if None in costs else sum(filter(None, costs))
@@ -75,7 +103,6 @@ def _print_forecast(name: str, forecast: "Forecast") -> None:
         say(f"This study runs Python code with your permissions: {', '.join(forecast.runs_code)}.")
     for warning in forecast.warnings:
         warn(warning)
-    say()
 
 
 def list_studies() -> None:

@@ -183,6 +183,12 @@ def _print_contrasts(entry: Entry, groups: list[str], number: Number) -> None:
         columns["p (Holm)"] = lambda row: p_value(row["p_holm"])
     if entry.contrasts["worst_low"].notna().any():
         columns["worst case"] = lambda row: number(row, "difference", "worst_", True)[1]
+    if entry.contrasts["first_difference"].notna().any():
+        columns["on first answers"] = lambda row: _with_interval(
+            *number(row, "first_difference", "first_", True)
+        )
+    if not entry.contrasts["robust"].all():
+        columns["robust"] = lambda row: {True: "yes", False: "no"}.get(row["robust"], "")
     if entry.contrasts["corrected_difference"].notna().any():
         columns["corrected by raters"] = lambda row: _with_interval(
             *number(row, "corrected_difference", "corrected_", True)

@@ -8,6 +8,7 @@ import pandas as pd
 from aschlab.cli.terminal import DRY_RUN, say
 from aschlab.core.errors import InputError, suggest
 from aschlab.core.events import Event
+from aschlab.core.view_limits import left_view
 from aschlab.core.views import heard_by
 from aschlab.results.run import Run
 
@@ -31,8 +32,12 @@ def print_transcript(run: Run, trial: dict[str, Any], seat: str | None) -> None:
     for one in seats.values() if not record["games"] else ():  # a game deals its seats anew each time
         if one["profile"] and seat in (None, one["id"]):
             _print(f"profile of {one['id']}", one["profile"])
+    left = {
+        id(events[index]): own.get(seat or "") for index, own in left_view(events, record["answers"]).items()
+    }
     for event in events if seat is None else heard_by(seat, events):
-        _print(_heading(event, seats, whole=seat is None), event["text"])
+        gone = f" (out of view from its ask {ask} on)" if (ask := left.get(id(event))) else ""
+        _print(_heading(event, seats, whole=seat is None) + gone, event["text"])
     for answer in record["answers"] if seat is None else ():
         if answer["status"] not in ("valid", "fallback"):
             _print(

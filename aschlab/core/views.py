@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from aschlab.core.events import Event, EventPlace
+from aschlab.core.events import Event
 
 
 def heard_by(seat: str, events: Iterable[Event], game: int | None = None) -> list[Event]:
@@ -51,32 +51,6 @@ def as_in_a_game(view: Sequence[Event], seat: str, seat_count: int) -> list[Even
 def on_one_line(event: Event) -> Event:
     """Join a speech's lines, or they could pass for the words of the host or of another seat."""
     return event | {"text": " ".join(event["text"].split())} if event["speaker"] else event
-
-
-def recent(
-    seat: str, view: list[Event], now: EventPlace, last: int | None, rounds: int | None
-) -> list[Event]:
-    """A view's opening, and what followed from the seat's `last`-th last ask on, or in the last `rounds`."""
-    asks = _asks_of(seat, view, now)
-    opening = asks[0]
-    if rounds is not None:
-        opening = next((n for n, event in enumerate(view[:opening]) if event["round"]), opening)
-        first = next((n for n, event in enumerate(view) if event["round"] > now.round - rounds), asks[-1])
-    else:
-        first = opening if last is None else asks[max(len(asks) - 1 - last, 0)]
-    return view[:opening] + view[max(first, opening) :]
-
-
-def _asks_of(seat: str, view: list[Event], now: EventPlace) -> list[int]:
-    """Where each of the seat's asks begins in its view, the present one last. An ask may have no text."""
-    begins: dict[tuple[str, tuple[int, ...]], int] = {}
-    asked = {}
-    for index, event in enumerate(view):
-        begins.setdefault(place := (event["step"], tuple(event["loop"])), index)
-        if event["kind"] == "ask" or event["speaker"] == seat:
-            asked[place] = begins[place]
-    asked.pop(here := (now.step, now.loop), None)
-    return [*sorted(asked.values()), begins.get(here, len(view))]
 
 
 def _place(event: Event) -> tuple[str, list[int]]:

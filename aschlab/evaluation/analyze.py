@@ -86,6 +86,7 @@ def _headlines(entry: Entry) -> Iterator[Row]:
     for row in chosen:
         lift = [row[name] for name in ("above_chance", "above_low", "above_high", "chance_p")] + [None]
         if contrast := contrasts.get(key(row)):
+            row = row | {"robust": contrast["robust"]}
             lift = [contrast[name] for name in ("difference", "low", "high", "p", "p_holm")]
         named = {"title": analysis.title, "group": describe(varying, [row[name] for name in varying])}
         yield row | named | dict(zip(("lift", "lift_low", "lift_high", "p", "p_holm"), lift, strict=True))

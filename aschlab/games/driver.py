@@ -85,9 +85,15 @@ class Table(ABC):
                 self._speak(place, ask, given)
         return Answers(values, (seat for seat in ask.seats if seat not in clear))
 
-    def listeners(self, ask: Ask, seat: str) -> Sequence[str]:
-        if isinstance(ask.question, Fields) and not ask.question.heard:
+    def is_private(self, ask: Ask, seat: str) -> bool:
+        """Whether it is sure beforehand that no other seat hears this seat's answer."""
+        return not callable(ask.heard_by) and all(one == seat for one in self._listeners(ask, seat, None))
+
+    def _listeners(self, ask: Ask, seat: str, value: Any) -> Sequence[str]:
+        if isinstance(question := ask.question_for(seat), Fields) and not question.heard:
             return []
+        if callable(ask.heard_by):
+            return ask.heard_by(seat, value)
         if ask.heard_by is None:
             return self.neighbors(seat)
         return ask.heard_by[seat] if isinstance(ask.heard_by, Mapping) else ask.heard_by
@@ -108,7 +114,7 @@ class Table(ABC):
         if ask.explain and not isinstance(question, Text) and given.reason and given.reason != text:
             text = f"{text}. {given.reason}"
         data = deepcopy(ask.data) | {"value": given.value} if ask.conventions.bots else None
-        listeners = self.listeners(ask, speaker)
+        listeners = self._listeners(ask, speaker, given.value)
         said = [(text, [speaker, *listeners], data)]
         if isinstance(question, Fields):  # the speaker remembers all of them, and the others hear some
             others = [seat for seat in listeners if seat != speaker]

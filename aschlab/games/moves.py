@@ -46,8 +46,11 @@ class Ask:
     _: KW_ONLY
     together: bool = False
     """All answer from the same past, at the same time."""
-    heard_by: Sequence[str] | Mapping[str, Sequence[str]] | None = None
-    """Who hears an answer besides its speaker, or that for each seat. Default: the study's topology."""
+    heard_by: Sequence[str] | Mapping[str, Sequence[str]] | Callable[[str, Any], Sequence[str]] | None = None
+    """Who hears an answer besides its speaker: for all, for each seat, or by the seat and its answer.
+    Default: the study's topology."""
+    own_questions: Mapping[str, Question] = field(default_factory=dict)
+    """In place of `question`, for the seats that have one."""
     explain: bool = False
     """A reason is heard with the answer."""
     retries: int = 1
@@ -67,6 +70,9 @@ class Ask:
     """Its name in the `answers` table. Default: `save`."""
     conventions: Conventions = Conventions()
 
+    def question_for(self, seat: str) -> Question:
+        return self.own_questions.get(seat, self.question)
+
     def text_for(self, seat: str) -> str:
         return self.text if isinstance(self.text, str) else self.text[seat]
 
@@ -76,7 +82,14 @@ class Answers(dict[str, Any]):
 
     def __init__(self, values: Mapping[str, Any], fallbacks: Iterable[str] = ()) -> None:
         super().__init__(values)
-        self.fallbacks = list(fallbacks)
+        self._fallbacks = list(fallbacks)
+        self.unnoticed = [seat for seat in self._fallbacks if seat in self]
+        """The seats whose fallback the rules may have taken for a choice, as they never looked."""
+
+    @property
+    def fallbacks(self) -> list[str]:
+        self.unnoticed = []
+        return self._fallbacks
 
 
 Phase = Generator[Tell | Ask, Answers, str]

@@ -117,9 +117,10 @@ async def run_phase(
 def _check_move(move: object, state: State, where: str) -> None:
     if not isinstance(move, Tell | Ask):
         raise InputError(f"{where} yielded {move!r}. A phase yields only Tell and Ask.")
-    named: list[Any] = [move.to] if isinstance(move, Tell) else [move.seats, move.heard_by]
+    named: list[Any] = [move.to] if isinstance(move, Tell) else [move.seats]
     named += [move.text] if isinstance(move.text, Mapping) else []
     if isinstance(move, Ask):
+        named += [] if callable(move.heard_by) else [move.heard_by]
         named += move.heard_by.values() if isinstance(move.heard_by, Mapping) else []
         for part in (move.text, move.heard_by):
             if isinstance(part, Mapping) and (lacking := [seat for seat in move.seats if seat not in part]):

@@ -72,8 +72,9 @@ class _AmongBots(Table):
         return self._order
 
     async def answers(self, place: EventPlace, ask: Ask, seats: Sequence[str]) -> Iterable[Given]:
-        state, question, given = self._state, ask.question.shown(self._state.names, 0), []
+        state, given = self._state, []
         for seat in seats:
+            question = ask.question_for(seat).shown(state.names, 0)
             name = self._bots.get(state.sides[seat], "random")
             view = as_in_a_game(heard_by(seat, self.events), seat, len(state.seats))
             value = ask_bot(ask.conventions.bots[name], name, seat, place, view, question, self._rng)

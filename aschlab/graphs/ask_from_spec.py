@@ -7,7 +7,7 @@ from typing import Any
 from aschlab.core.errors import Key, Mistake, StudyError
 from aschlab.core.questions import ANSWER_TYPES, Choice, Question, Text
 from aschlab.core.spec import Spec
-from aschlab.core.templates import as_text
+from aschlab.core.templates import as_text, names_used
 from aschlab.games.moves import Ask
 from aschlab.graphs.moves import Judge
 from aschlab.graphs.scope import Scope
@@ -35,24 +35,33 @@ def setting(scope: Scope, spec: Any, name: str, key: Key, /, **bound: Any) -> An
 
 def ask_from(scope: Scope, spec: Asks, key: Key, texts: Mapping[str, str], /, **bound: Any) -> Ask:
     """Build the parts that an ask and a judge share: the question, how it is read, and the fallback."""
-    question = question_from(scope, spec, key, **bound)
+    if "" not in texts and scope.varies_by_seat(spec.answer_keys()):
+        own = {seat: question_from(scope, spec, key, apart=seat, seat=seat) for seat in texts}
+        questions = list(own.values())
+    else:
+        own, questions = {}, [question_from(scope, spec, key, **bound)]
     read, retries, explain = (
         setting(scope, spec, name, key, **bound) for name in ("read", "retries", "explain")
     )
-    if read == "logprobs" and (explain or question.candidates() is None):
-        problem = "Only a choice, a pick, or up to 101 whole numbers can be scored, and not with `explain`."
-        raise StudyError(Mistake(problem, (*key, "read"), "Use `read: auto` or `read: text`."))
     fallback = scope.render(spec.fallback, (*key, "fallback"), **bound)
-    _check_fallback(fallback, question, (*key, "fallback"))
+    for question in questions:
+        if read == "logprobs" and (explain or question.candidates() is None):
+            problem = (
+                "Only a choice, a pick, or up to 101 whole numbers can be scored, and not with `explain`."
+            )
+            raise StudyError(Mistake(problem, (*key, "read"), "Use `read: auto` or `read: text`."))
+        _check_fallback(fallback, question, (*key, "fallback"))
+    scope.refuse_shared_draw(list(texts), spec.cue, (*key, "cue"))
 
     def cue(seat: str, options: list[str]) -> str:
         names: dict[str, Any] = {"options": options, "seat": seat} | bound
-        return as_text(scope.render(spec.cue, (*key, "cue"), **names))
+        return scope.text(spec.cue, (*key, "cue"), [seat], **names)
 
     return Ask(
         list(texts),
         texts,
-        question,
+        questions[0] if questions else Text(),
+        own_questions=own,
         explain=explain,
         retries=retries,
         fallback=fallback,
@@ -70,6 +79,9 @@ def question_from(scope: Scope, spec: Asks, key: Key, /, **bound: Any) -> Questi
     )
     settings = {name: setting(scope, spec, name, key, **bound) for name in ("show", "rotate")}
     settings["labels"] = scope.render(spec.labels, (*key, "labels"), **bound)
+    settings["of_seats"] = not names_used(spec.answer_keys()).isdisjoint(
+        ("seat", "seats", "others", "neighbors")
+    )
     try:
         question = ANSWER_TYPES[types[0]].from_yaml(value, settings)
         question.shown(scope.seat_names, 0)  # raises where seats share a name and could not be told apart
@@ -80,7 +92,7 @@ def question_from(scope: Scope, spec: Asks, key: Key, /, **bound: Any) -> Questi
 
 def judge_from(scope: Scope, spec: Any, key: Key, name: str | None, /, **bound: Any) -> Judge:
     model = scope.model_name(scope.render(spec.judge, (*key, "judge"), **bound), (*key, "judge"))
-    text = as_text(scope.render(spec.text, (*key, "text"), **bound))
+    text = scope.by_name(as_text(scope.render(spec.text, (*key, "text"), **bound)))
     style = setting(scope, spec, "style", key, **bound)
     return Judge(model, style, replace(ask_from(scope, spec, key, {"": text}, **bound), save=name))
 

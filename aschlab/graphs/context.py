@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from aschlab.agents.spec import SeatSpec
+from aschlab.core.view_limits import Loops
 from aschlab.models.roster import Roster
 
 
@@ -16,6 +17,11 @@ class CompiledStudy:
     topology: Any
     values: Mapping[str, Any]
     last_step: str  # the key of the last step; empty in a game
+    loops: Loops
+    choosing: Sequence[Any]  # the `ask` of each step that offers options, as written
+    recorded: Sequence[str]  # the measures that `record` steps write
+    words: str  # what the steps spell out as values, which are no seats even if a seat has the same id
+    built_ins: frozenset[str]  # the functions and names that the study does not hide with its own
     game: Any  # the `game` mapping as written, or None
     prompts: Mapping[str, str]
     reader: str | None

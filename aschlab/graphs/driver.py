@@ -11,7 +11,7 @@ from aschlab.core.events import Event, EventPlace
 from aschlab.core.questions import Pick
 from aschlab.games.driver import Given, Table
 from aschlab.games.moves import Answers, Ask
-from aschlab.graphs.moves import Assign, EndPass, Judge, Rewire, Split, StartLoop
+from aschlab.graphs.moves import Assign, EndPass, Enter, Judge, Record, Rewire, Split, StartLoop
 from aschlab.graphs.node import Node
 from aschlab.graphs.players import answer_turn
 from aschlab.graphs.split import Subgraph, play_groups
@@ -31,9 +31,15 @@ class TrialTable(Table):
         node.place = place
         match move:
             case Judge():
-                self._save_verdict(move.ask.save, await judge(node, move))
-            case Assign(values):
-                node.assign(values)
+                answer = await judge(node, move)
+                if move.ask.save is not None:
+                    node.save(move.ask.save, {"": answer} if answer else {}, [""])
+            case Assign(values, doubts):
+                node.assign(values, doubts=doubts)
+            case Record(rows):
+                node.change(recorded=rows)
+            case Enter(holds):
+                node.change(entered=holds)
             case Rewire(neighbors):
                 before = Rewiring(after=len(state["saved"]), round=place.round, neighbors=state["neighbors"])
                 node.change(neighbors=neighbors, rewired=[before])
@@ -58,7 +64,11 @@ class TrialTable(Table):
         return self._node.group or self._node.state["neighbors"].get(seat, [])
 
     def add(self, event: Event) -> None:
-        self._node.change(events=[event])
+        node, speaker = self._node, event["speaker"]
+        written = speaker is None or node.state["seats"][speaker]["player"] == "script"
+        if written and "_" in event["text"] and node.is_read(event["audience"]):
+            event["text"] = node.by_name(event["text"])
+        node.change(events=[event])
 
     def rotation(self) -> random.Random:
         return self._node.rng("rotation")
@@ -67,22 +77,14 @@ class TrialTable(Table):
         node, self._given = self._node, {}
         answers = await super().ask(place, ask)
         if ask.save is not None:
-            skipped = [seat for seat in ask.seats if seat not in answers]
-            node.assign({ask.save: dict(answers)}, {ask.save: skipped})
-            for seat, value in answers.items():
-                node.save(ask.save, seat, value, self._given[seat].reason)
+            node.save(ask.save, {seat: self._given[seat] for seat in answers}, ask.seats)
             if place.step == node.study.last_step and ask.seats and ask.seats[-1] in answers:
                 self._keep_probabilities(ask, ask.save)
         return answers
 
     async def answers(self, place: EventPlace, ask: Ask, seats: Sequence[str]) -> Iterable[Given]:
         node, room = self._node, self._node.services.room
-        turns = [
-            turn_for(
-                node, ask, node.state["seats"][seat], all(one == seat for one in self.listeners(ask, seat))
-            )
-            for seat in seats
-        ]
+        turns = [turn_for(node, ask, node.state["seats"][seat], self.is_private(ask, seat)) for seat in seats]
         if room:
             room.follow(node)
         given = await all_of(answer_turn(node, turn, ask.conventions) for turn in turns)
@@ -96,18 +98,13 @@ class TrialTable(Table):
             if require_value(turn, answer)
         )
 
-    def _save_verdict(self, name: str | None, answer: Answer | None) -> None:
-        if name is not None:
-            self._node.assign({name: answer and answer.value}, {name: [] if answer else [""]})
-            if answer:
-                self._node.save(name, None, answer.value, answer.reason)
-
     def _keep_probabilities(self, ask: Ask, name: str) -> None:
         """Keep those of a trial's last answer, so that measures can average over its options."""
         node, (*earlier, last) = self._node, ask.seats
+        question = ask.question_for(last)
         attempt, several = (
             self._given[last].attempts[-1],
-            isinstance(ask.question, Pick) and ask.question.count > 1,
+            isinstance(question, Pick) and question.count > 1,
         )
         if (
             "probabilities" not in attempt
@@ -116,7 +113,7 @@ class TrialTable(Table):
         ):
             return
         values = [[one] if isinstance(attempt["value"], list) else one for one in attempt["options"]]
-        texts = list(map(ask.question.shown(node.seat_names, 0).say, values))
+        texts = list(map(question.shown(node.seat_names, 0).say, values))
         scored = ScoredAnswer(
             name=name, seat=last, values=values, texts=texts, probabilities=attempt["probabilities"]
         )

@@ -18,6 +18,7 @@ def replaced_by(state: TrialState, values: dict[str, Any]) -> list[Replaced]:
             name=name,
             was=_difference(old[name], new) if name in old else None,
             skipped=state["skipped"].get(name, []),
+            doubts=state["doubts"].get(name, {}),
         )
         for name, new in values.items()
         if after or any("group" in loop for loop in state["loops"])  # a group's count begins anew
@@ -41,15 +42,17 @@ def history_of_group(end: TrialState, before: dict[str, Any]) -> list[Replaced]:
     return own + back
 
 
-def values_at_each_answer(state: TrialState) -> Iterator[tuple[int, dict[str, Any], dict[str, list[str]]]]:
-    """For each saved answer, last first: its position, and the values and skipped seats as they stood."""
+def values_at_each_answer(state: TrialState) -> Iterator[tuple[int, TrialState]]:
+    """For each saved answer, last first: its position, and the values with their gaps as they stood."""
     values, skipped, log = dict(state["values"]), dict(state["skipped"]), list(state["replaced"])
+    doubts = dict(state["doubts"])
     outside: dict[str, list[Any]] = {}  # each name's value around the groups that are being gone through
     for position in reversed(range(len(state["saved"]))):
         while log and log[-1]["after"] > position:
             entry = log.pop()
             later = values.pop(name := entry["name"], None)
             skipped = {key: seats for key, seats in (skipped | {name: entry["skipped"]}).items() if seats}
+            doubts = {key: own for key, own in (doubts | {name: entry["doubts"]}).items() if own}
             match entry["was"]:
                 case ["inside", difference]:
                     outside.setdefault(name, []).append(later)
@@ -58,7 +61,7 @@ def values_at_each_answer(state: TrialState) -> Iterator[tuple[int, dict[str, An
                     values[name] = outside[name].pop()
                 case [*difference]:
                     values[name] = _restored(difference, later)
-        yield position, dict(values), skipped
+        yield position, TrialState(values=dict(values), skipped=skipped, doubts=doubts)
 
 
 def _difference(old: Any, new: Any) -> list[Any]:

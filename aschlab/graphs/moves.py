@@ -3,7 +3,9 @@
 from collections.abc import Callable, Generator, Mapping
 from typing import Any, NamedTuple
 
+from aschlab.core.templates.gaps import Doubt
 from aschlab.games.moves import Ask, Tell
+from aschlab.graphs.state import Recorded
 
 
 class Judge(NamedTuple):
@@ -16,6 +18,17 @@ class Judge(NamedTuple):
 
 class Assign(NamedTuple):
     values: Mapping[str, Any]
+    doubts: Mapping[str, dict[str, Doubt]] = {}
+
+
+class Record(NamedTuple):
+    rows: list[Recorded]
+
+
+class Enter(NamedTuple):
+    """Go into a block, or past it."""
+
+    holds: bool
 
 
 class Rewire(NamedTuple):
@@ -40,4 +53,6 @@ class EndPass(NamedTuple):
     is_last: Callable[[], bool]  # not called while a forecast counts the most passes
 
 
-Moves = Generator[Tell | Ask | Judge | Assign | Rewire | Split | StartLoop | EndPass, Any, None]
+Moves = Generator[
+    Tell | Ask | Judge | Assign | Record | Enter | Rewire | Split | StartLoop | EndPass, Any, None
+]

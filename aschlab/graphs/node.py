@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping
 from copy import copy
 from typing import Any
 
+from aschlab.agents.turn import Answer
 from aschlab.core.journal import CallKey
+from aschlab.core.templates.gaps import Doubt
 from aschlab.core.views import Hearing
 from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.history import replaced_by
@@ -21,6 +23,7 @@ class Node(Scope):
         super().__init__(study, state, step, services.dry_run)
         self.services = services
         self.update: dict[str, Any] = {}
+        self.out_of_view: dict[str, list[list[int]]] = {}  # for each seat that is being asked
         self._own: set[str] = set()  # the lists that this node has copied, and so may extend in place
 
     def change(self, **changes: Any) -> None:
@@ -40,16 +43,43 @@ class Node(Scope):
         if not changes.keys() <= {*APPENDED, "minds"}:
             vars(self).pop("names", None)
 
-    def assign(self, values: Mapping[str, Any], skipped: Mapping[str, list[str]] | None = None) -> None:
-        gaps = {name: seats for name, seats in self.state["skipped"].items() if name not in values}
-        gaps |= {name: seats for name, seats in (skipped or {}).items() if seats}
+    def assign(
+        self,
+        values: Mapping[str, Any],
+        skipped: Mapping[str, list[str]] | None = None,
+        doubts: Mapping[str, dict[str, Doubt]] | None = None,
+    ) -> None:
+        """Give names new values, each with the seats that it lacks and those that are in doubt."""
         self.change(replaced=replaced_by(self.state, dict(values)), values={**self.state["values"], **values})
-        if gaps != self.state["skipped"]:
-            self.change(skipped=gaps)
+        state: Any = self.state
+        for key, new in (("skipped", skipped), ("doubts", doubts)):
+            kept = {name: seats for name, seats in state[key].items() if name not in values}
+            if (now := kept | {name: seats for name, seats in (new or {}).items() if seats}) != state[key]:
+                self.change(**{key: now})
 
-    def save(self, name: str, seat: str | None, value: Any, reason: str) -> None:
-        loops = self.loop_names | ({"game": self.place.game} if self.place.game else {})
-        self.change(saved=[Saved(name=name, seat=seat, value=value, reason=reason, loops=loops)])
+    def save(self, name: str, answers: Mapping[str, Answer], asked: Iterable[str]) -> None:
+        """Keep the answers that have a value. A judge's, under the seat "", is kept as a plain value."""
+        values = {seat: answer.value for seat, answer in answers.items()}
+        doubts = {seat: doubt for seat, answer in answers.items() if (doubt := _doubt_about(answer))}
+        skipped = [seat for seat in asked if seat not in answers]
+        self.assign({name: values.get("") if "" in asked else values}, {name: skipped}, {name: doubts})
+        loops, round_ = (
+            self.loop_names | ({"game": self.place.game} if self.place.game else {}),
+            self.place.round,
+        )
+        rows = [
+            Saved(
+                name=name,
+                seat=seat or None,
+                value=one.value,
+                reason=one.reason,
+                loops=loops,
+                round=round_,
+                doubt=doubts.get(seat),
+            )
+            for seat, one in answers.items()
+        ]
+        self.change(saved=rows)
 
     def aside(self, step: str, loop: tuple[int, ...]) -> "Node":
         """A copy for work that runs beside other work. `gather` brings its answers back."""
@@ -69,3 +99,10 @@ class Node(Scope):
         trial = self.state["trial"]
         key = CallKey(trial["id"], self.place.step, self.place.loop, seat, module)
         return Caller(self.services.gateway, self.services.journal, key, trial["seed"])
+
+
+def _doubt_about(answer: Answer) -> Doubt | None:
+    """A person who corrects a slip has not been pressed, so only a model has second tries."""
+    if answer.status == "fallback":
+        return "fallback"
+    return "second try" if answer.attempts[1:] and answer.attempts[-1]["read"] != "human" else None

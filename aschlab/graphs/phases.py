@@ -1,7 +1,7 @@
 """Compiles a game: one node for each phase, between a node that deals and one that learns.
 
 `state["table"]` holds `game` (1..N), `series`, `read`, the rules' `options`, the game's own `state`, how many
-`phases` it has run, the `next` node and each role's `lessons`.
+`phases` it has run, the `next` node, each role's `lessons`, and the roles whose fallbacks went `unnoticed`.
 """
 
 from collections.abc import Awaitable, Callable
@@ -19,7 +19,7 @@ from aschlab.graphs.game_spec import DEAL, LEARN, GameSpec, group_for, rules_cla
 from aschlab.graphs.node import Node
 from aschlab.graphs.node_functions import Builder, make_node, router
 from aschlab.graphs.players import agent_graph
-from aschlab.graphs.seating import make_seat
+from aschlab.graphs.seating import make_seat, note_choosers
 from aschlab.graphs.series import first_lessons, next_lessons
 from aschlab.graphs.state import TrialState
 from aschlab.graphs.topology import neighbors_in
@@ -64,7 +64,12 @@ async def _or_end_series(
 async def _deal(rules_type: type[Rules], node: Node) -> None:
     game_state = node.state["table"] or _first_game_state(node)
     rules, study = with_options(rules_type, game_state["options"]), node.study
-    game_state = game_state | {"game": game_state["game"] + 1, "phases": 0, "next": next(iter(rules.phases))}
+    game_state = game_state | {
+        "game": game_state["game"] + 1,
+        "phases": 0,
+        "unnoticed": [],
+        "next": next(iter(rules.phases)),
+    }
     _place(node, game_state, 0)
     state = deal(rules, node.rng())
     players = {seat: group_for(study, rules, role) for seat, role in state.roles.items()}
@@ -77,6 +82,7 @@ async def _deal(rules_type: type[Rules], node: Node) -> None:
             for seat, group in players.items()
         }
     )
+    note_choosers(node)
     lessons = game_state["lessons"] | await first_lessons(node, rules, state, game_state["lessons"])
     minds = {
         seat: {"role": role, "side": state.sides[seat], **lessons[role]} for seat, role in state.roles.items()
@@ -94,10 +100,16 @@ def _first_game_state(node: Node) -> dict[str, Any]:
 
 async def _play(rules_type: type[Rules], node: Node) -> None:
     rules, state, game_state = _resume(rules_type, node)
-    following = await run_phase(
-        rules, state, node.place, node.rng(), TrialTable(node).carry_out, game_state["read"]
-    )
-    node.change(table=game_state | {"state": vars(state), "next": following})
+    table, results = TrialTable(node), list[Any]()
+
+    async def carry_out(place: EventPlace, move: Any) -> Any:
+        results.append(await table.carry_out(place, move))
+        return results[-1]
+
+    following = await run_phase(rules, state, node.place, node.rng(), carry_out, game_state["read"])
+    unnoticed = {state.roles[seat] for answers in results if answers for seat in answers.unnoticed}
+    unnoticed.update(game_state["unnoticed"])
+    node.change(table=game_state | {"state": vars(state), "next": following, "unnoticed": sorted(unnoticed)})
 
 
 async def _finish(rules_type: type[Rules], node: Node) -> None:
@@ -107,6 +119,7 @@ async def _finish(rules_type: type[Rules], node: Node) -> None:
     record |= {
         "game": game_state["game"],
         "players": {seat: node.state["seats"][seat]["group"] for seat in state.seats},
+        "unnoticed": game_state["unnoticed"],
         "counts": record["counts"] | _answer_counts(node, state),
     }
     node.change(games=[*node.state["games"], record])

@@ -24,6 +24,8 @@ from aschlab.games.moves import Bot, Conventions
 from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.game_spec import no_such_bot
 from aschlab.graphs.node import Node
+from aschlab.graphs.placebo_players import placebo_answer
+from aschlab.graphs.scope import READERS
 
 _agents: WeakKeyDictionary[CompiledStudy, Agent] = WeakKeyDictionary()
 _recordings: WeakKeyDictionary[CompiledStudy, dict[tuple[str, ...], Recording]] = WeakKeyDictionary()
@@ -31,6 +33,9 @@ _recordings: WeakKeyDictionary[CompiledStudy, dict[tuple[str, ...], Recording]] 
 
 async def answer_turn(node: Node, turn: Turn, conventions: Conventions) -> Answer:
     study = node.study
+    if (placebo := node.services.placebo) and turn.seat["player"] in (*READERS, "recorded"):
+        value = placebo_answer(placebo, turn.question, rng_from(turn.caller.seed, turn.caller.key))
+        return Answer([attempt_of(turn, Reading("valid", value), None, "text")])
     match turn.seat["player"]:
         case "script":
             return await answer_by_script(turn)

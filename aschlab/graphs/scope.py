@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
+from itertools import chain
 from typing import Any
 
 from aschlab.agents.prompting.prompts import Prompts
@@ -13,9 +14,11 @@ from aschlab.agents.turn import Seat
 from aschlab.core.chance import rng_from
 from aschlab.core.errors import Key, Mistake, StudyError, suggest
 from aschlab.core.events import Event, EventPlace
-from aschlab.core.templates import as_boolean, as_text, names_used, render
+from aschlab.core.spec import is_template
+from aschlab.core.templates import as_boolean, as_text, draws, names_used, render
+from aschlab.core.templates.functions import BY_LOT, FUNCTIONS
+from aschlab.core.templates.gaps import Missing, MissingValue, WithGaps, note
 from aschlab.core.templates.latin import latin
-from aschlab.core.templates.sandbox import Missing, WithGaps
 from aschlab.core.templates.text_guards import IS_REPLY
 from aschlab.core.views import Hearing
 from aschlab.graphs.context import CompiledStudy
@@ -23,8 +26,10 @@ from aschlab.graphs.seat_templates import seat_given_by
 from aschlab.graphs.state import TrialState, free_texts
 from aschlab.models.spec import ModelSpec
 
-OF_A_SEAT = ("seat", "me")
-"""A template that uses one of these names may differ from seat to seat."""
+READERS = ("model", "autogen", "human")
+"""The players who read what they are shown, and so may be swayed by an id or by the order of options."""
+
+_NUMBERED = re.compile(r"(?a)\b\w+_\d+\b")
 
 
 class Scope:
@@ -43,6 +48,7 @@ class Scope:
         """The names that no step can change."""
         trial, values = self.state["trial"], self.state["values"]
         return {
+            **self._built_ins,
             "labels": trial["labels"],
             "latin": partial(latin, trial["item_number"] + trial["repetition"] - 1),
             **self.study.library,
@@ -55,25 +61,57 @@ class Scope:
     @cached_property
     def names(self) -> dict[str, Any]:
         """The trial's one namespace."""
-        return self.names_with(self.state["values"], self.state["skipped"])
+        return self.names_with(self.state)
 
-    def names_with(self, values: Mapping[str, Any], skipped: Mapping[str, list[str]]) -> dict[str, Any]:
-        state = self.state
-        names = {"about": state["about"], **self.given, **values, **self.loop_names}
+    def names_with(self, moment: TrialState) -> dict[str, Any]:
+        """The names, with the values and the gaps of some moment in the trial."""
+        state, skipped, doubts = self.state, moment["skipped"], moment["doubts"]
+        names = {"about": state["about"], **self.given, **moment["values"], **self.loop_names}
         names |= {"seats": state["groups"], "neighbors": state["neighbors"], "names": self.seat_names}
-        for name, seats in skipped.items():
-            names[name] = Missing(name) if seats == [""] else WithGaps(names[name], name, seats)
+        for name in {*skipped, *doubts}:
+            if skipped.get(name) == [""]:
+                names[name] = Missing(name)
+            elif "" not in doubts.get(name, ()):
+                names[name] = WithGaps(names[name], name, skipped.get(name, []), doubts.get(name, {}))
         return names | {IS_REPLY: self.is_reply}
+
+    @property
+    def _built_ins(self) -> dict[str, Any]:
+        functions = FUNCTIONS | {"named": self._named} | self.by_lot(self.place.round or None)
+        return {name: function for name, function in functions.items() if name in self.study.built_ins}
+
+    def by_lot(self, round_: int | None) -> dict[str, Any]:
+        """The functions that break ties. The same tie falls the same way throughout a round.
+
+        With no round, it falls as it did in the round in which one of the tied was last named.
+        """
+
+        def lot(among: list[Any]) -> random.Random:
+            named = (row["round"] for row in reversed(self.state["saved"]) if row["value"] in among)
+            return rng_from(*self._seed(()), self.place.game, next(named, 0) if round_ is None else round_)
+
+        return {
+            name: partial(function, lot) for name, function in BY_LOT.items() if name in self.study.built_ins
+        }
+
+    def _named(self, seats: Any) -> str:
+        from babel.lists import format_list
+
+        names = [
+            self.seat_names.get(one, as_text(one)) for one in ([seats] if isinstance(seats, str) else seats)
+        ]
+        return format_list(names, locale="en_GB" if self.study.language == "en" else self.study.language)
 
     def is_reply(self, template: str, text: str, also: str = "") -> bool:
         """Whether a text that a template meets may come from a player's free text, or from `also`."""
         used = names_used(template)
-        if used <= {*self.given, *OF_A_SEAT, "about", "names", "seats"}:
+        if used <= {*self.given, "seat", "me", "about", "names", "seats"}:
             return False
         written = [
             also,
             *free_texts(self.state, with_events=not used.isdisjoint(("events", "heard", "games"))),
         ]
+        written += (one for row in self.state["answers"] for one in _twins_in(row.get("options", ())))
         if self.dry_run:  # its filler must not hide a cell that spells the same word
             return text in written
         part = re.compile(rf"(?<![^\W_]){re.escape(text.strip())}(?![^\W_])", re.IGNORECASE)
@@ -149,23 +187,86 @@ class Scope:
         """Render a value of the study. Renderings with the same `apart` draw the same random values."""
         if not isinstance(value, str | list | tuple | dict):
             return value
-        return render(value, self._with(bound), key, (*self._seed(), apart))
+        if doubts := self.state["doubts"]:
+            note(*(doubts[name].get("") for name in names_used(value) & doubts.keys() - bound.keys()))
+        return render(value, self._with(value, bound), key, (*self._seed(), apart))
 
     def profile_of(self, seat: Seat) -> str:
         """A seat's profile as things now stand. Its random draws are those that it was seated with."""
         written, key = self.seat_spec(seat["group"]).profile, ("seats", seat["group"], "profile")
-        return as_text(render(written, self._with({"seat": seat["id"]}), key, (*self._seed(()), seat["id"])))
+        names = self._with(written, {"seat": seat["id"]})
+        return self.without_ids(
+            written, as_text(render(written, names, key, (*self._seed(()), seat["id"]))), key, seat["id"]
+        )
 
-    def _with(self, bound: dict[str, Any]) -> dict[str, Any]:
+    def _with(self, value: Any, bound: dict[str, Any]) -> dict[str, Any]:
         about, seat = self.state["about"], bound.get("seat")
         own = {"me": about[seat]} if about and isinstance(seat, str) and seat in about else {}
+        if seat and "others" in self.study.built_ins and "others" in names_used(value):
+            own["others"] = [other for other in self.present if other != seat]
         return own | self.names | bound if bound else self.names
 
     def texts_for(self, seats: list[str], template: str, key: Key) -> dict[str, str]:
         """Render a text for each seat, and only once if it does not depend on the seat."""
-        if seats and names_used(template).isdisjoint(OF_A_SEAT):
-            return dict.fromkeys(seats, as_text(self.render(template, key)))
-        return {seat: as_text(self.render(template, key, seat=seat)) for seat in seats}
+        self.refuse_shared_draw(seats, template, key)
+        if seats and not self.varies_by_seat(template):
+            return dict.fromkeys(seats, self.text(template, key, seats))
+        return {seat: self.text(template, key, [seat], seat=seat) for seat in seats}
+
+    def text(self, template: Any, key: Key, to: list[str], /, **bound: Any) -> str:
+        """Render a text for these seats."""
+        text = as_text(self.render(template, key, **bound))
+        return self.without_ids(template, text, key, bound.get("seat")) if self.is_read(to) else text
+
+    def varies_by_seat(self, written: Any) -> bool:
+        used = names_used(written)
+        return bool(used & {"seat", "me"}) or "others" in used & self.study.built_ins
+
+    def refuse_shared_draw(self, seats: list[str], template: Any, key: Key) -> None:
+        if seats[1:] and is_template(template) and draws(template, self.study.built_ins):
+            advice = (
+                "Draw first, in a `set` for one value that all share, or in a `set` with `for` for one each."
+            )
+            raise StudyError(Mistake("This draw would give every seat the same value.", key, advice))
+
+    def by_name(self, text: str) -> str:
+        """Put names in place of the ids of a group's seats, such as player_3."""
+        return (
+            _NUMBERED.sub(lambda found: self.seat_names.get(found[0], found[0]), text)
+            if "_" in text
+            else text
+        )
+
+    def without_ids(self, template: Any, text: str, key: Key, reader: str | None = None) -> str:
+        """A text with names for ids. An id that is a plain word stays if the study wrote that word."""
+        text, used = self.by_name(text), names_used(template)
+        if used <= {*self.given, "me", "about"} or used & self.study.library.keys() - {"data"}:
+            return text  # it holds no seat, or a function may have written any word
+        for seat in (seat for seat in self.study.seats if seat in text and seat in self.state["seats"]):
+            word, trial = re.compile(rf"\b{re.escape(seat)}\b"), self.state["trial"]
+            own = (template, self.study.words, trial["item"], trial["levels"], [*self.seat_names.values()])
+            sources = chain(
+                own, self.state["about"].values(), free_texts(self.state), self.study.library["data"].values()
+            )
+            if not word.search(text) or any(word.search(str(one).replace("\\n", " ")) for one in sources):
+                continue
+            if seat == reader and re.search(r"\{\{-?\s*seat\b", template):  # as in "You are the {{ seat }}"
+                advice = "Write `names[seat]` for its name. If you mean the word, spell it out."
+                raise StudyError(Mistake(f"This shows the id '{seat}' of a seat.", key, advice))
+            text = self.seat_names[seat].join(word.split(text))
+        return text
+
+    def is_read(self, seats: Iterable[str]) -> bool:
+        """Whether a model or a person is among these seats. A judge's is ""."""
+        return any(not seat or self.state["seats"][seat]["player"] in READERS for seat in seats)
+
+    def measure(self, written: Any, key: Key, /, **bound: Any) -> Any:
+        """Render a measure's value. None if it reads a skipped answer, or if its blocks give nothing."""
+        try:
+            value = self.render(written, key, **bound)
+        except MissingValue:
+            return None
+        return None if isinstance(value, str) and not value.strip() and "{%" in str(written) else value
 
     def holds(self, condition: Any, key: Key, /, **bound: Any) -> bool:
         return as_boolean(self.render(condition, key, **bound), key)
@@ -175,7 +276,10 @@ class Scope:
 
         Inside a `groups` step, only the seats of the group count.
         """
-        counts = Counter(self._expand(self.render(written, key, **bound), key))
+        return self.seats_named(self.render(written, key, **bound), key, once)
+
+    def seats_named(self, named: Any, key: Key, once: bool = False) -> list[str]:
+        counts = Counter(self._expand(named, key))
         if once and (repeated := [seat for seat, count in counts.items() if count > 1]):
             raise StudyError(
                 Mistake(f"{repeated[0]} is asked twice.", key, "Use `repeat` to give several turns.")
@@ -193,3 +297,10 @@ class Scope:
         raise StudyError(
             Mistake(f"No seat or group is named {named!r}.", key, suggest(named, groups | seats))
         )
+
+
+def _twins_in(options: Iterable[Any]) -> list[str]:
+    """The options that differ only by case, such as TT and Tt, and so are meant to differ."""
+    texts = [option for option in options if isinstance(option, str)]
+    folded = Counter(text.casefold() for text in texts)
+    return [text for text in texts if folded[text.casefold()] > 1]

@@ -6,9 +6,10 @@ from aschlab.agents.spec import MOST_SEATS, SeatSpec
 from aschlab.agents.turn import Seat
 from aschlab.core.errors import Mistake, StudyError
 from aschlab.core.spec import is_template
-from aschlab.core.templates import as_text, names_used, uses
+from aschlab.core.templates import as_text, names_used, templates_in, uses
 from aschlab.core.validation import validated
 from aschlab.graphs.node import Node
+from aschlab.graphs.scope import READERS
 from aschlab.graphs.topology import neighbors_in
 
 _NOT_SETTINGS = {"count", "rows", "name", "model", "profile", "prompts", "script", "recorded"}
@@ -36,7 +37,17 @@ def cast(node: Node) -> None:
     node.change(names=early)
     node.change(neighbors=neighbors_in(node.render(node.study.topology, ("topology",)), ids, node))
     names = {seat: early.get(seat) or _name(node, seat, group, n) for n, (seat, group) in numbered}
+    node.change(names=names)
     node.change(seats={seat: make_seat(node, seat, group, names) for seat, group in placed})
+
+
+def note_choosers(node: Node) -> None:
+    """Note whether several seats choose among options. One order for all would by itself make them agree."""
+    written = node.study.choosing
+    anyone = node.study.game or any(templates_in(list(written), ()))
+    named = {name for ask in written for name in (ask if isinstance(ask, list) else [ask])}
+    seats = (seat for seat in node.state["seats"].values() if anyone or named & {seat["id"], seat["group"]})
+    node.change(own_orders=sum(seat["player"] in READERS for seat in seats) > 1)
 
 
 def make_seat(node: Node, seat: str, group: str, names: dict[str, str], **bound: Any) -> Seat:
@@ -50,6 +61,7 @@ def make_seat(node: Node, seat: str, group: str, names: dict[str, str], **bound:
     )
     made = node.render(written | settings, key, apart=seat, seat=seat, names=names, **bound)
     model, profile = made.pop("model", None), as_text(made.pop("profile", spec.profile))
+    profile = node.by_name(profile)
     if spec.model is not None:
         node.model_name(model, (*key, "model"))
     if made != settings:

@@ -12,6 +12,7 @@ from aschlab.agents.modular.desk import Desk
 from aschlab.agents.modular.learning import by_role, learn
 from aschlab.agents.modular.spec import LearningSpec, agent_spec
 from aschlab.core.concurrency import all_of
+from aschlab.core.errors import Mistake, StudyError
 from aschlab.games.moves import Ask
 from aschlab.games.rules import Rules, State
 from aschlab.graphs.node import Node
@@ -30,23 +31,29 @@ async def first_lessons(node: Node, rules: Rules, state: State, known: Mapping[s
             lessons[role] = Lesson(strategy=strategy, digest="", version=0)
         learning = _learning(node, seats[0]) if roles else None
         if learning:
-            _warn_if_unread(node, group, seats[0])
+            _refuse_if_unread(node, group, seats[0])
         if learning and learning.start:
             lessons |= await _saved(node, group, learning.start, learning.series, roles)
     return lessons
 
 
-def _warn_if_unread(node: Node, group: str, seat: str) -> None:
-    spec = agent_spec(node.state["seats"][seat]["settings"])
+def _refuse_if_unread(node: Node, group: str, seat: str) -> None:
+    """Learning that no prompt shows would pass for learning that does not help."""
+    spec, key = agent_spec(node.state["seats"][seat]["settings"]), ("seats", group, "learning")
     if (learning := spec.learns()) and learning.recall and "memory" not in spec.modules:
-        node.services.gateway.warn(
-            f"The seat '{group}' recalls no lessons, since it lacks the memory module."
+        raise StudyError(
+            Mistake("Lessons are recalled by the memory module.", key, "Add it, or leave out `recall`.")
         )
-    if spec.agent == "modular" and not {"profile", "analysis", *spec.custom} & {*spec.modules}:
-        node.services.gateway.warn(
-            f"What the seat '{group}' learns reaches none of its prompts. Add the profile module, which "
-            "shows the strategy, or analysis, which shows the notes on other roles; or turn `learning` off."
+    if (
+        spec.agent == "modular"
+        and not {"profile", "analysis", *spec.custom} & {*spec.modules}
+        and not (learning and learning.recall)
+    ):
+        advice = (
+            "Add the profile module, which shows the strategy, or analysis, which shows the notes on other "
+            "roles; or turn `learning` off."
         )
+        raise StudyError(Mistake("What this seat learns would reach none of its prompts.", key, advice))
 
 
 def _run_folder(beside: list[Path], start: str) -> Path:
@@ -96,4 +103,4 @@ async def _learn(node: Node, rules: Rules, state: State, seats: list[str], lesso
 
 def _learning(node: Node, seat: str) -> LearningSpec | None:
     taken = node.state["seats"][seat]
-    return agent_spec(taken["settings"]).learns() if is_agent(taken) else None
+    return agent_spec(taken["settings"]).learns() if is_agent(taken) and not node.services.placebo else None

@@ -6,6 +6,7 @@ from typing import Protocol
 from aschlab.agents.human.browser import Browsers
 from aschlab.agents.turn import Answer, Turn
 from aschlab.core.journal import Journal
+from aschlab.graphs.placebo_players import Placebo
 from aschlab.graphs.scope import Scope
 from aschlab.memory import Store
 from aschlab.models.gateway.gateway import ModelGateway
@@ -35,3 +36,4 @@ class RunServices:
     endless: dict[str, float] | None = None
     most_passes: int = 100  # of a loop with `until`, in a dry run
     room: Room | None = None
+    placebo: Placebo | None = None  # answers in place of every model and person, and nobody learns

@@ -34,7 +34,7 @@ class Asks(AnswerKeys):
     show: Annotated[Any, OrTemplate(Show)] = "letters"
     """How options are shown. `hidden` asks an open question."""
     rotate: Annotated[Any, OrTemplate(StrictBool | Literal["each"])] = True
-    """`false` pins the order of the options, and `each` shuffles them for every seat at every ask."""
+    """`false` pins the options' order. `each` shuffles it at every ask, as where several seats choose."""
     read: Annotated[Any, OrTemplate(Read)] = "text"
     """Parse a reply, hold it to a JSON schema, score the options, or (`auto`) score where that is exact."""
     explain: Condition = False
@@ -63,3 +63,11 @@ class Asks(AnswerKeys):
 
     def answer_types(self) -> list[str]:
         return [key for key in ANSWER_TYPES if getattr(self, key) is not None]
+
+    def answer_keys(self) -> list[Any]:
+        """The answer type and its labels, as written."""
+        written = [getattr(self, key) for key in (*self.answer_types(), "labels")]
+        return [one.model_dump() if isinstance(one, Spec) else one for one in written]
+
+    def offers_options(self) -> bool:
+        return self.rotate is not False and bool({"choice", "pick", "fields"} & {*self.answer_types()})

@@ -52,10 +52,12 @@ def _merge(
     before, minds = node.state["values"], dict(node.state["minds"])
     merged = {name: dict(old) if isinstance(old := before.get(name), dict) else {} for name in names}
     skipped = {name: list(node.state["skipped"].get(name, ())) for name in names}
+    doubts = {name: dict(node.state["doubts"].get(name, {})) for name in names}
     for group, past, end in zip(groups, pasts, ends, strict=True):
         saved = len(node.state["saved"])
         history = [one | {"after": one["after"] + saved} for one in history_of_group(end, before)]
         node.change(events=end["events"][past:], answers=end["answers"], saved=end["saved"], replaced=history)
+        node.change(recorded=end["recorded"])
         minds |= end["minds"]
         for name in (name for name in names if end["values"].get(name) is not before.get(name)):
             own, lost = end["values"][name], end["skipped"].get(name, ())
@@ -63,9 +65,13 @@ def _merge(
             skipped[name] = [seat for seat in skipped[name] if seat not in group] + [
                 seat for seat in group if seat in lost
             ]
+            doubted = end["doubts"].get(name, {})
+            for seat in group:
+                doubts[name].pop(seat, None)
+            doubts[name] |= {seat: doubted[seat] for seat in group if seat in doubted}
             for seat in lost:
                 merged[name].pop(seat, None)
     node.change(minds=minds)
-    node.assign(merged, skipped)
+    node.assign(merged, skipped, doubts)
     if failed := next((end for end in ends if end["status"] == "invalid"), None):
         node.change(status="invalid", error=failed["error"], cause=failed["cause"])

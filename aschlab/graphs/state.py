@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 from aschlab.agents.turn import Seat
 from aschlab.core.errors import Cause
 from aschlab.core.events import Event
+from aschlab.core.templates.gaps import Doubt
 
 
 class Trial(TypedDict):
@@ -48,6 +49,17 @@ class Saved(TypedDict):
     value: Any
     reason: str
     loops: dict[str, Any]
+    round: int
+    doubt: Doubt | None
+
+
+class Recorded(TypedDict):
+    """One row that a `record` step wrote."""
+
+    measure: str
+    columns: dict[str, Any]  # its seat and loop names
+    value: Any
+    doubted: bool  # it rests on a second try or on a fallback
 
 
 class Replaced(TypedDict):
@@ -57,6 +69,7 @@ class Replaced(TypedDict):
     name: str
     was: list[Any] | None  # as `history` writes it; None if the name had no value
     skipped: list[str]
+    doubts: dict[str, Doubt]
 
 
 class ScoredAnswer(TypedDict):
@@ -90,17 +103,23 @@ class TrialState(TypedDict, total=False):
     events: Annotated[list[Event], operator.add]
     answers: Annotated[list[dict[str, Any]], operator.add]
     saved: Annotated[list[Saved], operator.add]
+    recorded: Annotated[list[Recorded], operator.add]
     replaced: Annotated[list[Replaced], operator.add]
     rewired: Annotated[list[Rewiring], operator.add]
     values: dict[str, Any]
     skipped: dict[str, list[str]]  # saved name -> the seats whose answer was skipped; a judge's is ""
+    doubts: dict[str, dict[str, Doubt]]  # name -> seat, or "" for the whole -> why it is no first answer
     loops: list[Loop]
+    entered: bool  # whether the latest block's condition held
+    steps_taken: int
+    own_orders: bool  # several seats choose among options, so each gets its own order of them
     lottery: ScoredAnswer | None
     minds: dict[str, Any]  # seat -> its summaries and plans
     table: dict[str, Any]  # the game in progress
     games: list[dict[str, Any]]  # the record of each finished game
     measures: dict[str, Any]
     rows: list[dict[str, Any]]  # the rows of `per:` measures
+    doubted: list[tuple[str, int]]  # each measure and row, from 0, that rests on a second try or a fallback
     judged: list[dict[str, Any]]  # what each judge measure asked, so that people can be asked the same
 
 

@@ -16,7 +16,7 @@ from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.node import Node
 from aschlab.graphs.node_functions import Builder, Work, make_node, services, shared_node, sync_and_async
 from aschlab.graphs.phases import add_game
-from aschlab.graphs.seating import cast
+from aschlab.graphs.seating import cast, note_choosers
 from aschlab.graphs.services import RunServices
 from aschlab.graphs.state import APPENDED, Trial, TrialState, WholeState
 from aschlab.graphs.steps import Step, add_steps
@@ -30,13 +30,14 @@ def set_up(study: CompiledStudy, services: RunServices, trial: Trial, invocation
         trial=trial, invocation=invocation, status="running", error=None, cause=None, lottery=None,
         seats={}, names={}, about={}, groups={}, neighbors={}, values={}, skipped={}, minds={}, table={},
         measures={}, events=[], answers=[], saved=[], replaced=[], rewired=[], loops=[], games=[], rows=[],
-        judged=[],
+        judged=[], recorded=[], doubts={}, doubted=[], entered=False, steps_taken=0, own_orders=False,
     )  # fmt: skip
     node = Node(study, services, start, SET_UP)
     for name, value in study.values.items():
         node.assign({name: node.render(value, ("values", name))})
     if study.game is None:
         cast(node)
+        note_choosers(node)
     return node.state
 
 

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from typing import Any
 
 from aschlab.agents.autogen.spec import TeamSpec
 from aschlab.agents.prompting.views import speaks_for_another
 from aschlab.agents.scripted import view_of
+from aschlab.agents.spec import SeatSpec
 from aschlab.agents.turn import Answer, AnswerSettings, Seat, Turn
 from aschlab.core.answers import CUT, FOR_ANOTHER, Attempt
 from aschlab.core.chance import rng_from, seed_from
@@ -14,9 +16,11 @@ from aschlab.core.errors import TrialError
 from aschlab.core.questions import Choice, Fields, Pick, Question, Text
 from aschlab.core.reading import first_sentence
 from aschlab.core.templates import as_text, names_used
-from aschlab.core.views import as_in_a_game, recent
+from aschlab.core.view_limits import as_ranges, in_view
+from aschlab.core.views import as_in_a_game
 from aschlab.games.moves import Ask
 from aschlab.graphs.node import Node
+from aschlab.graphs.scope import READERS
 from aschlab.graphs.seating import profile_varies
 
 
@@ -30,19 +34,23 @@ def turn_for(node: Node, ask: Ask, seat: Seat, private: bool = True) -> Turn:
     spec = node.seat_spec(group) if group in node.study.seats else None
     if spec and profile_varies(node, group):
         seat = seat | {"profile": node.profile_of(seat)}
-    if node.services.dry_run and (seat["player"] == "human" or (spec and callable(spec.script))):
+    is_code = spec and callable(_script_of(node, spec))
+    if (node.services.dry_run and seat["player"] == "human") or (
+        is_code and (node.dry_run or node.services.placebo)
+    ):
         seat, spec = seat | {"player": "bot", "settings": {"bot": "random"}}, None
     view = node.heard_by(seat["id"])
     if (limit := seat["settings"].get("view")) and seat["player"] != "human":
-        view = recent(seat["id"], view, node.place, limit.get("last"), limit.get("rounds"))
-    question = _as_shown(node, ask.question, seat)
+        kept = in_view(seat["id"], view, node.place, limit, node.study.loops)
+        view, node.out_of_view[seat["id"]] = list(compress(view, kept)), as_ranges(kept)
+    question = _as_shown(node, ask.question_for(seat["id"]), seat)
     cue = ask.cue(seat["id"], question.parts()["options"]) if callable(ask.cue) else ask.cue
     trims = ask.conventions.completes_picks and ask.fallback == "random"
     turn = Turn(
         seat=seat,
         view=as_in_a_game(view, seat["id"], len(names)) if ask.conventions.hides_audience else view,
         names=names,
-        text=ask.text_for(seat["id"]),
+        text=node.by_name(ask.text_for(seat["id"])),
         question=question,
         answering=AnswerSettings(ask.read or "text", ask.retries, ask.explain, cue, trims),
         caller=node.caller(seat["id"]),
@@ -57,7 +65,7 @@ def turn_for(node: Node, ask: Ask, seat: Seat, private: bool = True) -> Turn:
     if spec and spec.autogen is not None and not isinstance(spec.autogen, TeamSpec):
         return replace(turn, script=node.study.user_object(spec.autogen))
     if spec and spec.player == "script":
-        return replace(turn, script=_script(node, turn, spec.script))
+        return replace(turn, script=_script(node, turn, _script_of(node, spec)))
     return turn
 
 
@@ -80,6 +88,8 @@ def settle(node: Node, ask: Ask, turn: Turn, answer: Answer) -> Answer:
         "player": seat["player"],
     }
     row |= {"name": ask.name or ask.save} | ({"game": place.game} if place.game else {})
+    row |= {"model": turn.model.spec} if seat["model"] else {}
+    row |= {"out_of_view": ranges} if (ranges := node.out_of_view.pop(seat["id"], None)) else {}
     node.change(answers=[{**row, "attempt": n, **one} for n, one in enumerate(answer.attempts, start=1)])
     if answer.mind is not None:
         node.change(minds={**node.state["minds"], seat["id"]: dict(answer.mind)})
@@ -134,9 +144,15 @@ def _as_shown(node: Node, question: Question, seat: Seat) -> Question:
     if seat["settings"].get("style") == "completion":
         return question.in_words().shown(node.seat_names, 0)
     offset = seed_from(trial["item_id"]) + trial["repetition"] + (node.place.game or 0)
+    if seat["player"] in READERS and node.state["own_orders"]:
+        question = question.in_own_order()
     if getattr(question, "rotate", None) == "each":
         offset = node.rng("options", seat["id"]).getrandbits(64) + 1
     return question.shown(node.seat_names, offset)
+
+
+def _script_of(node: Node, spec: SeatSpec) -> Any:
+    return node.study.user_object(spec.script) if spec.script_is_code else spec.script
 
 
 def _script(node: Node, turn: Turn, script: Any) -> Any:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from langsmith import tracing_context
 
+from aschlab.core.errors import StudyError
 from aschlab.models.clients import spec_of
 from aschlab.models.gateway.budget import Budget
 from aschlab.runner.dry_run import Forecast, dry_run
@@ -22,6 +23,7 @@ from aschlab.study.loading import Blueprint, load_blueprint, source_from
 
 if TYPE_CHECKING:
     from aschlab.results.run import Run
+    from aschlab.runner.placebo import PlaceboCheck
 
 
 def load(
@@ -58,6 +60,17 @@ class Study:
         No model is called. Raises `StudyError` with the mistakes that the sample met.
         """
         return run_apart(self._forecast(RunOptions(Path(), limit).limit))
+
+    def placebo(self, limit: int | None = None) -> "PlaceboCheck":
+        """Play the design on subjects that ignore it, and list the headlines that find an effect anyway."""
+        from aschlab.runner.placebo import check_placebo  # which needs pandas, as `check` does not
+
+        async def check() -> "PlaceboCheck":
+            forecast = await self._forecast(RunOptions(Path(), limit).limit, most=False)
+            with tracing_context(enabled=False):
+                return await check_placebo(self._trials, forecast)
+
+        return run_apart(check())
 
     def graph(self, checkpointer: Any = None) -> Graph:
         """One trial as a compiled LangGraph graph. Its input keys, all optional, are `levels`, `item`,
@@ -173,11 +186,14 @@ class Study:
 
     async def _run(self, runner: Runner) -> None:
         rosters = (self.blueprint.roster.resolve(cell.levels) for cell in self.blueprint.design.cells)
-        paid = runner.watcher.may_ask and not all(
-            one.is_free for models in rosters for one in models.values()
-        )
-        forecast = await self._forecast(runner.options.limit, most=paid)
+        paid = not all(one.is_free for models in rosters for one in models.values())
+        forecast = await self._forecast(runner.options.limit, most=paid and runner.watcher.may_ask)
         with tracing_context(enabled=False):  # a run sends nothing anywhere but to its models
+            if paid and self.blueprint.spec.analysis and not runner.options.measure_only:
+                from aschlab.runner.placebo import check_placebo
+
+                with suppress(StudyError):  # such as a division by a bound of 0, which a model may never give
+                    forecast.warnings += (await check_placebo(self._trials, forecast, quick=True)).effects
             await runner.run(forecast)
 
 

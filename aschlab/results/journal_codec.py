@@ -14,7 +14,9 @@ _WORTH_SHARING = 200
 def pack(record: dict[str, Any]) -> bytes:
     """Compressed JSON. Mappings made by a study may have numbers as keys, which JSON would turn into text."""
     kept = record | {
-        key: with_pairs(record[key]) for key in ("values", "saved", "replaced", "games") if key in record
+        key: with_pairs(record[key])
+        for key in ("values", "saved", "replaced", "games", "recorded")
+        if key in record
     }
     return zlib.compress(dumps(kept).encode(), 1)
 

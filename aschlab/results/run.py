@@ -1,6 +1,7 @@
 """A run as users meet it: its tables, its findings and its report."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import pandas as pd
 from aschlab.core.errors import InputError
 from aschlab.core.journal import DiskFull, is_disk_full
 from aschlab.results.tables import FolderReader
+from aschlab.results.whose_rows import with_players
 
 TABLES = (
     "trials",
@@ -37,6 +39,26 @@ class Run(FolderReader):
         from aschlab.results.notebook import run_as_html
 
         return run_as_html(self.folder, self.results, self.findings)
+
+    @cached_property
+    def measures(self) -> pd.DataFrame:
+        """One row per row of each measure that has rows, with its trial's levels and whose it is."""
+        return self._with_levels(with_players(self._measures, self._answers))
+
+    @cached_property
+    def answers(self) -> pd.DataFrame:
+        """One row per attempt to answer, with its trial's levels."""
+        answers = self._answers
+        return self._with_levels(answers if answers["game"].notna().any() else answers.drop(columns="game"))
+
+    def _with_levels(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Add the factors. One that is named like another column becomes factor.NAME, apart from `model`."""
+        levels = self.trials.set_index("trial")[list(self._design.factors)].reindex(table["trial"])
+        table = table.drop(columns="model") if "model" in levels else table
+        levels = levels.rename(columns=lambda name: f"factor.{name}" if name in table else name)
+        return pd.concat(
+            [table[["trial"]], levels.set_axis(table.index), table.drop(columns="trial")], axis="columns"
+        )
 
     @property
     def estimates(self) -> pd.DataFrame:

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 _ANSWERS = (
     "trial", "step", "loop", "seat", "player", "name", "attempt", "status", "value", "reply", "read",
-    "validity", "options", "probabilities", "note", "game",
+    "validity", "options", "probabilities", "note", "game", "model",
 )  # fmt: skip
 _EVENTS = ("trial", "index", "kind", "speaker", "audience", "text", "step", "loop", "round", "game")
 _CALLS = (
@@ -119,8 +119,7 @@ class FolderReader:
         return self._table(rows(), columns, nullable=[*names, "expected"], exact=list(design.factors))
 
     @cached_property
-    def measures(self) -> pd.DataFrame:
-        """One row per row of each `per:` measure."""
+    def _measures(self) -> pd.DataFrame:
         rows = [
             {"trial": trial, **row} for trial, stored in self._stored("rows") for row in json.loads(stored)
         ]
@@ -130,12 +129,11 @@ class FolderReader:
         return self._from_dicts(rows, ["trial", "measure", *({"seat": None} | own), "value"], ["value", *own])
 
     @cached_property
-    def answers(self) -> pd.DataFrame:
-        """One row per attempt to answer."""
+    def _answers(self) -> pd.DataFrame:
         rows = (
             {"trial": trial, **row} for trial, stored in self._stored("answers") for row in json.loads(stored)
         )
-        return self._from_dicts(rows, [*_ANSWERS, *["person"] * self._with_people], ["value", "game"])
+        return self._from_dicts(rows, [*_ANSWERS, "person"], ["value", "game"])
 
     @cached_property
     def participants(self) -> pd.DataFrame:
@@ -209,8 +207,8 @@ class FolderReader:
             factors=design.factors,
             items=pd.DataFrame([item | {"id": name} for name, item in design.items.items()], dtype=object),
             trials=self.trials.drop(columns="dry_run", errors="ignore"),
-            measures=self.measures.drop(columns="dry_run", errors="ignore"),
-            answers=self.answers.drop(columns="dry_run", errors="ignore"),
+            measures=self._measures.drop(columns="dry_run", errors="ignore"),
+            answers=self._answers.drop(columns="dry_run", errors="ignore"),
             usage=pd.DataFrame(read_usage(self.folder), columns=_USAGE),
             transcript=self.lazy_transcript,
             labels=self.labels,
@@ -219,6 +217,7 @@ class FolderReader:
             strategies=lambda trial: self._strategies.get(trial, []),
             participants=self.participants.drop(columns="dry_run", errors="ignore"),
             with_people=self._with_people,
+            doubted=self._doubted(),
         )
 
     @cached_property
@@ -234,6 +233,12 @@ class FolderReader:
                 for index, one in enumerate(versions)
             )
         return found
+
+    def _doubted(self) -> set[tuple[str, str, int]]:
+        answers = self._answers
+        trials = answers.loc[answers["attempt"] > 1, "trial"].unique().tolist()
+        stored = self._stored("record", trials)
+        return {(trial, name, row) for trial, record in stored for name, row in unpack(record)["doubted"]}
 
     def _drawn(self) -> pd.DataFrame:
         """The entries of `values` that the analysis uses as columns. `a.b` is the key `b` of `a`."""
@@ -281,9 +286,11 @@ class FolderReader:
             row["error"],
         )
 
-    def _stored(self, column: str) -> Iterator[tuple[str, Any]]:
+    def _stored(self, column: str, trials: list[str] | None = None) -> Iterator[tuple[str, Any]]:
         """A column of the finished trials, in the order of the design."""
-        finished = self.trials["trial"][self.trials["status"] != "unfinished"].tolist()
+        finished = (
+            self.trials["trial"][self.trials["status"] != "unfinished"].tolist() if trials is None else trials
+        )
         for start in range(0, len(finished), 500):
             batch = finished[start : start + 500]
             query = f"SELECT id, {column} FROM trials WHERE id IN ({', '.join('?' * len(batch))})"

@@ -5,7 +5,8 @@ Opening a folder upgrades it in memory and in a scratch copy. Only a command tha
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -45,23 +46,66 @@ def is_upgraded(journal: sqlite3.Connection) -> bool:
 
 
 def upgrade_journal(journal: sqlite3.Connection, manifest: dict[str, Any]) -> None:
-    """Give each trial its version and all keys, and each answer in a game its `game`, in one transaction."""
+    """Give each trial the keys that format 2 added, in one transaction."""
     if is_upgraded(journal):
         return
     with journal:
         for (trial,) in journal.execute("SELECT id FROM trials").fetchall():
-            stored = journal.execute("SELECT answers, record FROM trials WHERE id = ?", (trial,)).fetchone()
-            answers, record = json.loads(stored[0]), unpack(stored[1])
-            for answer in answers if manifest["study"].get("game") else ():
-                if not answer["step"].startswith("measures."):
-                    answer["game"] = answer["loop"][0]
-            version = SECOND if "replaced" in record else FIRST
-            record = {"version": version, "replaced": [], "rewired": [], "about": {}} | record
-            journal.execute(
-                "UPDATE trials SET answers = ?, record = ? WHERE id = ?",
-                (dumps(answers), pack(record), trial),
-            )
+            query = "SELECT answers, rows, measures, record FROM trials WHERE id = ?"
+            *texts, packed = journal.execute(query, (trial,)).fetchone()
+            (answers, rows, measures), record = map(json.loads, texts), unpack(packed)
+            query = """SELECT step, loop, seat, model FROM calls
+                WHERE trial = ? AND kind != 'embed' AND model != '' ORDER BY id DESC"""
+            called = journal.execute(query, (trial,))  # of several at one place, the first is the seat's own
+            _upgrade_answers(answers, called, bool(manifest["study"].get("game")))
+            record = _upgraded_record(record, answers, [*measures, *(row["measure"] for row in rows)])
+            update = "UPDATE trials SET answers = ?, record = ? WHERE id = ?"
+            journal.execute(update, (dumps(answers), pack(record), trial))
         journal.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def _upgrade_answers(answers: list[dict[str, Any]], called: Iterable[Any], is_game: bool) -> None:
+    models = {(step, loop, seat): model for step, loop, seat, model in called}
+    for answer in answers:
+        if is_game and not answer["step"].startswith("measures."):
+            answer["game"] = answer["loop"][0]
+        if model := models.get((answer["step"], dumps(answer["loop"]), answer["seat"])):
+            answer["model"] = model
+
+
+def _upgraded_record(
+    record: dict[str, Any], answers: list[dict[str, Any]], measured: list[str]
+) -> dict[str, Any]:
+    """Format 1 did not note which answers a row read, so one second try puts all of a trial's in doubt."""
+    version = SECOND if "replaced" in record else FIRST
+    record = {
+        "version": version,
+        "replaced": [],
+        "rewired": [],
+        "about": {},
+        "recorded": [],
+        "doubts": {},
+    } | record
+    last = {(one["step"], *one["loop"], one["seat"]): one for one in answers}
+    given: dict[tuple[Any, Any], list[dict[str, Any]]] = {}
+    for one in (one for one in last.values() if one["value"] is not None):
+        given.setdefault((one["name"], one["seat"] or None), []).append(one)
+    for saved in record["saved"]:
+        one = given[saved["name"], saved["seat"]].pop(0)
+        pressed = one["attempt"] > 1 and one["read"] != "human"
+        saved |= {
+            "round": 0,
+            "doubt": "fallback" if one["status"] == "fallback" else "second try" if pressed else None,
+        }
+        own = record["doubts"].setdefault(saved["name"], {}) | {saved["seat"] or "": saved["doubt"]}
+        record["doubts"][saved["name"]] = {seat: doubt for seat, doubt in own.items() if doubt}
+    for replaced in record["replaced"]:
+        replaced["doubts"] = {}
+    for game in record["games"]:
+        game["unnoticed"] = []
+    counts = Counter(measured if any(saved["doubt"] for saved in record["saved"]) else ())
+    doubts = {name: own for name, own in record["doubts"].items() if own}
+    return record | {"doubts": doubts, "doubted": [[name, n] for name in counts for n in range(counts[name])]}
 
 
 def is_whole(record: dict[str, Any]) -> bool:

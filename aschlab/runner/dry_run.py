@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
+from statistics import fmean
 from typing import NamedTuple
 
 from aschlab.core.errors import Mistake, StudyError, dotted
 from aschlab.core.journal import MODEL_KINDS, Call, MemoryJournal
 from aschlab.core.notices import gathering
 from aschlab.core.templates import as_boolean, as_text, render
+from aschlab.graphs.scope import READERS
 from aschlab.graphs.services import RunServices
 from aschlab.graphs.spec import Asks
 from aschlab.graphs.steps import walk
@@ -110,9 +112,17 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
     finally:
         await gateway.close()
         await store.close()
+    for model, needs in forecast.needs.items():
+        if "temperature" in model.essential and {need.kind for need in needs} == {"score"}:
+            problem = "Temperature is a factor, but scored options do not depend on it."
+            mistakes.append(Mistake(problem, ("models",), "Give the asks `read: text`."))
     if mistakes:
         raise blueprint.document.located(*mistakes)
     forecast.usage, forecast.measuring = _scaled(forecast.trials, played, blueprint)
+    games = (_games_in(blueprint, one.slot, one.outcome) for one in played)
+    forecast.answers_in_a_trial = fmean(
+        len(one.outcome.answers) * n for one, n in zip(played, games, strict=True)
+    )
     forecast.most = _scaled(forecast.trials, longest, blueprint)[0] if longest else forecast.usage
     for model in forecast.needs:
         forecast.warnings += await asyncio.to_thread(list, setting_warnings(model))
@@ -184,10 +194,7 @@ def _scaled(trials: int, played: list[_Played], blueprint: Blueprint) -> tuple[d
     samples = Counter(one.slot.cell.id for one in played)
     every, measuring = dict[str, Usage](), dict[str, Usage]()
     for slot, outcome, journal, cut in played:
-        weight = trials / len(samples) / samples[slot.cell.id]
-        if blueprint.spec.game and (games := outcome.record["games"]):  # the series was cut short
-            names = slot.cell.levels | outcome.record["values"] | {"item": blueprint.design.items[slot.item]}
-            weight *= render(blueprint.spec.game.series, names, ("game", "series")) / len(games)
+        weight = trials / len(samples) / samples[slot.cell.id] * _games_in(blueprint, slot, outcome)
         for call in (call for call in journal.calls.values() if call.kind in MODEL_KINDS):
             closing = is_closing(call.key.step)
             per_pass = closing and any(
@@ -200,6 +207,14 @@ def _scaled(trials: int, played: list[_Played], blueprint: Blueprint) -> tuple[d
                 growing = call.kind != "embed" and not closing  # a conversation grows with its passes
                 part.setdefault(call.model, Usage()).add(call, weight * more, more if growing else 1)
     return every, measuring
+
+
+def _games_in(blueprint: Blueprint, slot: Slot, outcome: Outcome) -> float:
+    """How many games a real trial has for each one that was played, since a dry run cuts a series short."""
+    if not (blueprint.spec.game and (games := outcome.record["games"])):
+        return 1
+    names = slot.cell.levels | outcome.record["values"] | {"item": blueprint.design.items[slot.item]}
+    return float(render(blueprint.spec.game.series, names, ("game", "series")) / len(games))
 
 
 def _own_warnings(blueprint: Blueprint, cells: list[Cell]) -> Iterator[str]:
@@ -217,9 +232,6 @@ def _warnings(blueprint: Blueprint, outcomes: list[Outcome], forecast: Forecast)
         yield f"{len(invalid)} of the {len(outcomes)} trials of a dry run ended invalid. {invalid[0].error}"
     if forecast.trials < forecast.cells:
         yield f"--limit {forecast.trials} leaves some of the {forecast.cells} cells with no trial."
-    for model, needs in forecast.needs.items():
-        if "temperature" in model.essential and any(need.kind == "score" for need in needs):
-            yield "Temperature is a factor, but scored options do not depend on it. Use `read: text`."
     rotated = {
         dotted(key)
         for key, step in walk(blueprint.spec.steps)
@@ -229,8 +241,9 @@ def _warnings(blueprint: Blueprint, outcomes: list[Outcome], forecast: Forecast)
         and getattr(step, "style", "chat") == "chat"
     }
     repetitions = blueprint.design.repetitions
-    for outcome in outcomes:
-        for answer in outcome.answers:
+    for outcome in outcomes if len(blueprint.design.items) == 1 else ():  # several items vary the order
+        seats = outcome.record["seats"].values()
+        for answer in outcome.answers if sum(one["player"] in READERS for one in seats) == 1 else ():
             seat = outcome.record["seats"].get(answer["seat"], {})
             shown = seat.get("player") == "model" and seat["settings"].get("style") != "completion"
             if (

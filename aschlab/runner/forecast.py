@@ -41,6 +41,7 @@ class Forecast:
     runs_code: list[str] = field(default_factory=list)
     remote: set[str] = field(default_factory=set)  # specs of unknown price that are not on this machine
     seats_a_person: bool = False
+    answers_in_a_trial: float = 0.0
 
     @property
     def calls(self) -> int:

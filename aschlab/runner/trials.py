@@ -6,10 +6,9 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, Protocol
 
-from langgraph.errors import GraphRecursionError
 from langgraph.graph.state import CompiledStateGraph
 
-from aschlab.core.errors import Mistake, StudyError
+from aschlab.core.errors import StudyError
 from aschlab.core.langgraph_compat import direct_entry
 from aschlab.core.version import __version__
 from aschlab.evaluation.measures.evaluate import take_measures
@@ -18,7 +17,7 @@ from aschlab.evaluation.measures.spec import names_in
 from aschlab.graphs.node_functions import Work
 from aschlab.graphs.services import RunServices
 from aschlab.graphs.state import TrialState
-from aschlab.graphs.steps import MOST_STEPS
+from aschlab.graphs.steps import MOST_NODES
 from aschlab.graphs.trial import build_trial, set_up
 from aschlab.models.backend import Postponed
 from aschlab.results.outcome import Outcome
@@ -32,7 +31,7 @@ MEASURE, PROBE = "measure", "probe"
 
 _RECORD = (
     "seats", "groups", "neighbors", "events", "values", "saved", "skipped", "lottery", "minds",
-    "games", "judged", "replaced", "about", "rewired",
+    "games", "judged", "replaced", "about", "rewired", "recorded", "doubts", "doubted",
 )  # fmt: skip
 _READ = {"text": "text", "reader": "text", "json": "json", "logprobs": "logprobs"}
 
@@ -46,7 +45,7 @@ def compile_trial(blueprint: Blueprint, checkpointer: Any, **options: Any) -> Gr
     graph = build_trial(blueprint.compiled, spec.steps, closing, **options).compile(
         checkpointer, name=spec.name
     )
-    return graph.with_config(recursion_limit=MOST_STEPS)
+    return graph.with_config(recursion_limit=MOST_NODES)
 
 
 class Recorder(Protocol):
@@ -111,7 +110,7 @@ class TrialPlayer:
         graph = build_trial(self.blueprint.compiled, self.blueprint.spec.steps, {MEASURE: nothing}).compile(
             False
         )
-        return graph.with_config(recursion_limit=MOST_STEPS)
+        return graph.with_config(recursion_limit=MOST_NODES)
 
     async def take(self, slot: Slot, services: RunServices, old: Outcome | None = None) -> Outcome:
         """Play a trial. Given its `old` outcome, only measure it again, and take no step."""
@@ -119,16 +118,10 @@ class TrialPlayer:
         if old is not None and (is_whole(old.record) or not self._looks_back):  # or it is replayed
             old = unmeasured(old)
             start: Any = old.record | {"answers": old.answers, "error": old.error}
-            start |= {"trial": trial, "status": "running", "loops": []}
+            start |= {"trial": trial, "status": "running", "loops": [], "own_orders": False}
             return _outcome(await self._closing(start, services))
         start = set_up(self.blueprint.compiled, services, trial)
-        try:
-            end = await self._whole(start, services)
-        except GraphRecursionError:
-            advice = "Check the loops' `until`, or split the work into several trials."
-            raise StudyError(
-                Mistake(f"A trial took over {MOST_STEPS:,} steps.", ("steps",), advice)
-            ) from None
+        end = await self._whole(start, services)
         await services.store.flush()
         return _outcome(end)
 

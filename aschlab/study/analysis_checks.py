@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 from aschlab.core.answers import SUSPECTED
 from aschlab.core.errors import Mistake, suggest
 from aschlab.evaluation.analysis.spec import Analysis, same_label
-from aschlab.evaluation.measures.spec import MeasureSpec
 from aschlab.study.design import Design
-from aschlab.study.name_checks import loop_names
+from aschlab.study.name_checks import loop_names, recorded_in
 from aschlab.study.spec import StudySpec
+from aschlab.study.warnings import near_twins
 
 _STRICT = (
     "where",
@@ -23,7 +23,7 @@ def analysis_mistakes(spec: StudySpec, design: Design, narrowed: Collection[str]
     `narrowed` lists factors whose levels were set in another file or on the command line. The analysis may
     name levels that those leave out.
     """
-    measures = [*spec.measures, *([SUSPECTED] if spec.probe else [])]
+    measures = [*spec.measures, *recorded_in(spec.steps), *([SUSPECTED] if spec.probe else [])]
     item_columns = dict.fromkeys(name for item in design.items.values() for name in item)
     common = [
         *design.factors,
@@ -40,7 +40,7 @@ def analysis_mistakes(spec: StudySpec, design: Design, narrowed: Collection[str]
                 yield Mistake(f"No measure is named '{name}'.", (*key, *place), suggest(name, measures))
         if entry.measure not in measures:
             continue
-        columns = [*common, *_row_columns(spec, spec.measures.get(entry.measure))]
+        columns = [*common, *_row_columns(spec, entry.measure)]
         used = [name for _, name in (*entry.columns(), *entry.columns_or_measures())]
         columns += [*spec.values, *(name for name in used if name.partition(".")[0] in spec.values)]
         for place, name in entry.columns():
@@ -52,6 +52,13 @@ def analysis_mistakes(spec: StudySpec, design: Design, narrowed: Collection[str]
             own = [*columns, *(_given_columns(spec, entry) if place[0] == "given" else ()), *measures]
             if name not in (*own, "model", "item.id"):
                 yield Mistake(f"No column or measure is named '{name}'.", (*key, *place), suggest(name, own))
+        for place, name in entry.columns():
+            cells = (item.get(name[5:]) for item in design.items.values()) if name.startswith("item.") else ()
+            if twins := near_twins(cells):
+                problem = f"{name} has both {twins[0]!r} and {twins[1]!r}, which would make two groups."
+                yield Mistake(
+                    problem, (*key, *place), "Spell them alike, or tell them apart by more than that."
+                )
         if entry.given and not any(name in measures for name in entry.given):
             advice = "Say what must hold there, as in {arm: alone, correct: true}."
             yield Mistake("`given` names no measure.", (*key, "given"), advice)
@@ -63,11 +70,13 @@ def analysis_mistakes(spec: StudySpec, design: Design, narrowed: Collection[str]
 
 
 def _given_columns(spec: StudySpec, entry: Analysis) -> list[str]:
-    return [column for name in entry.given for column in _row_columns(spec, spec.measures.get(name))]
+    return [column for name in entry.given for column in _row_columns(spec, name)]
 
 
-def _row_columns(spec: StudySpec, measure: MeasureSpec | None) -> list[str]:
-    if measure is None or not measure.has_rows:
+def _row_columns(spec: StudySpec, name: str) -> list[str]:
+    if name in recorded_in(spec.steps):
+        return ["seat", *loop_names(spec, name)]
+    if (measure := spec.measures.get(name)) is None or not measure.has_rows:
         return []
     if measure.per == "game":
         own = ["game", *(("role", "side") if measure.count else ())]

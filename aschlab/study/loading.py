@@ -1,12 +1,13 @@
 """Loads a study's file and overrides into a checked blueprint. Every mistake is reported at once."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from aschlab.agents.spec import SeatSpec
-from aschlab.core.errors import Key, Mistake, StudyError
+from aschlab.core.errors import Key, Mistake, StudyError, dotted
 from aschlab.core.notices import gathering
 from aschlab.core.spec import copied, is_template
 from aschlab.core.templates import render, uses
@@ -14,7 +15,7 @@ from aschlab.files.networks import read_network
 from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.game_spec import game_mistakes
 from aschlab.graphs.seat_templates import seat_given_by
-from aschlab.graphs.steps import walk
+from aschlab.graphs.steps import AskStep, BlockStep, Step, walk
 from aschlab.models.roster import Roster
 from aschlab.study.analysis_checks import analysis_mistakes
 from aschlab.study.bundled import FOLDER, find_study
@@ -22,9 +23,10 @@ from aschlab.study.design import MOST_TRIALS, Cell, Design, conditions_of, cross
 from aschlab.study.document import Document, Origin, from_file, from_mapping
 from aschlab.study.item_sources import by_id, rows_at
 from aschlab.study.model_overrides import replace_models
-from aschlab.study.name_checks import mistakes_in
+from aschlab.study.name_checks import built_ins_of, mistakes_in, recorded_in
 from aschlab.study.people_rows import embed_people
 from aschlab.study.spec import StudySpec
+from aschlab.study.timing_checks import timing_mistakes
 from aschlab.study.user_code import Code
 from aschlab.study.validation import is_under, parse
 from aschlab.study.warnings import give_notices, warn_of_self_judging
@@ -132,6 +134,7 @@ class _Assembly:
         self.mistakes += spec.people.mistakes(spec.models)
         library = self._library()
         give_notices(spec, design)
+        self.mistakes += timing_mistakes(spec) if not self.mistakes else ()
         networks = dict(self._networks(cells or []))
         entries = {name: entry.model_dump(exclude_unset=True) for name, entry in spec.models.items()}
         choosing = str([choices, spec.factors, spec.conditions]) if (choices := model_choices(spec)) else ""
@@ -148,12 +151,22 @@ class _Assembly:
             self.mistakes.append(Mistake(problem, ("repetitions",)))
         self.mistakes += analysis_mistakes(spec, design, self._narrowed(design))
         self.mistakes += embed_people(spec.analysis, self.document)
+        steps = list(walk(spec.steps))
         compiled = CompiledStudy(
             seats=spec.seats,
             variants=variants,
             topology=spec.topology,
             values=spec.values,
             last_step=f"steps.{len(spec.steps) - 1}" if spec.steps else "",
+            loops={
+                dotted(key): hasattr(one, "repeat")
+                for key, one in steps
+                if one.inner() and not isinstance(one, BlockStep)
+            },
+            choosing=[one.ask for _, one in steps if isinstance(one, AskStep) and one.offers_options()],
+            recorded=recorded_in(spec.steps),
+            words=_words_in([one for _, one in steps], spec.seats),
+            built_ins=built_ins_of(spec, factors),
             game=spec.game,
             prompts=spec.prompts,
             reader=spec.reader,
@@ -189,6 +202,7 @@ class _Assembly:
             named.append((("game", "rules"), self.spec.game.rules))
         for group, seat in seats:
             named.append((("seats", group, "autogen"), seat.autogen))
+            named += [(("seats", group, "script"), seat.script)] if seat.script_is_code else []
             named += [(("seats", group, "custom", name), module) for name, module in seat.custom.items()]
         for key, reference in named:
             if isinstance(reference, str):
@@ -245,6 +259,16 @@ class _Assembly:
             for name in design.factors
         }
         return [name for name, key in keys.items() if self.document.origin(key).label != analyzed]
+
+
+def _words_in(steps: list[Step], seats: Collection[str]) -> str:
+    """What steps spell out as values. Options are words too, unless several of them are seats."""
+    values = [
+        getattr(step, key, None) for step in steps for key in ("set", "repeat", "fields", "pick", "labels")
+    ]
+    options = (one for step in steps if isinstance(one := getattr(step, "choice", None), list))
+    words = [one for one in options if sum(str(option) in seats for option in one) < 2]
+    return " ".join(re.findall(r"(?<![\w.])\w+", str([values, words]).replace("\\n", " ")))
 
 
 def _columns(conditions: list[Cell], written: Any) -> list[str]:

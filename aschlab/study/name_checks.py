@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,6 +12,7 @@ from aschlab.core.answers import SUSPECTED
 from aschlab.core.errors import Key, Mistake, StudyError, suggest
 from aschlab.core.spec import is_template
 from aschlab.core.templates import CHANCE_NAMES, templates_in, uses
+from aschlab.core.templates.functions import HIDEABLE
 from aschlab.evaluation.measures.spec import MeasureSpec
 from aschlab.graphs.steps import MOST_STEPS, Step, walk
 from aschlab.graphs.topology import problem_with
@@ -30,9 +32,10 @@ class Visible:
     names: frozenset[str]
     keys: Mapping[str, Collection[str]]
     has_rows: bool = False  # some seats may be made `from` rows
+    built_ins: frozenset[str] = frozenset()
 
     def plus(self, *names: str | None) -> "Visible":
-        own = ["me"] if "seat" in names and self.has_rows else []
+        own = [*(["me"] if self.has_rows else []), *self.built_ins & {"others"}] if "seat" in names else []
         return replace(self, names=self.names | {name for name in (*names, *own) if name})
 
     def check(self, value: Any, key: Key) -> Iterator[Mistake]:
@@ -43,7 +46,10 @@ class Visible:
                 yield from error.mistakes
                 continue
             for name in sorted(used.names - self.names):
-                yield Mistake(f"'{name}' is not defined here.", place, suggest(name, sorted(self.names)))
+                known = sorted(self.names - self.built_ins) + (
+                    [] if name in HIDEABLE else sorted(self.built_ins)
+                )
+                yield Mistake(f"'{name}' is not defined here.", place, suggest(name, known))
             for name, part in sorted(used.lookups):
                 if name in self.keys and name in used.names and part not in self.keys[name]:
                     dotted = [f"{name}['{one}']" for one in self.keys[name] if one.startswith(f"{part}.")]
@@ -72,9 +78,15 @@ def mistakes_in(
         keys["seats"] = spec.seats
     yield from Visible(frozenset(factors), {}).check(_dumped(spec.models), ("models",))
     yield from Visible(frozenset({*factors, "models"}), {}).check(_dumped(spec.warnings), ("warnings",))
+    built_ins = built_ins_of(spec, factors)
     has_rows = any(seat.rows is not None or seat.given_by for seat in spec.seats.values())
     scope = Visible(
-        frozenset({*factors, *functions, "item", "data", "repetition", "labels", "latin"}), keys, has_rows
+        frozenset(
+            {*factors, *functions, "item", "data", "repetition", "labels", "latin", *built_ins - {"others"}}
+        ),
+        keys,
+        has_rows,
+        built_ins,
     )
     for name, value in spec.values.items():
         yield from scope.check(value, ("values", name))
@@ -96,7 +108,7 @@ def mistakes_in(
     yield from _steps(spec, spec.steps, ("steps",), scope)
     for moment in {"then", "final"} - everything.names - spec.measures.keys():
         keys[moment] = sorted(everything.plus(*(step.loop_name() for _, step in walk(spec.steps))).names)
-    yield from _measures(spec, everything.plus("events", "games", "final"), saves)
+    yield from _measures(spec, everything.plus("events", "games", "final", *recorded_in(spec.steps)), saves)
     if spec.probe:
         yield from everything.check(_dumped(spec.probe), ("probe",))
         yield from _seat_names(spec, spec.probe.ask, ("probe", "ask"))
@@ -110,10 +122,24 @@ def names_made(steps: Sequence[Step]) -> list[str]:
     return [name for _, step in walk(steps) for name in step.defines()]
 
 
+def recorded_in(steps: Sequence[Step]) -> list[str]:
+    return list(dict.fromkeys(name for _, step in walk(steps) for name in step.records()))
+
+
+def built_ins_of(spec: StudySpec, factors: list[str]) -> frozenset[str]:
+    """The template functions that the study leaves visible. One that it names itself is hidden everywhere.
+
+    A measure hides one only from the measures below it, so that `mean: "{{ mean(gave) }}"` works.
+    """
+    functions = (reference.partition(":")[2] for reference in spec.functions)
+    loops = (step.loop_name() for _, step in walk(spec.steps))
+    return frozenset(HIDEABLE).difference(factors, functions, spec.values, names_made(spec.steps), loops)
+
+
 def loop_names(spec: StudySpec, saved: str | None) -> list[str]:
     """The names of the loops around the steps that save under this name."""
     steps = dict(walk(spec.steps))
-    savers = [key for key, step in steps.items() if saved in step.saves()]
+    savers = [key for key, step in steps.items() if saved in (*step.saves(), *step.records())]
     loops = [name for key in savers for n in range(2, len(key), 2) if (name := steps[key[:n]].loop_name())]
     return loops if savers else ["game"]  # Python rules saved it
 
@@ -146,6 +172,11 @@ def _clashes(spec: StudySpec, factors: list[str], functions: list[str]) -> Itera
             yield from [_clash((*key, *place), name, taken[name])] if name in taken else ()
         if (loop := step.loop_name()) and loop in (*taken, *made, *ROW_COLUMNS, "reason"):
             yield _clash((*key, "as"), loop, taken.get(loop, "in use"))
+    for key, step in walk(spec.steps):
+        for name in step.records():
+            if name in (*BUILT_IN, *factors, *TABLE_COLUMNS, *ROW_COLUMNS, *spec.measures, SUSPECTED):
+                what = "one of the `measures`" if name in spec.measures else "a column of the result tables"
+                yield _clash((*key, "record", name), name, taken.get(name, what))
     for name, measure in spec.measures.items():
         if name in (*BUILT_IN, *factors, *TABLE_COLUMNS, "value") or (name == SUSPECTED and spec.probe):
             yield _clash(("measures", name), name, taken.get(name, "a column of the result tables"))
@@ -233,9 +264,13 @@ def _seats(
 
 def _seat_names(spec: StudySpec, written: Any, key: Key) -> Iterator[Mistake]:
     for name in written if isinstance(written, list) else [written]:
-        if name is None or is_template(name):
-            continue
-        if not spec.seats.keys() & {name, re.sub(r"_\d+$", "", name)}:
+        if isinstance(name, list):
+            yield from _seat_names(spec, name, key)
+        elif (
+            name is not None
+            and not is_template(name)
+            and not spec.seats.keys() & {name, re.sub(r"_\d+$", "", name)}
+        ):
             yield Mistake(f"No seat or group is named '{name}'.", key, suggest(name, spec.seats))
 
 
@@ -243,13 +278,16 @@ def _steps(spec: StudySpec, steps: Sequence[Step], key: Key, scope: Visible) -> 
     for index, step in enumerate(steps):
         own, inside = (*key, index), scope.plus(step.loop_name(), *names_made(step.inner()))
         yield from _steps(spec, step.inner(), (*own, "steps"), inside)
+        with suppress(StudyError):  # a broken template is reported below
+            yield from (replace(one, key=(*own, *one.key)) for one in step.mistakes())
         for name, value in _dumped(step, "steps").items():
             seen = inside if name == "until" else scope.plus(*step.names_in(name))
             yield from seen.check(value, (*own, name))
             if name in step.seat_keys:
                 yield from _seat_names(spec, value, (*own, name))
             if name == "groups":
-                yield from _seat_names(spec, value["of"], (*own, name, "of"))
+                for part in ("of", "each_of") if isinstance(value, dict) else ():
+                    yield from _seat_names(spec, value.get(part), (*own, name, part))
             if name == "topology":
                 yield from _topology(value, (*own, name))
             if name in step.model_keys:

@@ -83,7 +83,11 @@ def _replace(data: dict[str, Any], key: Key) -> list[Key]:
         if key[:1] == ("steps",) and len(key) > 1:
             depth = max(n for n in range(1, len(key), 2) if key[n - 1] == "steps" and isinstance(key[n], int))
             step = key[: depth + 1]
-            _at(data, step[:-1])[step[-1]] = {"set": dict.fromkeys(_names_made(_at(data, step)))}
+            old = _at(data, step)
+            new: list[Any] = [{"set": dict.fromkeys(_names_made(old))}]
+            if isinstance(old, dict) and isinstance(old.get("record"), dict):
+                new += [{"record": {name: None}} for name in old["record"] if str(name).isidentifier()]
+            _at(data, step[:-1])[step[-1]] = {"steps": new} if new[1:] else new[0]
             return [step]
         if len(key) > 1 and key[0] in _STAND_INS:
             data[str(key[0])][key[1]] = _STAND_INS[key[0]]

@@ -1,35 +1,21 @@
 """Warns of what a study may well mean, but more likely does not."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from typing import Any
 
-from aschlab.core.errors import StudyError
 from aschlab.core.notices import notice
-from aschlab.evaluation.measures.spec import names_in
 from aschlab.graphs.steps import walk
 from aschlab.models.roster import Roster
 from aschlab.study.design import Design
-from aschlab.study.name_checks import names_made
 from aschlab.study.spec import StudySpec
 
 _MOST_LABELS = 30  # a column with more different values holds texts, and not labels or keys
 
 
 def give_notices(spec: StudySpec, design: Design | None) -> None:
-    with suppress(StudyError):  # a broken template is reported as a mistake
-        for text in _final_values(spec):
-            notice(text)
-    if design:
-        columns: dict[str, list[Any]] = {
-            f"The factor {name}": labels for name, labels in design.factors.items()
-        }
-        for item in design.items.values():
-            for name, value in item.items():
-                columns.setdefault(f"The items' column {name}", []).append(value)
-        for name, values in columns.items():
-            if pair := near_twins(values, _MOST_LABELS):
-                notice(f"{name} has both {pair[0]!r} and {pair[1]!r}, which count as different.")
+    for name, labels in design.factors.items() if design else ():
+        if pair := near_twins(labels):
+            notice(f"The factor {name} has both {pair[0]!r} and {pair[1]!r}, which count as different.")
     if spec.language != "en" and (
         spec.game or any(seat.is_agent() or seat.autogen for seat in spec.seats.values())
     ):
@@ -54,7 +40,7 @@ def warn_of_self_judging(spec: StudySpec, design: Design, roster: Roster) -> Non
             )
 
 
-def near_twins(values: Iterable[Any], most: int) -> tuple[str, str] | None:
+def near_twins(values: Iterable[Any], most: int = _MOST_LABELS) -> tuple[str, str] | None:
     """Two texts that differ only by outer spaces, or by case if there are at most so many different ones."""
     texts = list(dict.fromkeys(value for value in values if isinstance(value, str)))
     seen: dict[str, str] = {}
@@ -62,18 +48,3 @@ def near_twins(values: Iterable[Any], most: int) -> tuple[str, str] | None:
         if (twin := seen.setdefault(text.strip() if texts[most:] else text.strip().casefold(), text)) != text:
             return twin, text
     return None
-
-
-def _final_values(spec: StudySpec) -> Iterator[str]:
-    """Find the `per:` measures that read the final value of a name that their ask's loop changes."""
-    steps, earlier = dict(walk(spec.steps)), set[str]()
-    for name, measure in spec.measures.items():
-        around = [steps[key[:2]] for key, step in steps.items() if measure.per in step.saves() and key[2:]]
-        own = {"seat", "value", "reason", *measure.each, *earlier}
-        rewired = ["neighbors"] if any(hasattr(step, "topology") for _, step in walk(around)) else []
-        for used in sorted((names_in(measure) - own) & {*names_made(around), *rewired}):
-            yield (
-                f"The measure {name} reads `{used}` as the trial ended, but it changes in the ask's loop. "
-                f"Write `then.{used}` for its value at each answer, or `final.{used}` if you mean the last."
-            )
-        earlier.add(name)

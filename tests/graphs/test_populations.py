@@ -121,6 +121,7 @@ def test_then_gives_each_group_s_own_values():
 @pytest.mark.parametrize("nested", [False, True])
 def test_then_gives_the_whole_population_s_value_until_the_group_replaces_it(nested):
     asks = [{"ask": "agent", "save": name} for name in ("early", "said", "late")]
+    asks[0]["text"] = "{{ said | length if n > 1 }}"  # or `then.said` would be refused as a pass late
     seats = {"agent": {"count": 8, "script": "{{ n }}"}}
     inner = in_pairs(*asks)
     outer = {"groups": {"of": "agent", "size": 4}, "steps": [inner]} if nested else inner
@@ -233,7 +234,7 @@ def test_heard_by_is_rendered_for_each_seat():
     assert (heard(state, "agent_5"), heard(state, "agent_6")) == (["agent_1"], ["agent_2"])
 
 
-@pytest.mark.parametrize("rotate", [True, "each"])
+@pytest.mark.parametrize("rotate", [False, True, "each"])
 def test_agreement_that_one_shared_order_could_explain_is_noticed(tmp_path, rotate):
     ask = {
         "ask": "agent",
@@ -246,11 +247,11 @@ def test_agreement_that_one_shared_order_could_explain_is_noticed(tmp_path, rota
         study = sketch([ask], {"agent": {"count": 6, "model": "subject"}}, repetitions=9)
         played = run(study | {"models": served(server)}, tmp_path)
     check = next(one for one in played.findings.checks if one.name == "option_order")
-    assert ("use `rotate: each`" in check.sentence) == (rotate is True)
+    assert ("leave out `rotate: false`" in check.sentence) == (rotate is False)
     names = played.answers.groupby("trial")["value"].nunique()
     assert (
         (names.max() == 1)
-        if rotate is True
+        if rotate is False
         else (names.mean() > 2 and min(Counter(played.answers["value"]).values()) > 9)
     )
 

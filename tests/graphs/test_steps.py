@@ -30,9 +30,11 @@ def test_seats_asked_together_answer_from_the_same_past(order, seen):
     assert state["values"]["n"] == dict(zip(["p_1", "p_2", "p_3"], seen, strict=True))
 
 
-def test_set_works_out_all_its_values_before_it_assigns():
-    state = play(sketch([{"set": {"a": 1, "b": 2}}, {"set": {"a": "{{ b }}", "b": "{{ a }}"}}]))
-    assert state["values"] == {"a": 2, "b": 1}
+def test_a_value_that_reads_another_name_of_its_own_set_is_refused():
+    steps = [{"set": {"price": 1}}, {"set": {"price": 5, "profit": "{{ price * 10 }}"}}]
+    with pytest.raises(aschlab.StudyError, match=r"steps.1.set.profit: This would read `price` as it was"):
+        aschlab.load(sketch(steps))
+    assert play(sketch([steps[0], {"set": {"price": "{{ price + 1 }}", "n": 0}}]))["values"]["price"] == 2
 
 
 def test_until_is_tested_after_each_pass_and_ends_only_its_own_loop():
@@ -62,9 +64,9 @@ def test_chance_is_paired_across_cells_and_differs_between_repetitions_and_passe
     assert len({*a, *again}) == 4
 
 
-def test_a_tell_draws_once_for_all_and_a_profile_draws_for_each_seat():
+def test_a_set_draws_once_for_all_and_a_profile_draws_for_each_seat():
     seats = {"p": {"count": 3, "model": "subject", "profile": "{{ randint(1, 10**9) }}"}}
-    state = play(sketch([{"tell": "{{ randint(1, 10**9) }}{{ seat[0] }}"}], seats))
+    state = play(sketch([{"set": {"n": "{{ randint(1, 10**9) }}"}}, {"tell": "{{ n }}{{ seat[0] }}"}], seats))
     assert len(state["events"]) == 1
     assert len({seat["profile"] for seat in state["seats"].values()}) == 3
 
@@ -101,3 +103,82 @@ def test_each_step_is_a_node_with_a_readable_name():
     steps = [{"tell": "x"}, {"repeat": 2, "as": "turn", "steps": [{"ask": ["subject"]}]}]
     nodes = set(aschlab.load(sketch(steps)).graph().get_graph().nodes)
     assert {"1 tell everyone", "2 repeat turn", "2.1 ask subject", "measure"} < nodes
+
+
+@pytest.mark.parametrize("drawn", ["randint(1, 9)", "uniform(0, 1)", "normal()", "draw([1, 2])"])
+@pytest.mark.parametrize("step", [{"tell": "Yours is {{ %s }}."}, {"ask": "p", "text": "Yours is {{ %s }}."}])
+def test_one_draw_for_several_seats_is_refused(step, drawn):
+    step = {key: text.replace("%s", drawn) for key, text in step.items()}
+    with pytest.raises(aschlab.StudyError, match="`set` with `for`"):
+        aschlab.load(sketch([step], COUNTING)).check()
+    assert heard(play(sketch([step], {"p": {"script": "x"}})), "p")[0].startswith("Yours is")
+
+
+def test_a_block_is_taken_once_if_its_condition_holds_and_is_no_loop():
+    def block(when):
+        return {"when": when, "steps": [{"set": {"open": False}}, {"tell": f"in {when}"}]}
+
+    steps = [{"set": {"open": True}}, block("{{ open }}"), block("{{ open and true }}"), {"tell": "after"}]
+    events = play(sketch(steps))["events"]
+    assert [(event["text"], event["loop"], event["round"]) for event in events] == [
+        ("in False", [], 0),
+        ("after", [], 0),
+    ]
+
+
+def test_skipped_steps_do_not_count_toward_the_limit(monkeypatch):
+    monkeypatch.setattr("aschlab.graphs.steps.base.MOST_STEPS", 30)
+    skipped = [{"when": "{{ n < 0 }}", "tell": "never"}] * 9
+    assert play(sketch([{"repeat": 10, "as": "n", "steps": [*skipped, {"tell": "x"}]}]))["status"] == "done"
+    with pytest.raises(aschlab.StudyError, match="over 30 steps"):
+        play(sketch([{"repeat": 20, "as": "n", "steps": [{"when": "{{ n > 0 }}", "tell": "x"}]}]))
+    assert aschlab.load(sketch([{"repeat": 10_000, "as": "n", "steps": skipped}]))
+
+
+def test_an_answer_type_and_when_see_the_seat_and_the_others():
+    seats = {"p": {"count": 3, "script": "{{ options | sort | first }}"}}
+    ask = {"ask": "p", "when": "{{ seat != 'p_3' }}", "choice": "{{ others }}", "save": "vote"}
+    assert play(sketch([ask], seats))["values"]["vote"] == {"p_1": "p_2", "p_2": "p_1"}
+    rich = [
+        {"set": {"purse": "{{ seat[-1] | int }}"}, "for": "p"},
+        {"ask": "p", "number": {"max": "{{ purse[seat] }}"}, "fallback": "skip", "save": "bid"},
+    ]
+    assert play(sketch(rich, {"p": {"count": 3, "script": 2}}))["values"]["bid"] == {"p_2": 2, "p_3": 2}
+
+
+def test_heard_by_sees_the_answer_just_given_and_never_its_own_save():
+    fields = {"to": {"choice": "{{ others }}"}, "words": {"heard": True}}
+    ask = {"ask": "p", "fields": fields, "heard_by": "{{ value.to }}", "save": "note"}
+    script = "{{ {'to': 'p_3' if seat == 'p_1' else 'p_1', 'words': 'from ' ~ seat[-1]} }}"
+    seats = {"p": {"count": 3, "script": script}}
+    state = play(sketch([ask], seats))
+    got = {seat: [text for text in heard(state, seat) if text.startswith("from")] for seat in state["seats"]}
+    assert got == {"p_1": ["from 2", "from 3"], "p_2": [], "p_3": ["from 1"]}
+    with pytest.raises(aschlab.StudyError, match="Write `value`"):
+        aschlab.load(sketch([ask, ask | {"heard_by": "{{ note[seat].to }}"}], seats))
+
+
+def test_groups_take_one_seat_of_each_kind_or_are_given():
+    seats = {"buyer": {"count": 3, "script": "b"}, "seller": {"count": 2, "script": "s"}}
+
+    def pairs(groups):
+        step = {"groups": groups, "as": "pair", "steps": [{"record": {"met": "{{ pair }}"}}]}
+        return [row["value"] for row in play(sketch([step], seats))["rows"]]
+
+    drawn = pairs({"each_of": ["buyer", "seller"]})
+    assert [[seat[:-2] for seat in pair] for pair in drawn] == [["buyer", "seller"]] * 2
+    assert len({seat for pair in drawn for seat in pair}) == 4
+    assert pairs([["buyer_3", "seller_1"], ["buyer_1"]]) == [["buyer_3", "seller_1"], ["buyer_1"]]
+    assert pairs("{{ zip(seats.buyer, seats.seller) }}") == [["buyer_1", "seller_1"], ["buyer_2", "seller_2"]]
+    with pytest.raises(aschlab.StudyError, match="buyer_1 is listed twice"):
+        pairs([["buyer_1", "seller_1"], ["buyer_1", "seller_2"]])
+
+
+def test_a_script_may_name_a_function(tmp_path):
+    (tmp_path / "bots.py").write_text("def echo(view):\n    return view.text.upper()\n")
+    study = "seats: {a: {script: 'bots:%s'}}\nsteps: [{ask: a, text: hello, save: said}]\n"
+    (tmp_path / "s.yaml").write_text(study % "echo")
+    assert play(tmp_path / "s.yaml")["values"]["said"] == {"a": "HELLO"}
+    (tmp_path / "s.yaml").write_text(study % "eco")
+    with pytest.raises(aschlab.StudyError, match="Did you mean 'echo'"):
+        aschlab.load(tmp_path / "s.yaml")

@@ -1,45 +1,27 @@
 """Renders the `{{ }}` in a study's values. Results are never rendered again."""
 
-import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextvars import Token
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from typing import Any
 
 from jinja2 import Template, TemplateError, meta, nodes
 
-from aschlab.core.chance import rng_from
+from aschlab.core.cells import number_in
 from aschlab.core.errors import Key, Mistake, StudyError, TrialError
 from aschlab.core.questions import spell
 from aschlab.core.spec import is_template
-from aschlab.core.templates.sandbox import Sandbox, plain, within_size, work_done
+from aschlab.core.templates.functions import ALWAYS, Chance, chance
+from aschlab.core.templates.sandbox import Sandbox, plain, printed, within_size, work_done
 from aschlab.core.templates.text_guards import IS_REPLY, is_reply
 
 Names = Mapping[str, Any]
 
-CHANCE_NAMES = ("randint", "draw", "shuffled")
+CHANCE_NAMES = tuple(ALWAYS)
 
+_TRUTHS = {"true": True, "True": True, "false": False, "False": False}
 _sandbox = Sandbox()
-
-
-class Chance:
-    """The random functions of one rendering, seeded by `parts` when first used."""
-
-    def __init__(self, *parts: object) -> None:
-        self._parts = parts
-
-    @cached_property
-    def _rng(self) -> random.Random:
-        return rng_from(*self._parts)
-
-    def randint(self, low: int, high: int) -> int:
-        return self._rng.randint(low, high)
-
-    def draw(self, pool: Sequence[Any], count: int | None = None) -> Any:
-        return self._rng.choice(list(pool)) if count is None else self._rng.sample(list(pool), count)
-
-    def shuffled(self, pool: Sequence[Any]) -> list[Any]:
-        return self._rng.sample(list(pool), len(pool))
 
 
 def render(value: Any, names: Names, key: Key, seed: tuple[object, ...] = ()) -> Any:
@@ -52,11 +34,6 @@ def render(value: Any, names: Names, key: Key, seed: tuple[object, ...] = ()) ->
     if isinstance(value, dict):
         return {name: render(inner, names, (*key, name), seed) for name, inner in value.items()}
     return value
-
-
-def keeps_type(text: str) -> bool:
-    """Whether a template is exactly one expression."""
-    return _compile(text)[1]
 
 
 def as_text(value: Any) -> str:
@@ -97,6 +74,17 @@ def uses(text: str, key: Key) -> Uses:
     return Uses(frozenset(names), frozenset(lookups))
 
 
+@lru_cache(maxsize=4096)
+def draws(text: str, built_ins: frozenset[str]) -> bool:
+    """Whether a template calls a random function."""
+    called = {
+        call.node.name
+        for call in _sandbox.parse(text).find_all(nodes.Call)
+        if isinstance(call.node, nodes.Name)
+    }
+    return bool(called & {*ALWAYS, *built_ins & {"uniform", "normal"}})
+
+
 def names_used(value: Any) -> set[str]:
     """The names that the templates in a value read."""
     return {name for _, text in templates_in(value, ()) for name in uses(text, ()).names}
@@ -118,7 +106,7 @@ def _tolerates(test: Any) -> bool:
 @lru_cache(maxsize=4096)
 def _compile(text: str) -> tuple[Template, bool]:
     """The template, and whether it is one expression, which keeps its type."""
-    match _sandbox.guarded(_sandbox.parse(text.rstrip("\n"))).body:
+    match _sandbox.guarded(_sandbox.parse(text.strip())).body:
         case [nodes.Output(nodes=[expression])] if not isinstance(expression, nodes.TemplateData):
             assignment = nodes.Assign(nodes.Name("result", "store"), expression, lineno=1)
             return _sandbox.from_string(nodes.Template([assignment], lineno=1)), True
@@ -126,25 +114,39 @@ def _compile(text: str) -> tuple[Template, bool]:
 
 
 def _render_text(text: str, names: Names, key: Key, seed: tuple[object, ...]) -> Any:
-    chance = Chance(*seed, key)
-    scope = {name: getattr(chance, name) for name in CHANCE_NAMES}
-    test = names.get(IS_REPLY)
-    counting, replies = work_done.set([0, 0]), is_reply.set(test and partial(test, text))
+    test, values = names.get(IS_REPLY), list[Any]()
+    tokens: list[Token[Any]] = [
+        work_done.set([0, 0]),
+        printed.set(values),
+        chance.set(Chance(*seed, key)),
+        is_reply.set(test and partial(test, text)),
+    ]
     try:
         template, typed = _compile(text)
-        context = template.new_context({**_sandbox.globals, **scope, **names}, shared=True)
+        context = template.new_context({**_sandbox.globals, **ALWAYS, **names}, shared=True)
         pieces, size = [], 0
         for piece in template.root_render_func(context):
             pieces.append(piece)
             within_size(size := size + len(piece))
-        return plain(context.vars["result"]) if typed else str("".join(pieces))
+        return plain(context.vars["result"]) if typed else _one_value_or(str("".join(pieces)), values)
     except (TrialError, StudyError):
         raise
     except Exception as error:  # the study's own expressions and functions can raise anything
         raise _failure(error, key) from None
     finally:
-        work_done.reset(counting)
-        is_reply.reset(replies)
+        for token in tokens:
+            token.var.reset(token)
+
+
+def _one_value_or(text: str, values: list[Any]) -> Any:
+    """The one value that blocks gave with only white space besides, or else their text."""
+    bare = text.strip()
+    if not values:
+        return number if str(number := number_in(bare)) == bare != "None" else _TRUTHS.get(bare, text)
+    if len(values) == 1:
+        value = plain(values[0])
+        return value if bare == str(value).strip() else text
+    return text
 
 
 def _failure(error: Exception, key: Key) -> StudyError:

@@ -6,14 +6,16 @@ from contextvars import ContextVar
 from functools import reduce, wraps
 from typing import Any
 
-from jinja2 import StrictUndefined, Undefined, nodes
+from jinja2 import StrictUndefined, Undefined, nodes, pass_context
 from jinja2.exceptions import SecurityError, TemplateRuntimeError, TemplateSyntaxError
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
-from aschlab.core.errors import TrialError, suggest
+from aschlab.core.errors import suggest
 from aschlab.core.templates import text_guards
+from aschlab.core.templates.functions import mean, some, values_of
+from aschlab.core.templates.gaps import Missing
 
 MOST_PASSES = 200_000
 MOST_ELEMENTS = 10_000_000
@@ -23,37 +25,12 @@ MOST_BITS = 10_000
 work_done: ContextVar[list[int] | None] = ContextVar("work_done", default=None)
 """While a template renders: its loop passes, and the elements that it has gone through."""
 
+printed: ContextVar[list[Any] | None] = ContextVar("printed", default=None)
+"""While a template renders: the value of each `{{ }}` that it has written."""
+
 _PADDING = {"center", "ljust", "rjust", "zfill", "expandtabs", "to_bytes", "translate"}
 _HUGE_WIDTH = re.compile(r"(?:%|\{[^{}:]*:)[^\d\s{}]{0,4}(?:\d*\.)?(?:\d{5}|\*|\{)")
 _STATEMENTS = (nodes.Output, nodes.If, nodes.For, nodes.Assign)
-
-
-class MissingValue(TrialError):
-    """A template used an answer that was skipped, or a measure that is missing."""
-
-    cause = "missing"
-
-
-class Missing(StrictUndefined):
-    """Stands for a skipped answer, so that comparing it can never give a quiet false."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(hint=f"{name} has no value, because it was skipped.", exc=MissingValue)  # type: ignore[arg-type]
-
-    __abs__ = __round__ = __index__ = StrictUndefined._fail_with_undefined_error
-
-
-class WithGaps(dict[str, Any]):
-    """Saved answers, some of which were skipped. Those are not counted or listed, and look up as missing."""
-
-    def __init__(self, answers: Mapping[str, Any], name: str, skipped: list[str]) -> None:
-        super().__init__(answers)
-        self._name, self._skipped = name, skipped
-
-    def __missing__(self, seat: str) -> Missing:
-        if seat not in self._skipped:
-            raise KeyError(seat)
-        return Missing(f"{self._name}.{seat}")
 
 
 class Sandbox(ImmutableSandboxedEnvironment):
@@ -63,8 +40,9 @@ class Sandbox(ImmutableSandboxedEnvironment):
         super().__init__(undefined=StrictUndefined, keep_trailing_newline=True, finalize=_printable)
         for name in ("random", "center", "indent", "pprint", "attr", "urlize", "wordwrap", "slice"):
             del self.filters[name]
+        self.filters["mean"] = mean
         self.filters = {name: _eager(name, function) for name, function in self.filters.items()}
-        self.filters.update(_counted=_counted, _joined=_joined, _truth=text_guards.truth)
+        self.filters.update(_counted=_counted, _joined=_joined, _printed=_printed, _truth=text_guards.truth)
         for name, test in text_guards.TESTS.items():
             self.filters[f"_{name}"] = test
             self.tests |= dict.fromkeys([name, *text_guards.ALIASES.get(name, "").split()], test)
@@ -125,6 +103,13 @@ class _Guards(NodeTransformer):
         node.test = node.test and _through("_truth", node.test)
         return node
 
+    def visit_Output(self, node: nodes.Output) -> nodes.Node:
+        self.generic_visit(node)
+        node.nodes = [
+            one if isinstance(one, nodes.TemplateData) else _through("_printed", one) for one in node.nodes
+        ]
+        return node
+
     def visit_Concat(self, node: nodes.Concat) -> nodes.Node:
         return _through("_joined", self.generic_visit(node))
 
@@ -157,6 +142,13 @@ class _Guards(NodeTransformer):
 
 def _through(name: str, value: nodes.Node, *args: nodes.Node) -> nodes.Filter:
     return nodes.Filter(value, name, list(args), [], None, None, lineno=value.lineno)
+
+
+@pass_context  # or Jinja would work out a constant when it compiles
+def _printed(_context: Context, value: Any) -> Any:
+    if (values := printed.get()) is not None:
+        values.append(value)
+    return value
 
 
 def _counted(elements: Iterable[Any]) -> list[Any]:
@@ -233,6 +225,9 @@ def _eager(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(function)
     def eager(*args: Any, **kwargs: Any) -> Any:
+        if name in ("min", "max", "sum"):
+            many = (values_of if name == "sum" else some)(args[skipped])
+            args = (*args[:skipped], many, *args[skipped + 1 :])
         operands = (*args[skipped:], *kwargs.values())
         _foresee(name, *operands)
         _charge(elements=len(operands[0]) if isinstance(operands[0], list | dict | range) else 0)

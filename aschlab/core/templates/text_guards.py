@@ -11,7 +11,6 @@ from typing import Any
 from jinja2.exceptions import TemplateRuntimeError
 
 from aschlab.core.cells import number_in, truth_in
-from aschlab.core.notices import notice
 
 IS_REPLY = "is a reply"
 """In a template's names, a function of the template and a text. It is true if a player may have written the
@@ -87,7 +86,10 @@ def equals(left: Any, right: Any, literal: bool = False) -> bool:
             left.strip().casefold() == right.strip().casefold() if literal else left.strip() == right.strip()
         )
         if near and not (_replied(left) or _replied(right)):
-            notice(f"A template compares {left!r} with {right!r}, which count as different.")
+            advice = (
+                "Spell them alike, or add `| trim | lower`. If they do differ, put the word under `values`"
+            )
+            _refuse(left, f"is compared with {right!r}, and differs only by case or spaces. {advice}")
     elif isinstance(left, list) and len(left) == len(right):
         return all(map(equals, left, right))
     return bool(left == right)

@@ -15,7 +15,7 @@ from aschlab.evaluation.analysis.selection import describe
 from aschlab.evaluation.analysis.spec import Analysis
 from aschlab.statistics import censoring, intervals, medians
 from aschlab.statistics.intervals import Interval
-from aschlab.statistics.samples import Floats, Sample, matched, shared_clusters
+from aschlab.statistics.samples import Floats, Mask, Sample, matched, shared_clusters
 
 POOLED = "(pooled)"
 
@@ -36,7 +36,7 @@ def contrasts(grouping: Grouping, analysis: Analysis) -> list[Row]:
     rows, estimator = grouping.rows, Estimator.of(grouping.rows, analysis)
     series, ratings = list(series_of(rows)), Ratings.of(rows, analysis)
     read = rows.column("read").codes if "read" in rows.results.trials else np.zeros(len(rows), np.intp)
-    found = []
+    found, doubted = [], rows.doubted(analysis.measure)
     for group, control in controls(grouping, analysis):
         for category, values in series:
             ours, theirs = grouping.sample(group, values), grouping.sample(control, values)
@@ -49,6 +49,7 @@ def contrasts(grouping: Grouping, analysis: Analysis) -> list[Row]:
             if len({*np.unique(read[np.append(group.valued, control.valued)])} - {-1}) > 1:
                 row["note"] = f"{row['note']} The two sides' answers were read in different ways.".strip()
             row |= _worst_case(grouping, group, control, values, estimator)
+            row |= _robustness(row, grouping, (group, control), values, estimator, doubted)
             if ratings is not None:
                 rated = ratings.values(category)
                 fixed = corrected_difference(
@@ -117,18 +118,54 @@ def _worst_case(
     grouping: Grouping, group: Group, control: Group, values: Floats, estimator: Estimator
 ) -> Row:
     """The least and the greatest difference that the lost values allow, paired as the contrast is."""
+    if (ends := _extremes(grouping, group, control, values)) is None:
+        return {}
+    difference = medians.median_difference if estimator.median else intervals.mean_difference
+    return {"worst_low": difference(*ends[0]).estimate, "worst_high": difference(*ends[1]).estimate}
+
+
+def _extremes(
+    grouping: Grouping, group: Group, control: Group, values: Floats
+) -> list[tuple[Sample, Sample]] | None:
     bounds = [at_worst(grouping, side, values) for side in (group, control)]
     if not any(bounds):
-        return {}
+        return None
     ours, theirs = (
         ends or (grouping.sample_of(side.valued, values),) * 2
         for side, ends in zip((group, control), bounds, strict=True)
     )
-    difference = medians.median_difference if estimator.median else intervals.mean_difference
-    return {
-        "worst_low": difference(ours[0], theirs[1]).estimate,
-        "worst_high": difference(ours[1], theirs[0]).estimate,
-    }
+    return [(ours[0], theirs[1]), (ours[1], theirs[0])]
+
+
+def _robustness(
+    row: Row,
+    grouping: Grouping,
+    sides: tuple[Group, Group],
+    values: Floats,
+    estimator: Estimator,
+    doubted: Mask,
+) -> Row:
+    """Whether an effect stands on first answers alone, and with every lost value at its least favorable."""
+    direction, found = _direction(row["low"], row["high"]), Row()
+    others = []
+    if any(doubted[side.valued].any() for side in sides):
+        kept = (
+            replace(
+                side, valued=side.valued[~doubted[side.valued]], members=side.members[~doubted[side.members]]
+            )
+            for side in sides
+        )
+        others.append(first := estimator.difference(*(grouping.sample(side, values) for side in kept))[0])
+        found = {"first_difference": first.estimate, "first_low": first.low, "first_high": first.high}
+    if not direction:
+        return found
+    if any(len(side.lost) for side in sides) and (ends := _extremes(grouping, *sides, values)):
+        others.append(replace(estimator, top=None).difference(*ends[direction < 0])[0])
+    return found | {"robust": all(_direction(one.low, one.high) == direction for one in others)}
+
+
+def _direction(low: float, high: float) -> int:
+    return int(low > 0) - int(high < 0)
 
 
 def by_wording(grouping: Grouping, analysis: Analysis) -> list[Row]:

@@ -22,7 +22,8 @@ ESTIMATES = (
 CONTRASTS = (
     "category", "control", "n", "n_control", "clusters", "difference", "low", "high", "p", "p_holm",
     "effect_size", "effect_name", "method", "note", "p_equivalent", "worst_low", "worst_high",
-    "corrected_difference", "corrected_low", "corrected_high", "corrected_p",
+    "corrected_difference", "corrected_low", "corrected_high", "corrected_p", "robust",
+    "first_difference", "first_low", "first_high",
 )  # fmt: skip
 TESTS = (
     "analysis", "measure", "test", "within", "term", "unit", "n", "symbol", "statistic", "df", "df2", "p",
@@ -40,7 +41,7 @@ WORDINGS = (
 )  # fmt: skip
 HEADLINES = (
     "analysis", "measure", "title", "group", "model", "n", "estimate", "low", "high", "lift", "lift_low",
-    "lift_high", "p", "p_holm", "clusters",
+    "lift_high", "p", "p_holm", "clusters", "robust",
 )  # fmt: skip
 AGREEMENT = (
     "measure", "group", "first", "second", "first_gave", "second_gave", "n", "agreement", "kappa", "low",
@@ -120,7 +121,8 @@ class Findings:
 
     contrasts: pd.DataFrame
     """One row per group against its control: analysis, measure, the `by` columns, then CONTRASTS.
-    `control` describes the control group; `p_holm` corrects for the entry's contrasts in that model."""
+    `control` describes the control group; `p_holm` corrects for the entry's contrasts in that model.
+    `robust` is missing where no effect is found. `first_difference` is that of first answers alone."""
 
     tests: pd.DataFrame
     """TESTS. `within` and `term` say in words where and what was tested; `symbol` names the statistic."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from aschlab.evaluation.analysis.inputs import Results
+from aschlab.evaluation.analysis.scripted_rows import among_others
 from aschlab.evaluation.analysis.selection import Rows, Unanswerable, combine, measure_names
 from aschlab.evaluation.analysis.spec import Analysis, Label, same_label
 from aschlab.statistics.samples import Mask
@@ -11,6 +12,11 @@ from aschlab.statistics.samples import Mask
 def selected(results: Results, analysis: Analysis) -> tuple[Rows, list[str]]:
     """The rows that an entry keeps, and notes on what it left out."""
     rows, notes = Rows.of(results, analysis.measure, analysis.share).where(analysis.where)
+    if (scripted := among_others(rows, analysis)).any():
+        rows = rows.take(~scripted)
+        notes.append(
+            f"{scripted.sum():,} rows of scripted seats are left out. To see them, add `seat` to `by`."
+        )
     if not analysis.given or not len(rows):
         return rows, notes
     given = {

@@ -1,6 +1,6 @@
 """A run's data as the statistics and the report receive it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -71,6 +71,17 @@ class Results:
 
     with_people: bool = False
     """Whether the run was open to people in browsers."""
+
+    doubted: Collection[tuple[str, str, int]] = ()
+    """The trial, measure and row, from 0, of each value that rests on a second try or on a fallback."""
+
+    def recorded(self) -> list[str]:
+        """The measures that `record` steps write."""
+        steps, names = list(self.study.get("steps") or ()), list[str]()
+        for step in steps:
+            names += step.get("record") or ()
+            steps += step.get("steps") or ()
+        return names
 
     def label(self, measure: str) -> str:
         """A measure's `label`, or ""."""

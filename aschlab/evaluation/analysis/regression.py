@@ -219,3 +219,10 @@ def _meaning(parts: tuple[_Part, ...], held: list[str], measure: str) -> str:
     if len(changes) == 1:
         return f"the effect of {changes[0]}{where}"
     return f"the change in the effect of {changes[0]}, with {' and with '.join(changes[1:])}{where}"
+
+
+def main_term(terms: list[Row]) -> Row:
+    """The term that a lead quotes: the last interaction, else the first predictor."""
+    if ":" in terms[-1]["term"]:
+        return terms[-1]
+    return next((one for one in terms if one["term"] != INTERCEPT), terms[0])

@@ -85,7 +85,7 @@ def measure_names(results: Results) -> list[str]:
     """Every measure, in the study's order."""
     found = [str(name) for name in results.trials if name not in (*_TRIAL_COLUMNS, *results.factors)]
     by_row = results.measures["measure"].unique().tolist() if len(results.measures) else []
-    return list(dict.fromkeys([*(results.study.get("measures") or {}), *found, *by_row]))
+    return list(dict.fromkeys([*(results.study.get("measures") or {}), *found, *results.recorded(), *by_row]))
 
 
 def marked(cells: "pd.Series[Any]", wanted: object) -> Mask:
@@ -150,6 +150,18 @@ class Rows:
         """Mark the rows whose trial has this value in this column."""
         trials = self.results.trials
         return marked(trials[column], value)[self.trial] if column in trials else np.zeros(len(self), bool)
+
+    def doubted(self, measure: str) -> Mask:
+        """Mark the rows whose value rests on a second try or on a fallback."""
+        results = self.results
+        if not any(name == measure for _, name, _ in results.doubted):
+            return np.zeros(len(self), bool)
+        every = pd.Series(Rows.of(results, measure).trial)
+        numbers = every.groupby(every).cumcount().to_numpy()[self.own.index]
+        trials = results.trials["trial"].to_numpy()[self.trial]
+        return np.array(
+            [(trial, measure, n) in results.doubted for trial, n in zip(trials, numbers, strict=True)], bool
+        )
 
     def take(self, rows: Integers | Mask) -> Self:
         return replace(self, values=self.values[rows], trial=self.trial[rows], own=self.own.iloc[rows])

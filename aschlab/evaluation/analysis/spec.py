@@ -220,6 +220,9 @@ class Analysis(Spec):
     """Put this entry on the radar and in the table that compares studies: `true` for each group but the
     control, or one group as `by` column: label."""
 
+    mechanical: bool = False
+    """The effect follows from the design, as a tournament's scores do. The placebo check leaves it out."""
+
     rival: str | None = None
     """Another explanation of the main effect, such as "mere repetition", for which this entry's `control`
     stands. The report's lead says whether the effect goes beyond it."""

@@ -67,7 +67,7 @@ def _shared_order(answers: pd.DataFrame) -> str:
     return (
         f"Seats that answered the same ask saw one order of options, and in {count:,} of {len(asks):,} such "
         f"asks all chose the option in place {place + 1}. That order alone could explain their agreement: "
-        "use `rotate: each`."
+        "leave out `rotate: false`."
     )
 
 

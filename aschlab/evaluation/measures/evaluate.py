@@ -6,16 +6,18 @@ from dataclasses import replace
 from typing import Any
 
 from aschlab.core.concurrency import all_of
-from aschlab.core.errors import Key, Mistake, StudyError, dotted
+from aschlab.core.errors import Key, dotted
 from aschlab.core.questions import Options
-from aschlab.core.templates import as_text, keeps_type
-from aschlab.core.templates.sandbox import MissingValue
+from aschlab.core.templates import as_text
+from aschlab.core.templates.gaps import MissingValue, watching
 from aschlab.evaluation.measures.judges import by_model
 from aschlab.evaluation.measures.per_row import Row, Taken, rows_of
 from aschlab.evaluation.measures.spec import MeasureSpec
 from aschlab.graphs.ask_from_spec import question_from
 from aschlab.graphs.node import Node
 from aschlab.graphs.state import ScoredAnswer
+
+_RECORDED = MeasureSpec(per="a record step", value="")
 
 
 async def take_measures(measures: Mapping[str, MeasureSpec], node: Node) -> None:
@@ -35,25 +37,44 @@ async def take_measures(measures: Mapping[str, MeasureSpec], node: Node) -> None
         if one.spec.has_rows
         for row in one.rows.values()
     ]
-    node.change(measures={name: row and row.value for name, row in single.items()}, rows=rows, status="done")
+    doubted = [
+        (name, n) for name, one in taken.items() for n, row in enumerate(one.rows.values()) if row.doubts
+    ]
+    values = {name: row and row.value for name, row in single.items()}
+    node.change(measures=values, rows=rows, doubted=doubted, status="done")
+
+
+def _recorded(node: Node) -> dict[str, Taken]:
+    """The rows that `record` steps wrote, as measures. One that has no row yet is there too."""
+    taken = {name: Taken(_RECORDED, {}) for name in node.study.recorded}
+    for one in node.state["recorded"]:
+        rows = taken[one["measure"]].rows
+        row = Row((len(rows) + 1,), {}, one["columns"], one["value"])
+        rows[row.place] = row.doubting(["derived"] if one["doubted"] else [])
+    return taken
 
 
 async def _take_all(measures: Mapping[str, MeasureSpec], node: Node) -> dict[str, Taken]:
-    taken: dict[str, Taken] = {}
+    taken = _recorded(node)
     for name, spec in measures.items():
         key = ("measures", name)
         rows = list(rows_of(node, spec, key, taken))
         if spec.way == "value":
-            rows = [replace(row, value=_by_expression(node, spec, key, row)) for row in rows]
+            rows = [_by_expression(node, spec, key, row) for row in rows]
         elif spec.way != "count":
             parts = [node.aside(dotted(key), row.place) for row in rows]
-            values = await all_of(
-                _or_missing(part, spec, key, row) for part, row in zip(parts, rows, strict=True)
+            rows = await all_of(
+                _by_model(part, spec, key, row) for part, row in zip(parts, rows, strict=True)
             )
-            rows = [replace(row, value=value) for row, value in zip(rows, values, strict=True)]
             node.gather(parts)
+        rows = [replace(row, value=None) if _is_lost(spec, row) else row for row in rows]
         taken[name] = Taken(spec, {row.place: row for row in rows})
     return taken
+
+
+def _is_lost(spec: MeasureSpec, row: Row) -> bool:
+    """A fallback lets a trial go on, but it is no answer of the seat's own."""
+    return spec.per is not None and "fallback" in row.doubts
 
 
 def _judged(node: Node, taken: Mapping[str, Taken]) -> Iterator[dict[str, Any]]:
@@ -68,22 +89,18 @@ def _judged(node: Node, taken: Mapping[str, Taken]) -> Iterator[dict[str, Any]]:
                 yield {"measure": name, "row": number, "text": text, "question": question.parts() | values}
 
 
-def _by_expression(node: Node, spec: MeasureSpec, key: Key, row: Row) -> Any:
-    try:
-        value = node.render(spec.value, (*key, "value"), apart=str(row.place), **row.bound)
-    except MissingValue:
-        return None
-    if isinstance(value, str) and value.strip() in ("True", "False") and not keeps_type(spec.value):
-        advice = "Make it one expression, with nothing outside the braces."
-        raise StudyError(Mistake(f"This gives the text {value!r}, not true or false.", key, advice))
-    return value
+def _by_expression(node: Node, spec: MeasureSpec, key: Key, row: Row) -> Row:
+    with watching() as read:
+        value = node.measure(spec.value, (*key, "value"), apart=str(row.place), **row.bound)
+    return replace(row, value=value).doubting(read)
 
 
-async def _or_missing(node: Node, spec: MeasureSpec, key: Key, row: Row) -> Any:
-    try:
-        return await by_model(node, spec, key, row)
-    except MissingValue:
-        return None
+async def _by_model(node: Node, spec: MeasureSpec, key: Key, row: Row) -> Row:
+    with watching() as read, suppress(MissingValue):
+        row = row if _is_lost(spec, row) else replace(row, value=await by_model(node, spec, key, row))
+    if any(answer["attempt"] > 1 for answer in node.update.get("answers", ())):
+        read.add("second try")
+    return row.doubting(read)
 
 
 def _with_answer(node: Node, lottery: ScoredAnswer, value: Any) -> Node:

@@ -1,17 +1,23 @@
 """The rows of a measure, and what each row can see of the measures before it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from aschlab.core.errors import Key, Mistake, StudyError, suggest
 from aschlab.core.templates import as_boolean
-from aschlab.core.templates.sandbox import Missing, MissingValue
+from aschlab.core.templates.functions import BY_LOT
+from aschlab.core.templates.gaps import Doubt, Missing, MissingValue, WithGaps, watching
 from aschlab.evaluation.measures.spec import MeasureSpec, names_in
 from aschlab.graphs.history import values_at_each_answer
 from aschlab.graphs.node import Node
+from aschlab.graphs.state import TrialState
 
 RowIndex = tuple[int, ...]
+
+MOST_ROWS = 200_000  # that `each` may make of one measure in one trial
+
+_OUTCOME = ("game", "winner", "rounds", "seats", "names", "roles", "sides", "players")  # of a game's record
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,10 @@ class Row:
     bound: dict[str, Any]
     columns: dict[str, Any]
     value: Any = None
+    doubts: frozenset[Doubt] = frozenset()  # about the answers that it reads
+
+    def doubting(self, more: Iterable[Doubt]) -> "Row":
+        return replace(self, doubts=self.doubts | {*more}) if more else self
 
 
 @dataclass(frozen=True)
@@ -31,28 +41,56 @@ class Taken:
 
 
 def rows_of(node: Node, spec: MeasureSpec, key: Key, earlier: Mapping[str, Taken]) -> Iterator[Row]:
-    everywhere = {"events": node.state["events"], "games": node.state["games"], "final": node.names}
+    state, used = node.state, names_in(spec)
+    everywhere = {"events": state["events"], "games": state["games"], "final": _watched(node.names, state)}
     everywhere = {name: value for name, value in everywhere.items() if name not in node.names}
-    for name, taken in earlier.items():
+    for name in used & earlier.keys():
+        taken = earlier[name]
         everywhere[name] = _values(taken, ()) if taken.spec.per else _seen(name, taken, ())
-    related = {name: taken for name, taken in earlier.items() if taken.spec.per == spec.per}
-    looks_back = "then" in names_in(spec) and "then" not in node.names | everywhere
-    past = _names_at_each(node, spec.per) if looks_back else {}
-    for parent in _under_per(node, spec.per):
+    related = {name: earlier[name] for name in used & earlier.keys() if earlier[name].spec.per == spec.per}
+    twins = {name: taken for name, taken in related.items() if spec.each and taken.spec.each == spec.each}
+    past = _names_at_each(node, spec.per) if "then" in used - node.names.keys() - earlier.keys() else {}
+    doubted = {name: _doubted_in(earlier[name]) for name in used & earlier.keys()}
+    hears_doubt = "events" in used and any(row["doubt"] for row in state["saved"])
+    made = 0
+    for parent in _under_per(node, spec.per, used):
         everywhere |= {"then": past[parent.place]} if past else {}
         seen = {name: _seen(name, taken, parent.place) for name, taken in related.items()}
         parent = replace(parent, bound=everywhere | seen | parent.bound)
-        for row in _counted(parent, spec.count, key) if spec.count else _split(node, parent, spec.each, key):
-            twins = {
-                name: taken for name, taken in related.items() if spec.each and taken.spec.each == spec.each
-            }
+        with watching() as read:
+            rows = list(
+                _counted(parent, spec.count, key)
+                if spec.count
+                else _split(node, parent, spec.each, key, made)
+            )
+        made += len(rows)
+        for row in rows:
             bound = row.bound | {name: _one(name, taken, row.place) for name, taken in twins.items()}
-            if as_boolean(_or(False, node, spec.when, (*key, "when"), bound), (*key, "when")):
-                own = {
+            places = {
+                name: row.place if name in twins else parent.place if name in related else ()
+                for name in doubted
+            }
+            derived = hears_doubt or any(places[name] in doubted[name] for name in doubted)
+            with watching() as own:
+                holds = as_boolean(_or(False, node, spec.when, (*key, "when"), bound), (*key, "when"))
+                columns = {
                     name: _or(None, node, column, (*key, "columns", name), bound)
-                    for name, column in spec.columns.items()
+                    for name, column in (spec.columns.items() if holds else ())
                 }
-                yield Row(row.place, bound, row.columns | own, row.value)
+            if holds:
+                own.update(read, ["derived"] if derived else [])
+                yield Row(row.place, bound, row.columns | columns, row.value, row.doubts).doubting(own)
+
+
+def _doubted_in(taken: Taken) -> set[RowIndex]:
+    """The places of the rows that are in doubt, and every place above them."""
+    return {place[:n] for place, row in taken.rows.items() if row.doubts for n in range(len(place) + 1)}
+
+
+def _watched(names: dict[str, Any], moment: TrialState) -> dict[str, Any]:
+    """Names that note the doubt about a plain value when it is read. A mapping by seat notes its own."""
+    doubts = {name: own[""] for name, own in moment["doubts"].items() if "" in own}
+    return WithGaps(names, "", [], doubts) if doubts else names
 
 
 def _or(instead: Any, node: Node, value: Any, key: Key, bound: dict[str, Any]) -> Any:
@@ -73,33 +111,40 @@ def _names_at_each(node: Node, per: str | None) -> dict[RowIndex, dict[str, Any]
         return next(({"neighbors": one["neighbors"]} for one in later), {})
 
     found = [
-        unset | node.names_with(values, skipped) | saved[position]["loops"] | network(position)
-        for position, values, skipped in values_at_each_answer(node.state)
+        _watched(unset | node.names_with(moment) | saved[position]["loops"] | network(position), moment)
+        for position, moment in values_at_each_answer(node.state)
         if saved[position]["name"] == per
     ]
     return {(n,): names for n, names in enumerate(reversed(found), start=1)}
 
 
-def _under_per(node: Node, per: str | None) -> list[Row]:
+def _under_per(node: Node, per: str | None, used: set[str]) -> list[Row]:
     state = node.state
     if per is None:
         return [Row((), {}, {})]
     if per == "game":
-        return [Row((n,), {"game": game}, {"game": n}) for n, game in enumerate(state["games"], start=1)]
+        return [_of_game(n, game) for n, game in enumerate(state["games"], start=1)]
     if per.startswith("seats."):
         seats = state["groups"].get(per.removeprefix("seats."), [])
         return [Row((n,), {"seat": seat}, {"seat": seat}) for n, seat in enumerate(seats, start=1)]
-    return [
-        Row(
-            (n,),
-            {**saved["loops"], "seat": saved["seat"], "value": saved["value"], "reason": saved["reason"]},
-            {"seat": saved["seat"], **saved["loops"]},
-        )
-        for n, saved in enumerate((saved for saved in state["saved"] if saved["name"] == per), start=1)
-    ]
+    rows = []
+    for n, saved in enumerate((saved for saved in state["saved"] if saved["name"] == per), start=1):
+        bound = {**saved["loops"], "seat": saved["seat"], "value": saved["value"], "reason": saved["reason"]}
+        bound |= node.by_lot(saved["round"]) if used & BY_LOT.keys() else {}
+        doubts = [saved["doubt"]] if saved["doubt"] and used & {"value", "reason"} else []
+        rows.append(Row((n,), bound, {"seat": saved["seat"], **saved["loops"]}).doubting(doubts))
+    return rows
 
 
-def _split(node: Node, row: Row, each: Mapping[str, Any], key: Key) -> list[Row]:
+def _of_game(number: int, game: dict[str, Any]) -> Row:
+    """If the rules took a fallback for a choice, their own record of that game is in doubt."""
+    if not game["unnoticed"]:
+        return Row((number,), {"game": game}, {"game": number})
+    own: dict[str, Doubt] = dict.fromkeys(game.keys() - _OUTCOME, "fallback")
+    return Row((number,), {"game": WithGaps(game, "game", [], own)}, {"game": number}).doubting(["derived"])
+
+
+def _split(node: Node, row: Row, each: Mapping[str, Any], key: Key, made: int) -> list[Row]:
     rows = [row]
     for name, written in each.items():
         parents, rows = rows, []
@@ -107,23 +152,39 @@ def _split(node: Node, row: Row, each: Mapping[str, Any], key: Key) -> list[Row]
             elements = _or([], node, written, (*key, "each", name), parent.bound)
             if not isinstance(elements, list):
                 raise StudyError(Mistake(f"Expected a list, but got {elements!r}.", (*key, "each", name)))
+            if made + len(rows) + len(elements) > MOST_ROWS:
+                problem = f"This makes over {MOST_ROWS:,} rows in one trial, which is the limit."
+                raise StudyError(
+                    Mistake(problem, (*key, "each"), "Sum them up in `value`, or use more trials.")
+                )
             for n, element in enumerate(elements, start=1):
                 column = {} if isinstance(element, list | dict) else {name: element}
-                rows.append(Row((*parent.place, n), parent.bound | {name: element}, parent.columns | column))
+                rows.append(
+                    Row(
+                        (*parent.place, n),
+                        parent.bound | {name: element},
+                        parent.columns | column,
+                        None,
+                        row.doubts,
+                    )
+                )
     return rows
 
 
 def _counted(row: Row, name: str, key: Key) -> Iterator[Row]:
     """Turn a count into rows: 3 of 5 becomes three true and two false, so that a mean pools games."""
-    game = row.bound["game"]
+    game = dict(dict.items(row.bound["game"]))  # its doubts are noted by role, below
     if name not in game["counts"]:
         advice = suggest(name, game["counts"])
         raise StudyError(Mistake(f"The game has no count '{name}'.", (*key, "count"), advice))
     sides = {game["roles"][seat]: side for seat, side in game["sides"].items()}
     for number, (role, (hits, total)) in enumerate(game["counts"][name].items(), start=1):
         columns = {"role": role, "side": sides.get(role)}
+        doubts = frozenset[Doubt]() if name in ("valid", "fallback") else row.doubts
+        if doubts and name != "win" and role in game["unnoticed"]:
+            doubts = frozenset[Doubt](["fallback"])
         for n in range(total):
-            yield Row((*row.place, number, n), row.bound | columns, row.columns | columns, n < hits)
+            yield Row((*row.place, number, n), row.bound | columns, row.columns | columns, n < hits, doubts)
 
 
 def _seen(name: str, taken: Taken, place: RowIndex) -> Any:

@@ -74,11 +74,14 @@ class MeasureSpec(Asks):
         return next(way for way in WAYS if getattr(self, way) is not None)
 
 
+def templates_of(measure: MeasureSpec) -> list[Any]:
+    written = [getattr(measure, key) for key in measure.model_fields_set]
+    return [one.model_dump() if isinstance(one, Spec) else one for one in written]
+
+
 def names_in(measure: MeasureSpec) -> set[str]:
     """The names that a measure's templates use."""
-    written = [getattr(measure, key) for key in measure.model_fields_set]
-    plain = [one.model_dump() if isinstance(one, Spec) else one for one in written]
-    return names_used(plain)
+    return names_used(templates_of(measure))
 
 
 def _expression(measure: Any) -> Any:

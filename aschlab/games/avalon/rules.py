@@ -145,7 +145,7 @@ class Avalon(Setup):
             chosen = yield Ask(
                 [assassin], self.say("strike"), choice, heard_by=[], fallback="pass", data={"move": "strike"}
             )
-            if chosen[assassin] == "pass":
+            if chosen.fallbacks or chosen[assassin] == "pass":
                 return _after_quest(state)
         named = yield Ask(
             [assassin],

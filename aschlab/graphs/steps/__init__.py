@@ -6,21 +6,34 @@ from pydantic import BeforeValidator, Discriminator, Tag
 
 from aschlab.core.errors import suggest
 from aschlab.graphs.steps.asks import AskStep, JudgeStep
-from aschlab.graphs.steps.base import MOST_STEPS, Step, add_steps, walk
+from aschlab.graphs.steps.base import MOST_NODES, MOST_STEPS, Step, add_steps, walk
 from aschlab.graphs.steps.groups import GroupsStep
-from aschlab.graphs.steps.repeat import RepeatStep
-from aschlab.graphs.steps.simple import SetStep, TellStep, TopologyStep
+from aschlab.graphs.steps.repeat import BlockStep, RepeatStep
+from aschlab.graphs.steps.simple import RecordStep, SetStep, TellStep, TopologyStep
 
-__all__ = ["MOST_STEPS", "STEP_KINDS", "AnyStep", "JudgeStep", "Step", "add_steps", "walk"]
+__all__ = [
+    "MOST_NODES",
+    "MOST_STEPS",
+    "STEP_KINDS",
+    "AnyStep",
+    "AskStep",
+    "BlockStep",
+    "JudgeStep",
+    "Step",
+    "add_steps",
+    "walk",
+]
 
 STEP_KINDS: dict[str, type[Step]] = {
     "tell": TellStep,
     "ask": AskStep,
     "judge": JudgeStep,
     "set": SetStep,
+    "record": RecordStep,
     "repeat": RepeatStep,
     "groups": GroupsStep,
     "topology": TopologyStep,
+    "steps": BlockStep,  # with no other kind
 }
 """The key that marks each kind of step."""
 
@@ -34,8 +47,8 @@ def _is_one_step(step: Any) -> Any:
     if not isinstance(step, dict):
         raise ValueError(f"A step is a mapping such as `tell: Hello`, but this is {step!r}.")
     kinds = [kind for kind in STEP_KINDS if kind in step]
-    if len(kinds) > 1:
-        raise ValueError(f"This step has both {' and '.join(kinds)}. Start a new step with a dash.")
+    if len(kinds) > 1 + ("steps" in kinds):
+        raise ValueError(f"This step has both {' and '.join(kinds[:2])}. Start a new step with a dash.")
     if not kinds:
         hints = [suggest(key, STEP_KINDS) for key in step]
         near = next((hint for hint in hints if hint.startswith("Did")), "")

@@ -1,16 +1,18 @@
 """The steps that put a question: `ask` to seats, and `judge` to a model."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, ClassVar, Literal
 
-from aschlab.core.errors import Key
+from aschlab.core.errors import Key, Mistake
+from aschlab.core.questions import ANSWER_TYPES
 from aschlab.core.spec import Name, OrTemplate, is_template
 from aschlab.core.templates import as_text, names_used
 from aschlab.core.templates.text_guards import IS_REPLY
 from aschlab.graphs.ask_from_spec import ask_from, judge_from, setting
 from aschlab.graphs.moves import Moves
-from aschlab.graphs.scope import OF_A_SEAT, Scope
+from aschlab.graphs.scope import Scope
 from aschlab.graphs.spec import Asks, Seats
 from aschlab.graphs.steps.base import Step
 
@@ -21,17 +23,17 @@ class AskStep(Asks, Step):
     order: Annotated[Any, OrTemplate(Literal["listed", "shuffled", "together"])] = "listed"
     """With `together`, all answer from the same past."""
     heard_by: Seats | None = None
-    """Who hears the answers, in place of each speaker's neighbors. [] is private."""
+    """Who hears the answers, in place of each speaker's neighbors. [] is private. It sees `value`."""
     save: Name | None = None
-    """A name for {seat id: value}."""
+    """A name for {seat id: value}. It holds the answers to this ask alone."""
     keep: Annotated[Any, OrTemplate(Literal["all", "sentence"])] = "all"
     """What is heard and saved of a free-text answer: all, the first `sentence`, or what a template makes of
     `value` and `cut`."""
 
     binds: ClassVar = {
-        "text": ["seat"],
+        **{key: ["seat"] for key in ("when", "text", "labels", *ANSWER_TYPES)},
         "cue": ["seat", "options"],
-        "heard_by": ["seat"],
+        "heard_by": ["seat", "value"],
         "keep": ["seat", "value", "cut"],
     }
     seat_keys = ("ask", "heard_by")
@@ -42,15 +44,26 @@ class AskStep(Asks, Step):
     def by_seat(self) -> list[str]:
         return self.saves()
 
-    def _listeners(self, scope: Scope, seats: list[str], key: Key) -> list[str] | dict[str, list[str]] | None:
+    def mistakes(self) -> Iterator[Mistake]:
+        if self.save in names_used(self.heard_by):
+            problem = f"`{self.save}` holds the answers to an earlier ask here, and not the one just given."
+            yield Mistake(problem, ("heard_by",), "Write `value` for the answer just given.")
+
+    def _listeners(self, scope: Scope, seats: list[str], key: Key) -> Any:
+        def of(seat: str, **answer: Any) -> list[str]:
+            return scope.seats_in(self.heard_by, key, apart=seat, seat=seat, **answer)
+
         if self.heard_by is None:
             return None
-        if names_used(self.heard_by).isdisjoint(OF_A_SEAT):
-            return scope.seats_in(self.heard_by, key)
-        return {seat: scope.seats_in(self.heard_by, key, apart=seat, seat=seat) for seat in seats}
+        if "value" in names_used(self.heard_by) - scope.names.keys():
+            return lambda seat, value: of(seat, value=value)
+        if scope.varies_by_seat(self.heard_by):
+            return {seat: of(seat) for seat in seats}
+        return scope.seats_in(self.heard_by, key)
 
     def moves(self, scope: Scope, key: Key) -> Moves:
-        seats, order = scope.seats_in(self.ask, (*key, "ask"), once=True), setting(scope, self, "order", key)
+        seats = self.among(scope, scope.seats_in(self.ask, (*key, "ask"), once=True), key)
+        order = setting(scope, self, "order", key)
         if order == "shuffled":
             scope.rng("order").shuffle(seats)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import ClassVar
 
-from aschlab.core.errors import Key, dotted
+from aschlab.core.errors import Key, Mistake, StudyError, dotted
 from aschlab.core.spec import Condition, Spec
 from aschlab.games.driver import drive
 from aschlab.graphs.context import CompiledStudy
@@ -19,6 +19,7 @@ from aschlab.graphs.scope import Scope
 from aschlab.graphs.split import Subgraph
 
 MOST_STEPS = 50_000
+MOST_NODES = 1000 * MOST_STEPS  # for LangGraph, which also counts the steps that are skipped
 
 
 class Step(Spec):
@@ -71,15 +72,34 @@ class Step(Spec):
         return None
 
     def least_steps(self) -> int:
-        """How many nodes a trial is sure to run for this step."""
-        return 1
+        """How many steps a trial is sure to take here."""
+        return int(self.when is True)
+
+    def mistakes(self) -> Iterator[Mistake]:
+        """What would run, and not do what it seems to. The keys are inside this step."""
+        yield from ()
+
+    def records(self) -> list[str]:
+        """The measures that it writes rows of."""
+        return []
+
+    def among(self, scope: Scope, seats: list[str], key: Key) -> list[str]:
+        """The seats for which its `when` holds, where that speaks of the seat."""
+        if not scope.varies_by_seat(self.when):
+            return seats
+        return [seat for seat in seats if scope.holds(self.when, (*key, "when"), apart=seat, seat=seat)]
 
     def script(self, scope: Scope, key: Key) -> Moves:
-        if scope.holds(self.when, (*key, "when")):
+        if scope.varies_by_seat(self.when) or scope.holds(self.when, (*key, "when")):
             yield from self.moves(scope, key)
 
     async def run(self, key: Key, node: Node, subgraph: Subgraph | None = None) -> None:
         await drive(self.script(node, key), partial(TrialTable(node, subgraph).carry_out, node.place))
+        if self.when is True or node.update.keys() - {"entered"}:  # one that was skipped does not count
+            node.change(steps_taken=node.state["steps_taken"] + 1)
+        if node.state["steps_taken"] > MOST_STEPS:
+            advice = "Check the loops' `until`, or split the work into several trials."
+            raise StudyError(Mistake(f"A trial took over {MOST_STEPS:,} steps.", ("steps",), advice))
 
     def add_node(self, builder: Builder, study: CompiledStudy, key: Key, name: str) -> None:
         draws = agent_graph(study) if "ask" in self.seat_keys else None

@@ -1,4 +1,4 @@
-"""The `repeat` step: one node that enters a loop, and that each pass returns to."""
+"""The steps that lead into others: a loop, whose passes return to its node, and a block."""
 
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from aschlab.core.errors import Key, Mistake, StudyError, dotted
 from aschlab.core.spec import Condition, Name, OrTemplate, is_template
 from aschlab.graphs.context import CompiledStudy
-from aschlab.graphs.moves import EndPass, Moves, StartLoop
+from aschlab.graphs.moves import EndPass, Enter, Moves, StartLoop
 from aschlab.graphs.node_functions import Builder, router
 from aschlab.graphs.scope import Scope
 from aschlab.graphs.state import TrialState
@@ -41,7 +41,7 @@ class RepeatStep(Step):
 
     def least_steps(self) -> int:
         if self.when is not True or is_template(self.repeat):
-            return 1
+            return super().least_steps()
         passes = len(self.repeat) if isinstance(self.repeat, list) else int(self.repeat)
         one_pass = 1 + sum(step.least_steps() for step in self.steps)
         return 1 + one_pass * (passes if self.until is False else 1)
@@ -65,6 +65,28 @@ class RepeatStep(Step):
             problem = f"Expected a list, or from 0 to {MOST_STEPS:,} passes, but got {passes!r}."
             raise StudyError(Mistake(problem, (*key, "repeat")))
         yield StartLoop(self.name, passes, self.until is not False)
+
+
+class BlockStep(Step):
+    steps: list["AnyStep"] = Field(min_length=1)
+    """Steps that are taken once, if `when` holds."""
+
+    def title(self) -> str:
+        return "block"
+
+    def least_steps(self) -> int:
+        return sum(step.least_steps() for step in self.steps) if self.when is True else 0
+
+    def add_edges(self, builder: Builder, study: CompiledStudy, key: Key, name: str, following: str) -> None:
+        body = add_steps(builder, study, self.steps, following, (*key, "steps"))
+        choose = router(lambda state: "yes" if state["entered"] and state["status"] != "invalid" else "no")
+        builder.add_conditional_edges(name, choose, {"yes": body, "no": following})
+
+    def script(self, scope: Scope, key: Key) -> Moves:
+        return self.moves(scope, key)
+
+    def moves(self, scope: Scope, key: Key) -> Moves:
+        yield Enter(scope.holds(self.when, (*key, "when")))
 
 
 def _is_inside(step: str, state: TrialState) -> bool:

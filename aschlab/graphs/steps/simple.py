@@ -1,16 +1,19 @@
-"""The steps that call no player: `tell`, `set` and `topology`."""
+"""The steps that call no player: `tell`, `set`, `record` and `topology`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
 from aschlab.core.errors import Key, Mistake, StudyError
 from aschlab.core.spec import Name, Words
+from aschlab.core.templates import names_used
+from aschlab.core.templates.gaps import Doubt, watching
 from aschlab.games.moves import Tell
-from aschlab.graphs.moves import Assign, Moves, Rewire
+from aschlab.graphs.moves import Assign, Moves, Record, Rewire
 from aschlab.graphs.scope import Scope
 from aschlab.graphs.spec import Seats
+from aschlab.graphs.state import Recorded
 from aschlab.graphs.steps.base import Step
 from aschlab.graphs.topology import neighbors_in
 
@@ -21,7 +24,7 @@ class TellStep(Step):
     to: Seats | None = None
     """Default: everyone."""
 
-    binds: ClassVar = {"tell": ["seat"]}
+    binds: ClassVar = {"tell": ["seat"], "when": ["seat"]}
     seat_keys = ("to",)
 
     def title(self) -> str:
@@ -29,19 +32,22 @@ class TellStep(Step):
 
     def moves(self, scope: Scope, key: Key) -> Moves:
         to = scope.present if self.to is None else scope.seats_in(self.to, (*key, "to"))
-        yield Tell(scope.texts_for(to, self.tell, (*key, "tell")))
+        yield Tell(scope.texts_for(self.among(scope, to, key), self.tell, (*key, "tell")))
 
 
-class SetStep(Step):
-    set: dict[Name, Any]
-    """Works out all its values, then assigns them."""
+class ForSeats(Step):
     seats: Seats | None = Field(None, alias="for")
-    """Works them out for each of these seats, and stores them under name[seat]."""
+    """Works the values out for each of these seats."""
 
     seat_keys = ("for",)
 
     def names_in(self, part: str) -> Sequence[str]:
-        return ["seat"] if part == "set" and self.seats is not None else []
+        return ["seat"] if part != "for" and self.seats is not None else []
+
+
+class SetStep(ForSeats):
+    set: dict[Name, Any]
+    """Works out all its values, then assigns them. With `for`, each is stored as name[seat]."""
 
     def by_seat(self) -> list[str]:
         return [] if self.seats is None else list(self.set)
@@ -52,18 +58,69 @@ class SetStep(Step):
     def defines(self) -> dict[str, Key]:
         return {name: ("set", name) for name in self.set}
 
+    def mistakes(self) -> Iterator[Mistake]:
+        for name, value in self.set.items():
+            for other in sorted(names_used(value) & self.set.keys() - {name}):
+                problem = f"This would read `{other}` as it was before this step, which sets it too."
+                yield Mistake(
+                    problem, ("set", name), "Give each its own `set` step, in the order that you mean."
+                )
+
     def moves(self, scope: Scope, key: Key) -> Moves:
-        if self.seats is None:
-            yield Assign(scope.render(self.set, (*key, "set")))
-            return
-        seats, old = scope.seats_in(self.seats, (*key, "for")), scope.state["values"]
-        if plain := [name for name in self.set if not isinstance(old.get(name, {}), dict)]:
-            problem = f"{plain[0]} holds {old[plain[0]]!r}, and not a value for each seat."
-            raise StudyError(Mistake(problem, (*key, "set", plain[0]), "Give its first `set` a `for` too."))
-        new = {seat: scope.render(self.set, (*key, "set"), apart=seat, seat=seat) for seat in seats}
-        yield Assign(
-            {name: old.get(name, {}) | {seat: new[seat][name] for seat in seats} for name in self.set}
+        values: dict[str, Any] = {}
+        doubts: dict[str, dict[str, Doubt]] = {}
+        seats = (
+            [""] if self.seats is None else self.among(scope, scope.seats_in(self.seats, (*key, "for")), key)
         )
+        for name, written in self.set.items():
+            own: dict[str, Any] = {}
+            doubted = {} if self.seats is None else dict(scope.state["doubts"].get(name, {}))
+            for seat in seats:
+                with watching() as read:
+                    own[seat] = scope.render(written, (*key, "set", name), **_of(seat))
+                doubted.pop(seat, None)
+                doubted |= {seat: "derived"} if read else {}
+            values[name], doubts[name] = (
+                own[""] if self.seats is None else _by_seat(scope, name, key) | own,
+                doubted,
+            )
+        yield Assign(values, doubts)
+
+
+class RecordStep(ForSeats):
+    record: dict[Name, Any] = Field(min_length=1)
+    """Writes one row of each of these measures, with the present loop names, and with `for` each seat."""
+
+    def title(self) -> str:
+        return f"record {', '.join(self.record)}"
+
+    def records(self) -> list[str]:
+        return list(self.record)
+
+    def moves(self, scope: Scope, key: Key) -> Moves:
+        seats = (
+            [""] if self.seats is None else self.among(scope, scope.seats_in(self.seats, (*key, "for")), key)
+        )
+        rows = []
+        for name, written in self.record.items():
+            for seat in seats:
+                with watching() as read:
+                    value = scope.measure(written, (*key, "record", name), **_of(seat))
+                columns = {"seat": seat or None, **scope.loop_names}
+                value = None if "fallback" in read else value
+                rows.append(Recorded(measure=name, columns=columns, value=value, doubted=bool(read)))
+        yield Record(rows)
+
+
+def _of(seat: str) -> dict[str, Any]:
+    return {"seat": seat, "apart": seat} if seat else {}
+
+
+def _by_seat(scope: Scope, name: str, key: Key) -> dict[str, Any]:
+    if not isinstance(old := scope.state["values"].get(name, {}), dict):
+        problem = f"{name} holds {old!r}, and not a value for each seat."
+        raise StudyError(Mistake(problem, (*key, "set", name), "Give its first `set` a `for` too."))
+    return old
 
 
 class TopologyStep(Step):

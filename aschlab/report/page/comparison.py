@@ -32,6 +32,7 @@ from aschlab.report.formatting import (
     p_value,
     span,
 )
+from aschlab.report.page.entry_tables import robust_column
 from aschlab.report.page.references import values_cited
 from aschlab.report.page.tabular import Cell, Table, tabulate
 
@@ -273,6 +274,7 @@ def overview_tables(lines: list[Headline]) -> list[Table]:
             "Lift",
             [span(row["lift"], row["lift_low"], row["lift_high"], line.rate, True) for line, _, row in ours],
         ),
+        robust_column([row for _, _, row in ours]),
         ("p", [(p_value(row["p"]), "") for _, _, row in ours]),
         ("Holm p", [(p_value(row["p_holm"]), "") for _, _, row in ours]),
     ]

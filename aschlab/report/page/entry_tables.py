@@ -86,6 +86,13 @@ def _worst_case(rows: list[Row], rate: bool, difference: bool) -> list[Cell]:
     return [(ends or MISSING, "") for _, ends in _spans(rows, "worst_low", "worst_", rate, difference)]
 
 
+def robust_column(rows: list[Row]) -> tuple[str, list[Cell]]:
+    """It stays empty, and so is left out, unless some effect is not robust."""
+    marks = [row["robust"] for row in rows]
+    words = {True: "yes", False: "no"} if any(mark is False for mark in marks) else {}
+    return "Robust", [(words.get(mark, MISSING), "") for mark in marks]
+
+
 def _equivalence(entry: Entry, rows: list[Row]) -> tuple[str, list[Cell]]:
     return f"p, within ±{entry.analysis.equivalent or 0:g}", _column(rows, "p_equivalent", p_value)
 
@@ -163,6 +170,8 @@ def contrast_table(entry: Entry, name: str = "contrasts") -> Table:
     numbers += [
         _equivalence(entry, rows),
         ("Worst case", _worst_case(rows, rate, difference=True)),
+        ("On first answers", _spans(rows, "first_difference", "first_", rate, difference=True)),
+        robust_column(rows),
         ("Corrected by raters", _spans(rows, "corrected_difference", "corrected_", rate, difference=True)),
         ("Corrected p", _column(rows, "corrected_p", p_value)),
     ]

@@ -7,7 +7,7 @@ from typing import Any
 from aschlab.evaluation.analysis.findings import COEFFICIENTS, Entry, Findings
 from aschlab.evaluation.analysis.frames import labels_in
 from aschlab.evaluation.analysis.inputs import PLAYED_BY, Results
-from aschlab.evaluation.analysis.regression import INTERCEPT
+from aschlab.evaluation.analysis.regression import main_term
 from aschlab.report.figures.groups import (
     APART,
     Row,
@@ -98,8 +98,24 @@ def _against_rival(entry: Entry, effect: Entry | None) -> list[str]:
 
 
 def _direction(contrast: Row) -> int:
-    """1 or -1 if the interval lies above or below 0, else 0."""
-    return 0 if not known(contrast["low"]) else int(contrast["low"] > 0) - int(contrast["high"] < 0)
+    """1 or -1 for an effect that stands, else 0."""
+    return (1 if contrast["low"] > 0 else -1) if contrast["robust"] is True else 0
+
+
+def _why_no_effect(contrast: Row, rate: bool) -> str:
+    words = ". No effect can be claimed, as the gap may come from answers that were asked for again or lost"
+    unit = " points" * rate
+    if known(contrast["first_difference"]):
+        value, interval = span(
+            contrast["first_difference"], contrast["first_low"], contrast["first_high"], rate, True
+        )
+        words += f". On first answers, the difference was {value}{unit} ({_evidence(interval, None)})"
+    if known(contrast["worst_low"]):
+        ends = span(contrast["difference"], contrast["worst_low"], contrast["worst_high"], rate, True)[1]
+        words += (
+            f". With the lost values, the difference could be anything from {ends}{unit}, give or take chance"
+        )
+    return words
 
 
 def sentences(entry: Entry) -> list[str]:
@@ -164,11 +180,7 @@ def _last_terms(entry: Entry) -> list[str]:
     for rows in split(
         (row for row in entry.coefficients.to_dict("records") if known(row["estimate"])), by
     ).values():
-        row = (
-            rows[-1]
-            if ":" in rows[-1]["term"]
-            else next((one for one in rows if one["term"] != INTERCEPT), rows[0])
-        )
+        row = main_term(rows)
         value, interval = span(row["estimate"], row["low"], row["high"], points, True)
         where = f" for {in_words({name: row[name] for name in by})}" if by else ""
         subject = f"In the regression of {measure_name(entry)}{where}"
@@ -258,6 +270,10 @@ def _clause(entry: Entry, own: list[str], rows: list[Row], contrasts: list[Row])
         ):
             evidence = f"like for like; {evidence}"
         against = f"against {control} for {in_words(entry.analysis.control)}"
+        if contrast["robust"] is False:
+            return f"{subject} was {value}{group(treated)}, {against}{_why_no_effect(contrast, rate)}", [
+                treated
+            ]
         return (
             f"{subject} was {value}{group(treated)}, {against}: "
             f"a difference of {difference}{' points' if rate else ''} ({evidence})"

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from aschlab.core.view_limits import left_view
 from aschlab.evaluation.analysis.inputs import Results
 from aschlab.report.export import plain
 from aschlab.report.figures.network import Network
@@ -106,6 +107,8 @@ def _record(
         event | {"verdicts": verdicts[index]} if index in verdicts else event
         for index, event in enumerate(transcript["events"])
     ]
+    for index, left in left_view(transcript["events"], transcript["answers"]).items():
+        events[index] = events[index] | {"left": left}
     judges = {
         f"measures.{name}": results.label(name) or column_name(name)
         for name in results.study.get("measures") or ()

@@ -14,7 +14,7 @@ from aschlab.results.outcome import Outcome
 from aschlab.results.resume_check import as_recorded
 from aschlab.runner.replay.comparison import by_another_version, first_difference
 from aschlab.runner.replay.playback import Playback, playing_back
-from aschlab.runner.trials import TrialPlayer, is_closing, unmeasured
+from aschlab.runner.trials import TrialPlayer, unmeasured
 from aschlab.study.design import Slot
 from aschlab.study.spec import StudySpec
 
@@ -32,9 +32,11 @@ async def check_by_replay(trials: TrialPlayer, folder: OpenFolder) -> None:
         # A mended default may show in any one trial, so those of another version are all played.
         for slot in await asyncio.to_thread(_sample, trials, folder, None if older else MOST_TRIALS):
             old, replay = await asyncio.to_thread(_load, folder.path, slot.id)
+            whole = old is not None and old.record["version"] != __version__
+            whole &= slot.id not in folder.stale and not measures_use_code(trials.blueprint.spec)
             if old is None and not (older or any(map(_is_start, replay.recorded))):
                 continue
-            change = await _change(trials, slot, old, replay, services(replay))
+            change = await _change(trials, slot, old, replay, services(replay), whole)
             if old is None and older and unedited and replay.request_differs:  # it would be paid for again
                 change = change or replay.lacking()
             if change:
@@ -95,8 +97,7 @@ def _sample(trials: TrialPlayer, folder: OpenFolder, most: int | None) -> list[S
 
 
 def _load(folder: Path, trial: str) -> tuple[Outcome | None, Playback]:
-    recorded = [one for one in read_recorded(folder, trial) if not is_closing(one.key.step)]
-    return read_outcome(folder, trial), Playback(recorded, afresh=_is_start)
+    return read_outcome(folder, trial), Playback(list(read_recorded(folder, trial)), afresh=_is_start)
 
 
 def _is_start(call: Recorded) -> bool:
@@ -104,12 +105,13 @@ def _is_start(call: Recorded) -> bool:
 
 
 async def _change(
-    trials: TrialPlayer, slot: Slot, old: Outcome | None, replay: Playback, services: RunServices
+    trials: TrialPlayer, slot: Slot, old: Outcome | None, replay: Playback, services: RunServices, whole: bool
 ) -> str | None:
+    """With `whole` the measures must be the same too, or two versions' rules would be mixed."""
     try:
-        new = await trials.steps_of(slot, services)
+        new = await (trials.take if whole else trials.steps_of)(slot, services)
     except StudyError as error:
         return f"it now meets a mistake. {error}" if old else None
     if replay.changed:
         return "its `learning.start` gives other strategies."
-    return first_difference(unmeasured(old), new, replay) if old else None
+    return first_difference(old if whole else unmeasured(old), new, replay) if old else None

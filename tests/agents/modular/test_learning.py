@@ -1,10 +1,11 @@
 import re
+from contextlib import nullcontext
 
 import pytest
 
+import aschlab
 from aschlab.agents.modular.learning import by_role
 from aschlab.agents.modular.text import items_in
-from aschlab.models.gateway.gateway import ModelGateway
 from tests.table import AGENT, BOT, avalon, played, prompt_of
 
 
@@ -86,11 +87,9 @@ def test_headings_are_not_suggestions(reply):
     assert items_in(reply) == ["Say little.", "Reject once."]
 
 
-@pytest.mark.parametrize(("module", "warned"), [("planning", True), ("profile", False), ("analysis", False)])
-def test_learning_that_no_module_reads_is_warned_of(module, warned, monkeypatch):
-    warnings = []
-    monkeypatch.setattr(ModelGateway, "warn", lambda _, message: warnings.append(message))
+@pytest.mark.parametrize(("module", "refused"), [("planning", True), ("profile", False), ("analysis", False)])
+def test_learning_that_no_module_reads_is_refused(module, refused):
     study = avalon(BOT, BOT, players=5, speeches=0)
     study["seats"]["Merlin"] = AGENT | {"modules": [module, "action"], "learning": True}
-    played(study)
-    assert any("'Merlin' learns reaches none" in warning for warning in warnings) == warned
+    with pytest.raises(aschlab.StudyError, match="none of its prompts") if refused else nullcontext():
+        assert aschlab.load(study).check().trials == 1

@@ -239,7 +239,8 @@ function eventView(record, event, turn, game) {
   const role = game?.roles?.[event.speaker] ?? (turn && standing(record, event.speaker));
   const model = turn?.calls?.length || turn?.answers?.[0]?.player === "model";
   return make("div", `event ${event.kind}${model ? " model" : ""}`,
-    make("div", "who", make("b", "", speaker), role && ` (${role})`, !viewing.seat && ` ${to}`, turn && flags(turn)),
+    make("div", "who", make("b", "", speaker), role && ` (${role})`, !viewing.seat && ` ${to}`, turn && flags(turn),
+      event.left?.[viewing.seat] && [" ", make("span", "tag", `out of view from its ask ${event.left[viewing.seat]} on`)]),
     make("div", "said", event.text),
     !viewing.seat && event.verdicts && make("div", "verdicts", event.verdicts.map((text) => make("span", "tag", `Judge · ${text}`))),
     turn && (turn.calls.length > 0 || turn.answers.length > 1) && turnView(record, turn));

@@ -1,0 +1,60 @@
+"""Finds the rows of confederates, which an estimate must not pool with those of its subjects."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from aschlab.evaluation.analysis.selection import Rows, combine
+from aschlab.evaluation.analysis.spec import Analysis
+from aschlab.statistics.samples import Mask
+
+_SCRIPTED = ("script", "bot")
+
+
+def among_others(rows: Rows, analysis: Analysis) -> Mask:
+    """Mark the rows of scripts and bots that share a trial and a group with a model's or a person's."""
+    answers, none = rows.results.answers, np.zeros(len(rows), bool)
+    modeled = analysis.formula.columns if analysis.formula else []
+    if "seat" in (*analysis.by, *analysis.where, *modeled) or not len(rows) or "player" not in answers:
+        return none
+    if not answers["player"].isin(_SCRIPTED).any() or not {"seat", "role"} & {*rows.own}:
+        return none
+    players = _players(rows)
+    scripted, others = (
+        players.isin(_SCRIPTED).to_numpy(),
+        (players.notna() & ~players.isin(_SCRIPTED)).to_numpy(),
+    )
+    if not (scripted.any() and others.any()):
+        return none
+    names = [*analysis.by, *(name for name in modeled if name in rows.own)]
+    group = combine(
+        [rows.trial, *(rows.column(name).codes for name in (*names, *rows.apart(names)))], len(rows)
+    )
+    return np.asarray(scripted & np.isin(group, group[others]))
+
+
+def _players(rows: Rows) -> "pd.Series[Any]":
+    """The kind of player behind each row's seat, or in a game its role."""
+    results = rows.results
+    answers = results.answers.reindex(columns=["trial", "game", "seat", "player"]).drop_duplicates()
+    known = {
+        (trial, None if pd.isna(game) else game, seat): player
+        for trial, game, seat, player in answers.itertuples(index=False)
+        if seat
+    }
+    own = rows.own.reindex(columns=["game", "seat", "role"])
+    trials = results.trials["trial"].to_numpy()[rows.trial]
+    if not answers["game"].notna().any():
+        return pd.Series(
+            [
+                known.get((trial, None, seat))
+                for trial, seat in zip(trials, own["seat"].astype(str), strict=True)
+            ]
+        )
+    for trial in set(trials[own["role"].notna().to_numpy()]):
+        for game in results.transcript(trial)["games"]:
+            for seat, role in game["roles"].items():
+                known.setdefault((trial, game["game"], role), known.get((trial, game["game"], seat)))
+    whose = own["seat"].where(own["seat"].notna(), own["role"]).astype(str)
+    return pd.Series(list(map(known.get, zip(trials, own["game"], whose, strict=True))))
