@@ -26,7 +26,7 @@ SUBJECTS: dict[Placebo, str] = {
     "first": "always takes the first option or the lowest number",
     "last": "always takes the last option or the highest number",
 }
-MOST_ANSWERS = 20_000  # for each subject. A larger design is sampled, evenly over its cells
+MOST_TRIALS, MOST_ANSWERS = 1_000, 20_000  # for each subject. Of more, an even part of each cell is played
 QUICK_ANSWERS = 1_000
 LEAST_IN_A_CELL = 10  # trials, for a sample to be worth playing
 
@@ -49,7 +49,7 @@ async def check_placebo(trials: TrialPlayer, forecast: Forecast, quick: bool = F
     least = min(LEAST_IN_A_CELL * forecast.cells, forecast.trials)
     if not tested_entries(analysis) or (quick and fitting < least):
         return PlaceboCheck()
-    limit = min(max(fitting, least), forecast.trials)
+    limit = min(max(min(fitting, MOST_TRIALS), least), forecast.trials)
     trials = TrialPlayer(_with_tested_measures(trials.blueprint))
     with tempfile.TemporaryDirectory(prefix="aschlab-") as scratch:
         for placebo in SUBJECTS:
