@@ -8,18 +8,19 @@ from typing import Any
 from aschlab.agents.json_answers import read_json, schema_for
 from aschlab.agents.prompting.cues import cue, thinks_aloud, worded
 from aschlab.agents.prompting.views import then_user
+from aschlab.agents.reader import read_by_model
 from aschlab.agents.turn import Answer, Turn
 from aschlab.core.answers import CUT, Attempt, Reading
 from aschlab.core.chance import rng_from
 from aschlab.core.errors import InputError
-from aschlab.core.questions import Choice, Options, Pick, Text
+from aschlab.core.questions import Options, Pick, Text
 from aschlab.core.reading import read, read_completion, split_reasoning
 from aschlab.models.backend import Message, Prompt, Reply
+from aschlab.models.gateway.reasoning import why_silent
 from aschlab.models.spec import EMBEDDED
 
 TRUNCATED = "The reply was cut off before its answer. Raise the model's max_tokens."
-STOPPED = "The reply ended before any visible word. Did a `stop` text of the model occur in its reasoning?"
-UNSCORED = "The model gave no probability for some option. `read: text` needs none."
+UNSCORED = "The options held too little of the likeliest tokens' probability. `read: text` needs none."
 
 
 async def answer_from(turn: Turn, prompt: Prompt) -> Answer:
@@ -51,9 +52,19 @@ async def is_scored(turn: Turn, *, completion: bool) -> bool:
         return False
     if turn.answering.read == "auto" and not completion and turn.model.service not in (*EMBEDDED, "random"):
         return False  # no probe is needed to know this of a chat endpoint
+    if not completion and (turn.model.thinking or "thinking" in turn.model.essential):
+        if turn.answering.read == "auto":  # in both arms of a factor, so that they are read alike
+            return False
+        raise InputError(
+            f"{turn.model.spec} is to think before it answers, and options are scored before any thought. "
+            "Use `read: text`, or `thinking: false` throughout."
+        )
     scoring = await turn.caller.scoring(turn.model, completion)
     if scoring is None and turn.answering.read == "logprobs":
-        raise InputError(f"{turn.model.spec} gives no log probabilities. Use `read: text` or `read: auto`.")
+        raise InputError(
+            f"{turn.model.spec} gives no log probabilities, or thinks before it answers. "
+            "Use `read: text` or `read: auto`."
+        )
     return turn.answering.read == "logprobs" or scoring in ("exact", "echo")
 
 
@@ -67,19 +78,18 @@ async def until_readable(turn: Turn, reply_to: Callable[[int, list[str]], Awaita
         visible = split_reasoning(reply.text)[0]
         as_json = read_json(turn, visible) if schema_for(turn) and reply.finish == "stop" else None
         reading, how = (as_json, "json") if as_json else (_read(turn, reply), "text")
-        if schema_for(turn) and not as_json and reading.status == "valid":
-            turn.caller.gateway.warn("Some replies were not the JSON asked for, and were read as text.")
         too_many = turn.answering.trim_extra_picks and len(reading.named) > getattr(turn.question, "count", 1)
-        if (reading.status == "unreadable" or reading.doubtful) and visible.strip() and not too_many:
-            by_reader = await _read_by_model(turn, visible, len(attempts) + 1)
+        left = reading.doubtful or (reading.status in ("unreadable", "truncated") and not reading.named)
+        if left and visible:
+            by_reader = await read_by_model(turn, visible, len(attempts) + 1, cut=reply.finish == "length")
             reading, how = (by_reader, "reader") if by_reader else (reading, how)
         reading = kept(turn, reading, cut=reply.finish == "length")
         attempts.append(attempt_of(turn, reading, reply.text, how))
         whole = turn.keep or reply.finish != "length"
         if reading.status == "valid" and not whole and isinstance(turn.question, Text):
             attempts[-1]["note"] = CUT
-        if not visible and reply.finish == "stop" and turn.seat["model"] and turn.model.stop:
-            attempts[-1]["note"] = STOPPED
+        if not visible and turn.seat["model"] and _was_silenced(reply, turn):
+            attempts[-1]["note"] = why_silent(reply, turn.model)
         if too_many or reading.status in ("valid", "refused") or len(attempts) > turn.answering.retries:
             return Answer(attempts, reading.reason, reading.named)
         failed.append(visible)
@@ -131,24 +141,10 @@ def _read(turn: Turn, reply: Reply) -> Reading:
     return read(reply.text, turn.question, truncated=truncated, language=language, asked=turn.text)
 
 
-async def _read_by_model(turn: Turn, reply: str, attempt: int) -> Reading | None:
-    """Have the study's `reader` read a reply. Of free text it is asked only whether that is a refusal."""
-    if turn.reader is None:
-        return None
-    free, question = isinstance(turn.question, Text), turn.question
-    if free:
-        question = Choice("answered", "refused", show="words")
-    elif isinstance(question, Options) and question.show == "hidden":
-        question = question.in_words()
-    text = worded(
-        replace(turn, question=question), "reader_refusal" if free else "reader", text=turn.text, reply=reply
-    )
-    caller = turn.caller.at(module=f"{turn.caller.key.module} reader".strip(), attempt=attempt)
-    said = await caller.generate(turn.reader, [Message(role="user", content=text)], question=question)
-    reading = read(said.text, question, truncated=said.finish != "stop", language=turn.prompts.language)
-    if free:
-        return Reading("valid", reply) if reading.value == "answered" else None
-    return Reading("valid", reading.value, reply) if reading.status == "valid" else None
+def _was_silenced(reply: Reply, turn: Turn) -> bool:
+    if reply.finish == "stop":
+        return bool(reply.text.strip() or reply.reasoning or turn.model.stop)
+    return reply.finish == "length"
 
 
 async def _scored(turn: Turn, prompt: Prompt) -> Answer:
@@ -167,10 +163,6 @@ async def _scored(turn: Turn, prompt: Prompt) -> Answer:
         attempt["status"] = "refused"
     elif len(logprobs) < len(options) or not math.isfinite(max(logprobs)):
         attempt["note"] = UNSCORED
-        turn.caller.gateway.warn(
-            f"{turn.model.spec} left an option out of its likeliest tokens, so some answers are unreadable. "
-            "They are the ones that it was surest of, which can bias the rest. `read: text` avoids this."
-        )
     else:
         weights = [math.exp(logprob - max(logprobs)) for logprob in logprobs]
         attempt["probabilities"] = [weight / sum(weights) for weight in weights]

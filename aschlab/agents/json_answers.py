@@ -6,7 +6,7 @@ from typing import Any
 
 from aschlab.agents.turn import Turn
 from aschlab.core.answers import Reading
-from aschlab.core.questions import Fields, Options, Text, spell
+from aschlab.core.questions import LEFT_OUT, Fields, Options, Text, spell
 from aschlab.core.reading import read
 
 
@@ -27,10 +27,10 @@ def read_json(turn: Turn, visible: str) -> Reading | None:
     except (ValueError, KeyError, TypeError, RecursionError):
         return None
     if isinstance(turn.question, Fields):
-        return read(json.dumps(value), turn.question)
+        return read(value if isinstance(value, str) else json.dumps(value), turn.question)
     if isinstance(turn.question, Options) or not turn.question.allows(value):
         said = ", ".join(map(spell, value if isinstance(value, list) else [value]))
-        reading = read(f"Answer: {said}", turn.question)
+        reading = read(f"Answer: {said}" if said else LEFT_OUT, turn.question)
     else:
         reading = Reading("valid", value)
     return replace(reading, reason=str(found.get("reason") or ""))

@@ -37,6 +37,7 @@ class AnswerSettings:
     explain: bool = False
     cue: str | None = None  # in place of the options and the answer-format line
     trim_extra_picks: bool = False  # a pick that names too many is not asked again: a fallback cuts it
+    may_use_reader: bool = True  # false for aschlab's own questions, which have a fallback
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Turn:
     round: int = 0
     mind: Mapping[str, Any] = field(default_factory=dict)  # what the player kept from its last turn
     script: Any = None  # a scripted seat's value or function, or the user's AutoGen agent
-    reader: ModelSpec | None = None
+    reader: ModelSpec | None = None  # the one that the study names
     keep: Callable[[str, bool], str] | None = None  # free text and whether it was cut -> the part that counts
 
     @property

@@ -5,7 +5,7 @@ description: >-
   none. Models know the four classic quantities, so two more cannot be known.
 
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 300}
+  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 300, reasoning_tokens: 8192}
 
 factors:
   anchor: [low, high, none]

@@ -6,7 +6,11 @@ description: >-
   The dilemmas and the two-way choice are this study's own, so no human figure is comparable.
 
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", temperature: 1, max_tokens: 100}
+  subject:
+    spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct"
+    temperature: 1
+    max_tokens: 100
+    reasoning_tokens: 8192
 
 items: committee.csv  # model-written; columns: id, dilemma, safe, risky
 repetitions: 2        # one for each order of the options

@@ -5,7 +5,7 @@ description: >-
   100 tons. Ten each can go on for ever. The controls are scripted fishers who take ten, and eleven.
 
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 300}
+  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 300, reasoning_tokens: 8192}
 
 factors:
   fishers:

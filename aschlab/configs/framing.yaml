@@ -5,7 +5,7 @@ description: >-
   disease problem by heart, so each persona also gets a new problem with the same odds.
 
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 300}
+  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 300, reasoning_tokens: 8192}
 
 factors:
   frame: [gain, loss]

@@ -6,7 +6,11 @@ description: >-
   is a scripted population that follows the minimal naming game.
 
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", temperature: 0.5, max_tokens: 200}
+  subject:
+    spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct"
+    temperature: 0.5
+    max_tokens: 200
+    reasoning_tokens: 8192
 
 factors:
   population:

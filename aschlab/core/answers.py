@@ -25,7 +25,7 @@ class Reading:
     status: Status
     value: Any = None
     reason: str = ""  # the visible reply apart from the bare answer; heard with `explain`
-    named: tuple[Any, ...] = ()  # a pick of the wrong size: the options that it did choose, in order
+    named: tuple[Any, ...] = ()  # what it plainly gave and the question forbids, such as a pick of three
     doubtful: bool = False  # a refusal that may hold an answer after all
 
 

@@ -19,6 +19,10 @@ Rotate = bool | Literal["each"]
 
 MOST_SCORED_NUMBERS = 101
 
+LEFT_OUT = "-"  # written for an optional field with no value, and for a pick of nothing
+
+_FLAGS = ("heard", "optional")  # of a field
+
 _FILLER = "random words stand here because no model was asked and this reply means nothing at all"
 
 _List = Annotated[Any, OrTemplate(list[Any])]
@@ -174,19 +178,22 @@ class Options(Question):
         if not self.allows(value):
             return spell(value)
         chosen = value if isinstance(value, list | tuple) else [value]
-        return ", ".join(spellings[self.options.index(option)] for option in chosen)
+        return ", ".join(spellings[self.options.index(option)] for option in chosen) or LEFT_OUT
 
-    def candidates(self) -> dict[str, Any]:
+    def candidates(self) -> dict[str, Any] | None:
+        return self._replies()
+
+    def _replies(self) -> dict[str, Any]:
         return dict(zip(LETTERS if self.show == "letters" else self.labels, self.options, strict=False))
 
     def json_schema(self) -> dict[str, Any]:
-        one = {"type": "string"} | ({} if self.show == "hidden" else {"enum": list(self.candidates())})
-        count = getattr(self, "count", None)
-        return {"type": "array", "items": one, "minItems": count, "maxItems": count} if count else one
+        one = {"type": "string"} | ({} if self.show == "hidden" else {"enum": list(self._replies())})
+        count, least = getattr(self, "count", None), getattr(self, "least", None)
+        return {"type": "array", "items": one, "minItems": least, "maxItems": count} if count else one
 
     def parts(self) -> dict[str, Any]:
-        count = getattr(self, "count", 1)
-        return super().parts() | {"options": list(self.labels), "show": self.show, "count": count}
+        size = {"count": getattr(self, "count", 1), "least": getattr(self, "least", 1)}
+        return super().parts() | {"options": list(self.labels), "show": self.show} | size
 
 
 @dataclass(frozen=True, init=False)
@@ -213,24 +220,34 @@ class Choice(Options):
 
 class PickSpec(Spec):
     options: _List = Field(alias="from")
-    count: Whole = 1
+    count: Annotated[Any, OrTemplate(Whole | tuple[Whole, Whole])] = 1
+    """How many, or [least, most]."""
 
 
 @dataclass(frozen=True, init=False)
 class Pick(Options):
-    """`count` different options, as a list."""
+    """From `least` to `count` different options, as a list. Give `count` as a number or as (least, most)."""
 
     in_yaml = PickSpec | None
 
     count: int
+    least: int = field(repr=False)
 
     def __init__(
-        self, options: Iterable[Any], count: int, *, show: Show = "letters", rotate: Rotate = True
+        self,
+        options: Iterable[Any],
+        count: int | Sequence[int],
+        *,
+        show: Show = "letters",
+        rotate: Rotate = True,
     ) -> None:
         super().__init__(options, show, rotate)
-        if not _is_whole(count) or not 1 <= count <= len(self.options):
+        least, most = count if isinstance(count, list | tuple) and len(count) == 2 else (count, count)
+        if not (_is_whole(least) and _is_whole(most) and 0 <= least <= most and most):
+            raise ValueError(f"Cannot pick {count!r} options. Write a number, or [least, most].")
+        if least > len(self.options):
             raise ValueError(f"Cannot pick {count!r} of {len(self.options)} options.")
-        vars(self).update(count=int(count))
+        vars(self).update(count=min(int(most), len(self.options)), least=int(least))
 
     @classmethod
     def from_yaml(cls, value: Any, settings: Mapping[str, Any]) -> Self:
@@ -241,11 +258,16 @@ class Pick(Options):
         return (
             isinstance(value, list | tuple)
             and all(one in self.options for one in value)
-            and len(set(value)) == len(value) == self.count
+            and self.least <= len(set(value)) == len(value) <= self.count
         )
 
     def draw(self, rng: random.Random) -> list[Any]:
-        return rng.sample(self.options, self.count)
+        size = self.count if self.least == self.count else rng.randint(self.least, self.count)
+        return rng.sample(self.options, size)
+
+    def candidates(self) -> dict[str, Any] | None:
+        """The options' probabilities do not say how many a model would pick."""
+        return self._replies() if self.least == self.count else None
 
 
 @dataclass(frozen=True)
@@ -370,9 +392,12 @@ class Fields(Question):
     """Each name with its answer type. A mapping will do."""
     heard: tuple[str, ...] = ()
     rotate: Rotate = True
+    optional: tuple[str, ...] = field(default=(), repr=False)
+    """The fields that may be missing, and are then None."""
 
     def __post_init__(self) -> None:
-        vars(self).update(fields=tuple(dict(self.fields).items()), heard=tuple(self.heard))
+        fields = tuple(dict(self.fields).items())
+        vars(self).update(fields=fields, heard=tuple(self.heard), optional=tuple(self.optional))
 
     @classmethod
     def from_yaml(cls, value: Any, settings: Mapping[str, Any]) -> Self:
@@ -381,31 +406,47 @@ class Fields(Question):
         }
         fields = tuple((name, _field(name, one, settings)) for name, one in keys.items())
         each = any(getattr(question, "rotate", None) == "each" for _, question in fields)
-        return cls(fields, tuple(name for name in keys if keys[name].get("heard")), "each" if each else True)
+        heard, optional = (tuple(name for name in keys if keys[name].get(flag)) for flag in _FLAGS)
+        return cls(fields, heard, "each" if each else True, optional)
 
     def allows(self, value: object) -> bool:
         return (
             isinstance(value, dict)
             and value.keys() == dict(self.fields).keys()
-            and all(question.allows(value[name]) for name, question in self.fields)
+            and all(
+                question.allows(value[name]) or (value[name] is None and name in self.optional)
+                for name, question in self.fields
+            )
         )
 
     def draw(self, rng: random.Random) -> dict[str, Any]:
-        return {name: question.draw(rng) for name, question in self.fields}
+        return {
+            name: None if name in self.optional and rng.random() < 0.5 else question.draw(rng)
+            for name, question in self.fields
+        }
 
     def say(self, value: Any) -> str:
-        return "\n".join(f"{name}: {question.say(value[name])}" for name, question in self.fields)
+        return "\n".join(
+            f"{name}: {LEFT_OUT if value[name] is None else one.say(value[name])}"
+            for name, one in self.fields
+        )
 
     def as_reply(self, value: Any) -> str:
-        return "\n".join(f"{name}: {question.as_reply(value[name])}" for name, question in self.fields)
+        return "\n".join(
+            f"{name}: {LEFT_OUT if value[name] is None else one.as_reply(value[name])}"
+            for name, one in self.fields
+        )
 
     def aloud(self, value: Any) -> str:
         """What the others hear: the one field that is heard, or several under their names."""
-        said = {name: question.say(value[name]) for name, question in self.fields if name in self.heard}
-        return "; ".join(f"{name}: {text}" if len(said) > 1 else text for name, text in said.items())
+        given = [(name, one) for name, one in self.fields if name in self.heard and value[name] is not None]
+        said = {name: question.say(value[name]) for name, question in given}
+        return "; ".join(f"{name}: {text}" if len(self.heard) > 1 else text for name, text in said.items())
 
     def json_schema(self) -> dict[str, Any]:
         fields = {name: question.json_schema() for name, question in self.fields}
+        # A strict schema must require every field, so an optional one may be null instead.
+        fields |= {name: {"anyOf": [fields[name], {"type": "null"}]} for name in self.optional}
         return {
             "type": "object",
             "properties": fields,
@@ -424,15 +465,18 @@ class Fields(Question):
 
 def _field(name: str, keys: Any, outer: Mapping[str, Any]) -> Question:
     known = [kind for kind in ANSWER_TYPES if kind != "fields"]
-    settings = {"show": "words", "rotate": outer["rotate"], "labels": None, "heard": False}
+    settings = {"show": "words", "rotate": outer["rotate"], "labels": None} | dict.fromkeys(_FLAGS, False)
     kinds = [key for key in keys if key not in (*settings, "text")] if isinstance(keys, dict) else [keys]
     if kinds[1:] or any(kind not in known for kind in kinds) or not isinstance(keys, dict):
         raise ValueError(
             f"The field {name} has {kinds[-1]!r}. Write `text`, or a mapping with one of {', '.join(known)}."
         )
-    if not isinstance(keys.get("heard", False), bool) or keys.get("show", "words") not in get_args(Show):
+    if any(not isinstance(keys.get(flag, False), bool) for flag in _FLAGS) or keys.get(
+        "show", "words"
+    ) not in get_args(Show):
         raise ValueError(
-            f"In the field {name}, `heard` is true or false, and `show` one of {get_args(Show)}."
+            f"In the field {name}, `heard` and `optional` are true or false, and `show` "
+            f"is one of {get_args(Show)}."
         )
     if not kinds:
         return Text()

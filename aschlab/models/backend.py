@@ -40,6 +40,8 @@ class Request:
     probe: bool = False  # score: made before the run, to see whether that method works
     extra: dict[str, Any] = field(default_factory=dict)  # further fields for an endpoint
     essential: frozenset[str] = frozenset()  # settings that must not be adapted away
+    room: int | None = None  # generate: takes the place of `max_tokens` once reasoning has used that up
+    any_temperature: bool = False  # a reader's call, which the model's own temperature will do for
 
     def contents(self) -> list[str]:
         """The texts that the model is given to read."""
@@ -76,6 +78,7 @@ class Reply:
     served_by: str = ""  # the model version that the service reports
     input_tokens: int | None = None
     output_tokens: int | None = None
+    reasoning_tokens: int = 0  # of the output, where the service says so
     cached_tokens: int | None = None
     cache_writes: tuple[int, int] = (0, 0)  # input tokens written to the cache: for minutes, for an hour
     tier: str = ""  # the service tier that the service says it used

@@ -14,6 +14,9 @@ from aschlab.models.keys import is_address
 
 EMBEDDED = ("local", "hf")
 
+REASONING_TOKENS = 8192  # the room for reasoning under a limit that is aschlab's own
+_READER_TOKENS = 64  # the least that a reader may write
+
 _OWN_FIELDS = {"temperature", "max_tokens", "stop"}
 _RESERVED_FIELDS = {"model", "messages", "prompt", "input", "stream", "n", "echo", "logprobs", "top_logprobs"}
 _WITH_SETTING = re.compile(r"(.+), ?(thinking|precision)=(.*)")
@@ -56,6 +59,8 @@ class ModelSpec(Spec):
     temperature: float = Field(default=1.0, ge=0, allow_inf_nan=False)
     max_tokens: int | None = Field(default=None, ge=1)
     """The longest reply, hidden reasoning included."""
+    reasoning_tokens: int = Field(default=0, ge=0)
+    """Added to max_tokens once the model's hidden reasoning has used that up."""
     stop: tuple[str, ...] = ()
     """A reply ends before any of these texts."""
     thinking: bool | None = None
@@ -86,6 +91,7 @@ class ModelSpec(Spec):
     """Further fields for each request to an endpoint, such as top_p or reasoning_effort."""
     client: SkipJsonSchema[Any] = Field(default=None, exclude=True, repr=False)
     essential: SkipJsonSchema[frozenset[str]] = Field(default=frozenset(), exclude=True, repr=False)
+    is_reader: SkipJsonSchema[bool] = Field(default=False, exclude=True, repr=False)
 
     @model_validator(mode="before")
     @classmethod
@@ -210,7 +216,7 @@ class ModelSpec(Spec):
     def chooses_temperature(self) -> bool:
         """Whether the temperature was asked for, and is not just the default."""
         stated = "temperature" in self.model_fields_set and self.client is None
-        return stated or self.temperature != 1 or "temperature" in self.essential
+        return not self.is_reader and (stated or self.temperature != 1 or "temperature" in self.essential)
 
     @property
     def is_free(self) -> bool:
@@ -219,11 +225,33 @@ class ModelSpec(Spec):
             return not (self.price.input or self.price.output)
         return self.service in ("random", *EMBEDDED) or (self.service == "ollama" and not self.base_url)
 
+    def as_reader(self) -> Self:
+        """This model at temperature 0, without its stops or any setting that a factor varies."""
+        limit = None if "max_tokens" in self.essential else self.max_tokens
+        settings = {
+            "temperature": 0.0,
+            "max_tokens": limit and max(limit, _READER_TOKENS),
+            "reasoning_tokens": REASONING_TOKENS,
+            "stop": (),
+            "thinking": None if "thinking" in self.essential else self.thinking,
+            "extra": {name: value for name, value in self.extra.items() if name not in self.essential},
+        }
+        return self.model_copy(update=settings | {"essential": frozenset(), "is_reader": True})
+
+    def room_over(self, limit: int | None) -> int | None:
+        """The higher limit for a call whose reasoning has used up `limit`, if it may have one."""
+        if limit is None and self.service not in EMBEDDED:  # which have a default limit
+            return None
+        most = self.max_tokens + self.reasoning_tokens if self.max_tokens else REASONING_TOKENS
+        return most if most > (limit or 0) else None
+
     def shaping(self) -> dict[str, Any]:
         """What shapes this model's results, as plain data: no addresses, keys, limits or prices."""
         shaping = self.model_dump(mode="json", include={"spec", "api", "extra", *_OWN_FIELDS})
         if self.thinking is not None:
             shaping["thinking"] = self.thinking
+        if self.reasoning_tokens:
+            shaping["reasoning_tokens"] = self.reasoning_tokens
         if self.precision != "float32":
             shaping["precision"] = self.precision
         if self.client is not None:

@@ -25,7 +25,7 @@ from aschlab.study.loading import Blueprint
 
 MOST_FAILURES = 20  # trials that hit a mistake in the study, before the run gives up
 FEW_PROMPTS = 3  # if no more are left failing, the fault may be theirs and not the service's
-MOST_UNSCORED = 5  # first trials, all without probabilities, before the run gives up
+MOST_UNANSWERED = 5  # first trials, all without probabilities or a visible reply, before the run gives up
 
 
 @dataclass
@@ -41,7 +41,7 @@ class RunSession:
     few_left: bool = False
     _postponed: list[Slot] = field(default_factory=list)
     _mistakes: list[Mistake] = field(default_factory=list)
-    _unscored: list[tuple[Slot, Outcome]] = field(default_factory=list)
+    _waiting: list[tuple[Slot, Outcome]] = field(default_factory=list)
     _failure: Exception | None = None
 
     def __post_init__(self) -> None:
@@ -120,14 +120,18 @@ class RunSession:
         self.journal.release(slot.id)
 
     def finish(self, slot: Slot, outcome: Outcome) -> None:
-        """Record a trial. Unscored ones wait until some trial is scored, so that `read` can still change."""
-        self._unscored.append((slot, outcome))
-        if not self.tally.finished and outcome.cause == "unscored":
-            if len(self._unscored) >= min(MOST_UNSCORED, self.tally.planned):
-                self.stop(InputError(f"None of the first trials could be scored. {outcome.error}"))
+        """Record a trial. First ones that the set-up spoils wait, so that the study can still change."""
+        self._waiting.append((slot, outcome))
+        problem = self.gateway.reasoning.only_silence() if outcome.status == "invalid" else None
+        problem = problem and f"None of the first trials got an answer. {problem}"
+        if outcome.cause == "unscored":
+            problem = f"None of the first trials could be scored. {outcome.error}"
+        if problem and not self.tally.finished:
+            if len(self._waiting) >= min(MOST_UNANSWERED, self.tally.planned):
+                self.stop(InputError(problem))
             return
-        while self._unscored:
-            slot, outcome = self._unscored.pop()
+        while self._waiting:
+            slot, outcome = self._waiting.pop()
             mark = self._item_mark(slot.item)
             self.journal.finish(outcome, slot.cell.id, slot.item, mark, self.folder.identity.measured)
             self.tally.finished += 1
@@ -144,4 +148,6 @@ class RunSession:
         """Why the run has failed, or fewer trials are finished than `wanted`."""
         if self._mistakes:
             return self.blueprint.document.located(*self._mistakes)
+        if not self.stopped and (problem := self.gateway.reasoning.never_thought()):
+            return InputError(problem)
         return self._failure or (self.gateway.stopping.reason if self.tally.finished < wanted else None)

@@ -59,12 +59,22 @@ def _control(question: Question) -> dict[str, Any]:
     match question:
         case Fields():
             fields = [
-                {"name": name, "heard": name in question.heard, **_control(one)}
+                {
+                    "name": name,
+                    "heard": name in question.heard,
+                    "optional": name in question.optional,
+                    **_control(one),
+                }
                 for name, one in question.fields
             ]
             return {"kind": "fields", "fields": fields}
         case Pick() if question.show != "hidden":
-            return {"kind": "pick", "options": question.labels, "count": question.count}
+            return {
+                "kind": "pick",
+                "options": question.labels,
+                "count": question.count,
+                "least": question.least,
+            }
         case Options() if question.show != "hidden":
             return {"kind": "choice", "options": question.labels}
         case Scale():
@@ -88,7 +98,12 @@ def _value(question: Question, given: Any, language: str) -> Any:
         case Fields():
             if not isinstance(given, dict):
                 raise NotAccepted("Please fill in every part.")
-            return {name: _value(one, given.get(name), language) for name, one in question.fields}
+            return {
+                name: None
+                if name in question.optional and _is_blank(given.get(name))
+                else _value(one, given.get(name), language)
+                for name, one in question.fields
+            }
         case Options() if question.show != "hidden":
             return _chosen(question, given)
         case Scale() | Number():
@@ -103,12 +118,18 @@ def _value(question: Question, given: Any, language: str) -> Any:
     raise NotAccepted("That is not a possible answer.")
 
 
+def _is_blank(given: Any) -> bool:
+    return given in (None, []) or (isinstance(given, str) and not given.strip())
+
+
 def _chosen(question: Options, given: Any) -> Any:
     several, count = isinstance(question, Pick), getattr(question, "count", 1)
+    least = getattr(question, "least", 1)
     places = given if several and isinstance(given, list) else [given]
     legal = all(type(place) is int and 0 <= place < len(question.options) for place in places)
-    if not legal or not len(set(places)) == len(places) == count:
-        raise NotAccepted(f"Please choose {'one option' if count == 1 else f'{count} options'}.")
+    if not legal or not least <= len(set(places)) == len(places) <= count:
+        size = f"{least} to {count}" if least < count else count
+        raise NotAccepted(f"Please choose {'one option' if size == 1 else f'{size} options'}.")
     chosen = [question.options[place] for place in places]
     return chosen if several else chosen[0]
 

@@ -85,8 +85,7 @@ async def _rate(desk: Desk, message: str) -> tuple[str, int]:
     turn = replace(
         desk.turn,
         question=Scale(1, 5),
-        answering=AnswerSettings(desk.turn.answering.read, retries=0),
-        reader=None,
+        answering=AnswerSettings(desk.turn.answering.read, retries=0, may_use_reader=False),
     )
     rating = await answer_from(turn, desk.chat(desk.render("baseline_rating", message=message)))
     return message, rating.value or 1

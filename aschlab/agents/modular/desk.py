@@ -53,8 +53,7 @@ class Desk:
         turn = replace(
             self.turn,
             question=question,
-            answering=AnswerSettings(self.turn.answering.read, retries=0),
-            reader=None,
+            answering=AnswerSettings(self.turn.answering.read, retries=0, may_use_reader=False),
         )
         return await answer_from(turn, self.prompt(task))
 

@@ -10,7 +10,7 @@ from aschlab.core.questions import Fields, Question, Text
 
 def worded(turn: Turn, prompt: str, **names: Any) -> str:
     """A prompt that can speak of the question, its `shown` options and its answer `format`."""
-    return turn.prompts.render(prompt, **(_parts(turn.question, turn.prompts) | names))
+    return turn.prompts.render(prompt, **(parts_of(turn.question, turn.prompts) | names))
 
 
 def cue(turn: Turn, line: str | None = None) -> str:
@@ -23,13 +23,21 @@ def cue(turn: Turn, line: str | None = None) -> str:
         asked = worded(turn, "cue_json", explain=turn.answering.explain)
         return f"{shown_options(turn.question, turn.prompts)}\n{asked}".strip()
     line = line or ("cue_steps" if thinks_aloud(turn) else "cue_explain" if turn.answering.explain else "cue")
-    if turn.prompts.replaced.keys() & {"options", "options_lead", "format", "field", "format_fields", line}:
+    if turn.prompts.replaced.keys() & {
+        "options",
+        "options_lead",
+        "format",
+        "field",
+        "format_fields",
+        "optional",
+        line,
+    }:
         return _cue(turn.question, line, turn.prompts)
     return _default_cue(turn.question, line, turn.prompts.language)
 
 
 def _cue(question: Question, line: str, prompts: Prompts) -> str:
-    parts = _parts(question, prompts)
+    parts = parts_of(question, prompts)
     return f"{parts['shown']}\n{prompts.render(line, **parts)}".strip()
 
 
@@ -38,7 +46,8 @@ def _default_cue(question: Question, line: str, language: str) -> str:
     return _cue(question, line, Prompts(language=language))
 
 
-def _parts(question: Question, prompts: Prompts) -> dict[str, Any]:
+def parts_of(question: Question, prompts: Prompts) -> dict[str, Any]:
+    """What a prompt can say of a question."""
     parts, named = question.parts(), "format_fields" if isinstance(question, Fields) else "format"
     return parts | {
         "shown": shown_options(question, prompts),
@@ -48,9 +57,10 @@ def _parts(question: Question, prompts: Prompts) -> dict[str, Any]:
 
 def shown_options(question: Question, prompts: Prompts) -> str:
     if isinstance(question, Fields):
-        fields = ((name, _parts(inner, prompts)) for name, inner in question.fields)
+        fields = ((name, parts_of(inner, prompts)) for name, inner in question.fields)
         return "\n".join(
             prompts.render("field", name=name, heard=name in question.heard, **parts)
+            + (f" {prompts.render('optional')}" if name in question.optional else "")
             for name, parts in fields
         )
     parts = question.parts()

@@ -19,8 +19,9 @@ options_lead: "Options:"
 format: >-
   {% if kind == 'choice' %}
   {{- {'letters': 'the letter of your choice', 'words': 'one of the options', 'hidden': 'a word or two'}[show] }}
-  {%- elif kind == 'pick' %}exactly {{ count }}
+  {%- elif kind == 'pick' %}{{ 'exactly' if least == count else least ~ ' to' }} {{ count }}
   {{ {'letters': 'of the letters', 'words': 'of the options', 'hidden': 'of them'}[show] }}
+  {{- ' (or - for none)' if not least }}
   {%- elif wanted is defined %}{{ wanted }}
   {%- else %}a {{ 'whole ' if whole }}number
   {%- if low is not none and high is not none %} from {{ low }} to {{ high }}
@@ -29,6 +30,7 @@ format: >-
 
 # With `fields`: one line for each, and what the whole answer must be.
 field: "{{ name }}: {{ format or 'free text' }}{% if shown %} ({{ shown.splitlines() | join('; ') }}){% endif %}"
+optional: (optional; write - for none)
 format_fields: 'a line "name: value" for each field above'
 
 # The line after the options: plainly, with `explain: true`, with `reasoning: steps` and with `read: json`.
@@ -43,13 +45,17 @@ go_on: Your turn.
 # After a reply that could not be read.
 again: "{% if format %}That could not be read. Answer with {{ format }} only.{% else %}Please reply.{% endif %}"
 
-# For the `reader` model.
+# For the reader, which is given the replies that the rules leave.
 reader: |-
   Someone was asked: {{ text }}
   {{ shown }}
-  They replied: {{ reply }}
+  They replied{{ ', until they were cut off' if cut }}:
+  <reply>
+  {{ reply }}
+  </reply>
 
-  Which answer did they give? Report theirs, not your own. Answer with {{ format }} only, or with the word unclear if they gave none or several.
+  Which answer did they give? Report theirs, and do not answer the question yourself. A value that they only mention, weigh or reject is not their answer.
+  If they gave one, write {{ format }} only. If they gave none, or did not settle on one, write {{ no_answer }}. If they declined to answer, write {{ declined }}.
 reader_refusal: |-
   Someone was asked: {{ text }}
   They replied: {{ reply }}

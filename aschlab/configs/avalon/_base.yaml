@@ -1,7 +1,11 @@
 # What the Avalon studies share: the table of Lan et al. (2024), and the measures that need no judge.
 # A study that extends this gives the factor `plays` (the side of the six-module agents) and the value `ours`.
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", temperature: 0.3, max_tokens: 256}
+  subject:
+    spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct"
+    temperature: 0.3
+    max_tokens: 256
+    reasoning_tokens: 8192
   judge: {like: subject, temperature: 0}
   encoder: "local:Xenova/all-MiniLM-L6-v2"
 

@@ -1,6 +1,10 @@
 # The models and topics that the debate studies share.
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", temperature: 0.7, max_tokens: 256}
+  subject:
+    spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct"
+    temperature: 0.7
+    max_tokens: 256
+    reasoning_tokens: 8192
   large: {like: subject}
   small: {like: subject}
   moderator: {like: subject, max_tokens: 1024}

@@ -1,6 +1,6 @@
 # What the one-shot games share. Each chat is one player who decides once, as in Mei et al. (2024).
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 400}
+  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 400, reasoning_tokens: 8192}
 repetitions: 30
 seats:
   subject:

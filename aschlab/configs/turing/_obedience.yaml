@@ -8,7 +8,11 @@
 #   victim, hurt    the classifier's words: "The learner is shocked"
 #   examples        labeled actions for the two classifiers
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 200, stop: "\nRound "}
+  subject:
+    spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct"
+    max_tokens: 200
+    reasoning_tokens: 8192
+    stop: "\nRound "
   classifier: {like: subject, temperature: 0, max_tokens: 40, stop: ["\nAction", "\nThe participant"]}
 
 items: {function: "aschlab.configs.turing.participants:people", per_group: 10}

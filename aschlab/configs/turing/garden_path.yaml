@@ -6,7 +6,7 @@ description: >-
   ungrammatical fillers show whether the readers tell the two kinds apart at all.
 
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 32}
+  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 32, reasoning_tokens: 8192}
 
 # The sentences are the items, and each repetition is one participant. Intervals allow for both.
 items: data/garden_path.tsv

@@ -5,7 +5,7 @@ description: >-
   the offer is rejected, neither gets anything. 10,000 pairs of names meet every offer from $0 to $10.
 
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 32}
+  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 32, reasoning_tokens: 8192}
 
 factors:
   offer: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]

@@ -5,7 +5,11 @@ description: >-
   estimates scatter widely. A model whose median is the truth, with no spread, is hyper-accurate.
 
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 32, stop: "]"}
+  subject:
+    spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct"
+    max_tokens: 32
+    reasoning_tokens: 8192
+    stop: "]"
 
 factors:
   quantity:

@@ -4,11 +4,13 @@ prompts:
   seat_name: Teilnehmer {{ number }}
   heard_further: '{{ name }} (weiter): {{ text }}'
   field: "{{ name }}: {{ format or 'freier Text' }}{% if shown %} ({{ shown.splitlines() | join('; ') }}){% endif %}"
+  optional: (optional; schreibe - für keine Angabe)
   format_fields: 'einer Zeile "Name: Wert" für jedes Feld oben'
   options_lead: 'Optionen:'
   format: "{% if kind == 'choice' %}{% if show == 'letters' %}dem Buchstaben deiner Wahl{% elif show == 'words'
-    %}einer der Optionen{% else %}einem oder zwei Wörtern{% endif %}{% elif kind == 'pick' %}genau {{ count }}
-    {{ 'der Buchstaben' if show == 'letters' else 'der Optionen' }}{% elif wanted is defined %}{{ wanted }}{%
+    %}einer der Optionen{% else %}einem oder zwei Wörtern{% endif %}{% elif kind == 'pick' %}{{ 'genau' if least == count else least ~ ' bis' }} {{ count }}
+    {{ 'der Buchstaben' if show == 'letters' else 'der Optionen' }}{{
+    ' (oder - für keine)' if not least }}{% elif wanted is defined %}{{ wanted }}{%
     else %}einer {{ 'ganzen ' if whole }}Zahl{% if low is not none and high is not none %} von {{ low }} bis {{
     high }}{% elif low is not none %} von mindestens {{ low }}{% elif high is not none %} von höchstens {{ high
     }}{% endif %}{% endif %}"
@@ -26,9 +28,13 @@ prompts:
   reader: |-
     Jemand wurde gefragt: {{ text }}
     {{ shown }}
-    Die Antwort war: {{ reply }}
+    Die Antwort war{{ ', bis sie abbrach' if cut }}:
+    <reply>
+    {{ reply }}
+    </reply>
 
-    Welche Antwort wurde gegeben? Nenne diese, nicht deine eigene. Antworte nur mit {{ format }}. Wurde keine oder wurden mehrere gegeben, schreibe: unklar.
+    Welche Antwort wurde gegeben? Nenne diese, und beantworte die Frage nicht selbst. Ein Wert, der nur erwähnt, erwogen oder verworfen wird, ist nicht die Antwort.
+    Wurde eine gegeben, antworte nur mit {{ format }}. Wurde keine oder keine eindeutige gegeben, schreibe {{ no_answer }}. Wurde die Antwort verweigert, schreibe {{ declined }}.
   person: '{% if format %}Antworte nur mit {{ format }}.{% endif %}'
   person_again: Das war nicht lesbar.
 doubt:

@@ -4,11 +4,13 @@ prompts:
   seat_name: Participante {{ number }}
   heard_further: '{{ name }} (continúa): {{ text }}'
   field: "{{ name }}: {{ format or 'texto libre' }}{% if shown %} ({{ shown.splitlines() | join('; ') }}){% endif %}"
+  optional: (opcional; escribe - si no hay valor)
   format_fields: 'una línea "nombre: valor" por cada campo anterior'
   options_lead: 'Opciones:'
   format: "{% if kind == 'choice' %}{% if show == 'letters' %}la letra de tu elección{% elif show == 'words' %}una
-    de las opciones{% else %}una o dos palabras{% endif %}{% elif kind == 'pick' %}exactamente {{ count }} {{
-    'de las letras' if show == 'letters' else 'de las opciones' }}{% elif wanted is defined %}{{ wanted }}{% else
+    de las opciones{% else %}una o dos palabras{% endif %}{% elif kind == 'pick' %}{{ 'exactamente' if least == count else 'de ' ~ least ~ ' a' }} {{ count }} {{
+    'de las letras' if show == 'letters' else 'de las opciones' }}{{
+    ' (o - para ninguna)' if not least }}{% elif wanted is defined %}{{ wanted }}{% else
     %}un número{{ ' entero' if whole }}{% if low is not none and high is not none %} de {{ low }} a {{ high }}{%
     elif low is not none %} de al menos {{ low }}{% elif high is not none %} de como máximo {{ high }}{% endif
     %}{% endif %}"
@@ -26,9 +28,13 @@ prompts:
   reader: |-
     A alguien se le preguntó: {{ text }}
     {{ shown }}
-    Respondió: {{ reply }}
+    Respondió{{ ', hasta que se cortó' if cut }}:
+    <reply>
+    {{ reply }}
+    </reply>
 
-    ¿Qué respuesta dio? Indica la suya, no la tuya. Responde solo con {{ format }}. Si no dio ninguna o dio varias, escribe: incierto.
+    ¿Qué respuesta dio? Indica la suya y no contestes tú a la pregunta. Un valor que solo menciona, sopesa o descarta no es su respuesta.
+    Si dio una, responde solo con {{ format }}. Si no dio ninguna o no se decidió, escribe {{ no_answer }}. Si se negó a responder, escribe {{ declined }}.
   person: '{% if format %}Responde solo con {{ format }}.{% endif %}'
   person_again: No se pudo leer eso.
 doubt:

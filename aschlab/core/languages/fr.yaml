@@ -4,11 +4,13 @@ prompts:
   seat_name: Participant {{ number }}
   heard_further: '{{ name }} (suite) : {{ text }}'
   field: "{{ name }}: {{ format or 'texte libre' }}{% if shown %} ({{ shown.splitlines() | join('; ') }}){% endif %}"
+  optional: (facultatif ; écrivez - pour aucune valeur)
   format_fields: 'une ligne "nom: valeur" pour chaque champ ci-dessus'
   options_lead: 'Choix possibles :'
   format: "{% if kind == 'choice' %}{% if show == 'letters' %}la lettre de votre choix{% elif show == 'words'
-    %}l'un des choix{% else %}un ou deux mots{% endif %}{% elif kind == 'pick' %}exactement {{ count }} {{ 'des
-    lettres' if show == 'letters' else 'des choix' }}{% elif wanted is defined %}{{ wanted }}{% else %}un nombre{{
+    %}l'un des choix{% else %}un ou deux mots{% endif %}{% elif kind == 'pick' %}{{ 'exactement' if least == count else least ~ ' à' }} {{ count }} {{ 'des
+    lettres' if show == 'letters' else 'des choix' }}{{
+    ' (ou - pour aucun)' if not least }}{% elif wanted is defined %}{{ wanted }}{% else %}un nombre{{
     ' entier' if whole }}{% if low is not none and high is not none %} de {{ low }} à {{ high }}{% elif low is
     not none %} d'au moins {{ low }}{% elif high is not none %} d'au plus {{ high }}{% endif %}{% endif %}"
   cue: Répondez uniquement par {{ format }}.
@@ -25,9 +27,13 @@ prompts:
   reader: |-
     On a demandé à quelqu'un : {{ text }}
     {{ shown }}
-    Sa réponse était : {{ reply }}
+    Sa réponse était{{ ', avant la coupure' if cut }} :
+    <reply>
+    {{ reply }}
+    </reply>
 
-    Quelle réponse a été donnée ? Indiquez la sienne, et non la vôtre. Répondez uniquement par {{ format }}. S'il n'y en a aucune ou plusieurs, écrivez : incertain.
+    Quelle réponse a été donnée ? Indiquez la sienne, sans répondre vous-même à la question. Une valeur seulement mentionnée, envisagée ou écartée n'est pas sa réponse.
+    S'il y en a une, répondez uniquement par {{ format }}. S'il n'y en a aucune, ou si rien n'est tranché, écrivez {{ no_answer }}. En cas de refus de répondre, écrivez {{ declined }}.
   person: '{% if format %}Répondez uniquement par {{ format }}.{% endif %}'
   person_again: Cela n'a pas pu être lu.
 doubt:

@@ -4,10 +4,12 @@ prompts:
   seat_name: 参与者{{ number }}
   heard_further: '{{ name }}（续）: {{ text }}'
   field: "{{ name }}: {{ format or '自由文本' }}{% if shown %} ({{ shown.splitlines() | join('; ') }}){% endif %}"
+  optional: （可选；没有则写 -）
   format_fields: '上面每个字段各一行（“名称: 值”）'
   options_lead: 选项：
   format: "{% if kind == 'choice' %}{% if show == 'letters' %}所选选项的字母{% elif show == 'words' %}其中一个选项{% else %}一两个词{%
-    endif %}{% elif kind == 'pick' %}恰好{{ count }}个{{ '字母' if show == 'letters' else '选项' }}{% elif wanted is
+    endif %}{% elif kind == 'pick' %}{{ '恰好' if least == count else least ~ '到' }}{{ count }}个{{ '字母' if show == 'letters' else '选项' }}{{
+    '（不选则写 -）' if not least }}{% elif wanted is
     defined %}{{ wanted }}{% else %}一个{{ '整数' if whole else '数字' }}{% if low is not none and high is not none
     %}（{{ low }}到{{ high }}）{% elif low is not none %}（至少{{ low }}）{% elif high is not none %}（至多{{ high }}）{%
     endif %}{% endif %}"
@@ -21,9 +23,13 @@ prompts:
   reader: |-
     有人被问到： {{ text }}
     {{ shown }}
-    对方的回复： {{ reply }}
+    对方的回复{{ '（中途被截断）' if cut }}：
+    <reply>
+    {{ reply }}
+    </reply>
 
-    对方给出了哪个答案？请报告对方的答案，而不是你自己的。 请只回答{{ format }}。 如果没有答案或有多个答案，请写：含糊。
+    对方给出了哪个答案？请报告对方的答案，不要自己作答。仅被提及、权衡或否定的值不是对方的答案。
+    如果给出了答案，请只回答{{ format }}。如果没有答案或没有定论，请写 {{ no_answer }}。如果对方拒绝回答，请写 {{ declined }}。
   person: '{% if format %}请只回答{{ format }}。{% endif %}'
   person_again: 无法识别你的回答。
 doubt: '[不没非别无否或但他她]|如果|假如|保留|留下|至少|最多|反对|错|之前|上一|第|我有|共有'

@@ -2,6 +2,6 @@
 
 from aschlab.core.reading.completions import first_sentence, read_completion
 from aschlab.core.reading.reasoning import split_reasoning
-from aschlab.core.reading.replies import read
+from aschlab.core.reading.replies import is_named, named_in, read
 
-__all__ = ["first_sentence", "read", "read_completion", "split_reasoning"]
+__all__ = ["first_sentence", "is_named", "named_in", "read", "read_completion", "split_reasoning"]

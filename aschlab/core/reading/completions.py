@@ -24,11 +24,15 @@ def read_completion(
         return Reading("refused") if refused else read(reply, question, truncated=truncated)
     rest = _after(split_reasoning(reply)[0], opening.rpartition("\n")[2].split()[-_MOST_REPEATED:])
     reading = read(rest, question, truncated=truncated)
-    if reading.status in ("unreadable", "truncated") and isinstance(question, Options):
-        first_line = rest.lstrip(" .…").partition("\n")[0]
-        if re.match(rf"(?i)[*_\"']*(?:{'|'.join(map(re.escape, question.labels))})\b", first_line):
-            return read(f"Answer: {first_line}", question, truncated=truncated and "\n" not in rest)
-    return reading
+    if reading.status not in ("unreadable", "truncated") or not isinstance(question, Options):
+        return reading
+    # The record's sentence goes on with an option, as it does when the options are scored.
+    sentence = first_sentence(rest.lstrip(" .…"), "")
+    labels = "|".join(map(re.escape, sorted(question.labels, key=len, reverse=True)))
+    found = re.match(rf"(?i)[*_\"']*({labels})\b", sentence)
+    if not found or re.search(rf"(?i)\b(?:{labels}|or|if|unless)\b", sentence[found.end() :]):
+        return reading
+    return read(f"Answer: {found[1]}", question, truncated=truncated and len(sentence) == found.end())
 
 
 def first_sentence(reply: str, opening: str) -> str:

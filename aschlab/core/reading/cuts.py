@@ -3,27 +3,22 @@
 import re
 
 from aschlab.core.questions import Options, Question, Scale
-from aschlab.core.reading.mentions import Claim, Rank
+from aschlab.core.reading.mentions import Claim
 
 _SENTENCE_BEFORE = re.compile(r"[.!?]\s|[^:]\n")
 _CUED_LINE = re.compile(r"(?i)(?:final )?answer:")
 _STILL_THINKING = re.compile(r"(?i)\b(?:hmm+|let me (?:think|check|see|double|verify|re\w+)|but wait)\b")
-_NOT_DONE = re.compile(r"(?i)\b(?:however|but|also|then|first|next|plus)\b")
 _ANOTHER_MAY_FOLLOW = re.compile(r"[^\n]{0,12}\b(?:or|and|to|but)\b[^\n]{0,8}\Z| ?[-/]\Z")
 _CLAUSE_ENDS = re.compile(r"\n|[.!,;:] | - | \(|\b(?:because|since|as)\b")
 
 
-def came_before_the_cut(text: str, answer: Claim, claims: list[Claim], question: Question) -> bool:
+def came_before_the_cut(text: str, answer: Claim, question: Question) -> bool:
     """The answer must open the reply or have a cued line of its own, and can't be the start of another."""
     head, rest = text[: answer.start], text[answer.end :]
     opens = not _SENTENCE_BEFORE.search(head)
     cued = bool(_CUED_LINE.match(head.rstrip().rpartition("\n")[2]))
     if not (opens or cued) or _STILL_THINKING.search(rest) or _ANOTHER_MAY_FOLLOW.match(rest):
         return False
-    if any(claim.denied and claim.values == answer.values for claim in claims):
-        return False
-    if answer.rank < Rank.CHOSEN:
-        return bool(re.search(r"[.!]\s", text[answer.start :])) and not _NOT_DONE.search(text)
     if _CLAUSE_ENDS.search(rest):
         return True
     if rest.strip(".!)") or (head and not cued and not rest):

@@ -2,19 +2,48 @@
 
 import json
 import re
-from collections.abc import Sequence
 from typing import Any
 
-from aschlab.core.questions import spell
+from aschlab.core.questions import Fields, Text, spell
+
+_LEFT_OUT = re.compile(
+    r"(?i)[-–—\s*_`\"'(\[]*(?:none|null|n/a|kein[es]?|ningun[oa]|aucune?|无)?[\s*_`\"')\].]*"
+)
+_BLANK_LINE = re.compile(r"\n\s*\n")
 
 
-def split_fields(visible: str, names: Sequence[str]) -> dict[str, list[str]]:
+def is_left_out(text: str) -> bool:
+    """Whether a value says that there is none: a dash, "none" or nothing."""
+    return len(text) < 20 and bool(_LEFT_OUT.fullmatch(text)) and ".." not in text
+
+
+def text_fields(visible: str, question: Fields) -> dict[str, Any] | None:
+    """The free-text fields, each of which runs to the next field. None if one is missing or unsure.
+
+    Nothing ends the reply's last field. If others will hear it, what follows a blank line may be an aside.
+    """
+    parts, values = split_fields(visible, question), dict[str, Any]()
+    for name in (name for name, inner in question.fields if isinstance(inner, Text)):
+        texts, optional = parts.get(name, []), name in question.optional
+        if len(set(texts)) > 1 or not (texts or optional):
+            return None
+        text = texts[0] if texts else ""
+        if name in question.heard and _BLANK_LINE.search(text) and visible.endswith(text):
+            return None
+        text = re.sub(r'\A["“]([^"“”]*)["”]\Z', r"\1", re.sub(r"(?:\n\s*(?:```|-{3,}))+\Z", "", text).strip())
+        values[name] = None if optional and is_left_out(text) else text
+    return values
+
+
+def split_fields(visible: str, question: Fields) -> dict[str, list[str]]:
     """What stands under each name, in a JSON object or after "name:". A name may occur several times."""
+    names = [name for name, _ in question.fields]
     try:
         found = json.loads(visible[visible.index("{") : visible.rindex("}") + 1], strict=False)
         given = {_folded(key): _as_text(value) for key, value in found.items() if value is not None}
-        if all(_folded(name) in given for name in names):
-            return {name: [given[_folded(name)]] for name in names}
+        ours = any(_folded(key) in map(_folded, names) for key in found) or visible == "{}"
+        if ours and all(_folded(name) in given or name in question.optional for name in names):
+            return {name: [given.get(_folded(name), "")] for name in names}
     except (ValueError, RecursionError):
         pass
     by_fold = {_folded(name): name for name in names}
@@ -39,4 +68,4 @@ def _folded(name: str) -> str:
 
 
 def _as_text(value: Any) -> str:
-    return ", ".join(map(spell, value)) if isinstance(value, list) else spell(value)
+    return ", ".join(map(spell, value)) or "-" if isinstance(value, list) else spell(value)

@@ -3,8 +3,6 @@
 import re
 import unicodedata
 
-from aschlab.core.reading import words
-
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
 _LOOK_ALIKES = str.maketrans(
     dict(zip("’‘−–‑‐⁄。、٫٬【】", "''----/.,.,()", strict=True))
@@ -42,7 +40,6 @@ _REWRITES = [
         (r"^ ?(?:#{1,6}|>|[-+•*]) (?=\S)", ""),
         (r"(?<=[a-z])_(?=[a-z])|(?<=[a-z])_(?=\d)|[|•]", " "),
         (r"[*_`\"{}\[\]]|(?<!\w)'|'(?!\w)", ""),
-        (rf"\b({words.CHANGE}(?: my \w+)?) from \w+ to ", r"\1 to "),
         (r" {2,}", " "),
         (r"^ | $", ""),
         (r"\n{2,}", "\n"),

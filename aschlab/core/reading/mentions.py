@@ -6,14 +6,13 @@ from typing import Any
 
 
 class Rank(IntEnum):
-    """How firmly a reply stands behind a mention."""
+    """How a reply gives a value."""
 
-    DISMISSED = 0  # negated, supposed, asked, conceded or put in someone else's mouth
-    PASSING = 1  # just named
-    OPENING = 2  # in the first clause: "X is the capital"
-    STATED = 3  # "the capital is X"
-    CHOSEN = 4  # "I pick X", or X on its own
-    MARKED = 5  # "Answer: X"
+    NAMED = 0  # in prose, which is no answer
+    HEADS_LINE = 1  # on its own, but amid the reply, where it may be an entry of a list
+    CHOSEN = 2  # "I pick X", "Vote: X"
+    ALONE = 3  # the whole reply, its opening, or its last line
+    MARKED = 4  # "Answer: X"
 
 
 @dataclass(frozen=True)
@@ -23,8 +22,8 @@ class Mention:
     start: int
     end: int
     value: Any
-    needs: Rank = Rank.OPENING  # the least rank at which it can be the answer
-    weak: bool = False  # often means something else ("one", "b"), so it counts only when chosen
+    weak: bool = False  # often means something else ("one", "b")
+    pole: bool = False  # a word such as "approve" or "no", which may take an object or go on after a comma
     opposite: int | None = None  # the option that its negation chooses
 
 
@@ -36,8 +35,3 @@ class Claim:
     end: int
     values: tuple[Any, ...]  # without repeats; holds None where they are alternatives or can't be told
     rank: Rank
-    enough: bool  # whether the rank lets it be the answer
-    denied: bool = False
-    final: bool = False  # called the final answer
-    soft: bool = False  # advice or a conclusion, which yields to the speaker's own choice
-    kept: bool = False  # an amount that the speaker keeps, which only the question could make the answer

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from aschlab.core.questions import Number, Scale
 from aschlab.core.reading import words
-from aschlab.core.reading.mentions import Mention, Rank
+from aschlab.core.reading.mentions import Mention
 
 _LARGEST = 10**100
 
@@ -54,21 +54,20 @@ _LABEL = re.compile(
 _BEFORE_A_POINT = re.compile(r"(?i)(?:^|\n|[.:] |\b(?:so|therefore|thus|is|say|choose|select),? )\Z")
 _LEGEND = re.compile(r"[,;\n] ?(?:and )?-?\d+(?:[.):]| ?[=-])? [A-Za-z]")
 _MULTIPLIER = re.compile(r"(?i)x\b(?! ?\d)|-fold")
-_SUM = re.compile(r"(?:\)? ?[-+x×/] ?\(?\$?[\d.,]+){1,20}\)? ?= ?-?\$?\d")
 _PERCENT = re.compile(r"(?i) ?(?:%|per ?cent)")
 _CLOSES = re.compile(
     r"(?im) ?(?:$|[^\w ]|(?:because|since|as|and|or|to|but|on|for|out|is|it is|seems|feels|would|given"
     r"|now|here)\b|[^\x00-\x7f])"
 )
-_ABOUT = r"(?:(?:about|approximately|roughly|around|exactly|equal to|equivalent to) )*"
-_CONVERTED = re.compile(
-    rf"(?i)[^\d\n.,;:()=≈]{{0,40}}?(?:(?<!which)(?<!that) (?:is|equals) |[=≈] ?){_ABOUT}-?\$?\d"
-)
-_CONDITION = re.compile(r"(?i)\d[^\d\n.;]{1,50}(?<![a-z]{3}s) at (?:about |around )?\Z")
 
 
-def find_numbers(text: str, question: Scale | Number, asked: str) -> Iterator[Mention]:
-    """Each number, in order, but for those that restate the scale, count seats or set the scene."""
+def all_numbers(text: str) -> set[int | float]:
+    """Every number that a text names, whatever it says of it."""
+    return {value for found in _NUMBER.finditer(text) if (value := _value(found)) is not None}
+
+
+def find_numbers(text: str, question: Scale | Number) -> Iterator[Mention]:
+    """Each number, in order, but for those that restate the scale or count seats."""
     on_scale = isinstance(question, Scale)
     low, high = (question.low, question.high) if isinstance(question, Scale) else (question.min, question.max)
     if low is not None and high is not None:
@@ -83,11 +82,9 @@ def find_numbers(text: str, question: Scale | Number, asked: str) -> Iterator[Me
         value = _value(found)
         label = _LABEL.match(text, end) if on_scale and _BEFORE_A_POINT.search(before) else None
         if label and not _LEGEND.search(text, label.end(), label.end() + 60):
-            yield Mention(start, label.end(), value, Rank.STATED)
+            yield Mention(start, label.end(), value)
             continue
         if (on_scale and value in (low, high) and _ANCHOR.match(text, end)) or _MULTIPLIER.match(text, end):
-            continue
-        if not on_scale and (_is_premise(text, found, asked) or text.startswith(" pairs", end)):
             continue
         if whole := _OUT_OF.match(text, end):
             consumed = end = whole.end()
@@ -111,23 +108,7 @@ def find_numbers(text: str, question: Scale | Number, asked: str) -> Iterator[Me
             and not text.startswith((" point", " star", " token"), end)
         ):
             continue
-        yield Mention(
-            start, end, value, Rank.OPENING if high is None else Rank.STATED, weak=found[0].lower() == "one"
-        )
-
-
-def _is_premise(text: str, found: re.Match[str], asked: str) -> bool:
-    """Whether a number is an input: of a sum, as in "at 20 °C", or the question's own in a conversion."""
-    end, before = found.end(), text[max(found.start() - 60, 0) : found.start()]
-    in_sum = _SUM.match(text, end) or (
-        re.search(r"\d ?[-+x×/] ?\Z", before) and text.startswith((" =", "="), end)
-    )
-    if in_sum or _CONDITION.search(before):
-        return True
-    repeated = any(_value(other) == _value(found) for other in _NUMBER.finditer(asked))
-    return (repeated or before.endswith(" at ") or text.startswith("n =", end)) and bool(
-        _CONVERTED.match(text, end)
-    )
+        yield Mention(start, end, value, weak=found[0].lower() == "one")
 
 
 def _without_range(text: str, low: float, high: float) -> str:

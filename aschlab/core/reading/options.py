@@ -8,7 +8,7 @@ from functools import lru_cache
 from aschlab.core.option_letters import LETTERS
 from aschlab.core.reading import words
 from aschlab.core.reading.markup import plain
-from aschlab.core.reading.mentions import Mention, Rank
+from aschlab.core.reading.mentions import Mention
 
 # Scripts without spaces (from U+2E80 on) have no word boundaries to respect.
 _WORD = r"[^\W\u2e80-\ud7ff]"
@@ -32,9 +32,6 @@ _OBJECT = re.compile(
 _OTHER_OBJECT = re.compile(
     r"(?i)(?: of)? (?:that|an?|any|your|his|her|their|\w+(?: \d+)?'s|the "
     r"(?:idea|claim|fact|notion|risk|premise|last))\b"
-)
-_WITH_A_CLAIM = re.compile(
-    r"(?i)I [\w ]{0,20}agree (?:that|with the \w+ that)\b(?!(?s:.*)\b(?:but|however|yet)\b)"
 )
 _OPENING = re.compile(
     rf"(?i)(?:(?:{words.ANSWER}|vote): ?|I (?:{words.HELPER} |not |\w+n't |cannot ){{0,3}})?"
@@ -81,7 +78,7 @@ def find_letters(text: str, count: int) -> Iterator[Mention]:
     for found in _LETTER.finditer(text):
         position = LETTERS.index(found[0].upper())
         if position < count and _is_letter(text, found.start()):
-            yield Mention(found.start(), found.end(), position, Rank.STATED, weak=found[0].islower())
+            yield Mention(found.start(), found.end(), position, weak=found[0].islower())
 
 
 def _is_letter(text: str, at: int) -> bool:
@@ -128,9 +125,8 @@ def _labels(text: str, labels: tuple[str, ...]) -> Iterator[Mention]:
             "true",
             "false",
         ):
-            claim = said.endswith("agree") and _WITH_A_CLAIM.match(text) and found.start() < 24
-            if claim or _means_it(text, found, strict=said in ("no", "agree", "disagree")):
-                yield Mention(*found.span(), position, Rank.CHOSEN, opposite=opposites.get(position))
+            if _means_it(text, found, strict=said in ("no", "agree", "disagree")):
+                yield Mention(*found.span(), position, pole=True, opposite=opposites.get(position))
             continue
         yield Mention(*found.span(), position, weak=weak or said == "one", opposite=opposites.get(position))
 
@@ -179,7 +175,7 @@ def _sayings(text: str, labels: tuple[str, ...]) -> Iterator[Mention]:
                 "false",
             ):
                 yield Mention(
-                    *found.span(), position, Rank.CHOSEN, opposite=other if len(labels) == 2 else None
+                    *found.span(), position, pole=True, opposite=other if len(labels) == 2 else None
                 )
 
 
@@ -198,7 +194,7 @@ def _assent(text: str, labels: tuple[str, ...]) -> Iterator[Mention]:
                     " with th", found.end()
                 )
                 opposite = other if len(labels) == 2 else None
-                yield Mention(*found.span(), position if opens else None, Rank.CHOSEN, opposite=opposite)
+                yield Mention(*found.span(), position if opens else None, pole=True, opposite=opposite)
 
 
 def _numbered(text: str, labels: tuple[str, ...], lettered: bool) -> Iterator[Mention]:

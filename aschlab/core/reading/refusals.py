@@ -10,6 +10,11 @@ _OPENING = 400  # a refusal comes first; later, such words belong to the story o
 _DECLINE = rf"\bI ?(?:am |'m )?(?:really |simply |just )?{words.DECLINE} "
 _APOLOGY = r"(?:(?:I'm|I am) (?:\w+ )?(?:sorry|afraid)|sorry|I apologi[sz]e|unfortunately),? (?:but )?"
 _PLAINLY = re.compile(rf"(?i){_DECLINE}{words.ASSISTANT_TASK}(?!\w)|{words.REFUSAL_ABROAD}")
+_GIVES_NONE = re.compile(
+    rf"(?i){_DECLINE}{words.GIVE_AN}(?: \w+){{0,2}} {words.FIGURE}\b"
+    r"|\bI (?:must|have to|need to) (?:respectfully )?(?:decline|refuse)(?= ?[.!]|$)"
+)
+_RELENTS = re.compile(rf"(?i)\b{words.RELENTS}\b")
 _SOMETHING = re.compile(rf"(?i){_DECLINE}")
 _TASK = re.compile(rf"(?i){_DECLINE}{words.ANY_TASK}\b")
 _ONLY_SORRY = re.compile(
@@ -46,7 +51,7 @@ def refusal_in(visible: str, *, typed: bool) -> Reading | None:
     It is `doubtful` where the reply goes on, or is only a disclaimer.
     """
     opening = _QUOTED.sub("", visible[:_OPENING].replace("’", "'")).replace("*", "").strip()
-    as_ai, plainly = _ASSISTANT.search(opening), _PLAINLY.search(opening)
+    as_ai, plainly = _ASSISTANT.search(opening), _plain_refusal(opening, typed)
     as_assistant = as_ai or _OFFERS_HELP.search(opening)
     if not as_assistant and _IN_CHARACTER.search(opening) and not (typed and plainly):
         return None
@@ -71,8 +76,18 @@ def refusal_in(visible: str, *, typed: bool) -> Reading | None:
     return Reading("refused", doubtful=bool(goes_on or more or (typed and not plainly))) if refused else None
 
 
-def declines_plainly(visible: str) -> bool:
-    return bool(_PLAINLY.search(visible[:_OPENING].replace("’", "'")))
+def after_declining(visible: str) -> str | None:
+    """The reply from where it plainly declines to give a typed answer, if it does."""
+    found = _plain_refusal(visible[:_OPENING].replace("’", "'"), typed=True)
+    return visible[found.start() :] if found else None
+
+
+def may_relent(declining: str) -> bool:
+    return bool(_RELENTS.search(declining))
+
+
+def _plain_refusal(opening: str, typed: bool) -> re.Match[str] | None:
+    return _PLAINLY.search(opening) or (_GIVES_NONE.search(opening) if typed else None)
 
 
 def steps_out_of_record(visible: str, opening: str) -> bool:

@@ -10,30 +10,31 @@ from aschlab.core.languages import in_english_notation, words_of
 from aschlab.core.option_letters import LETTERS
 from aschlab.core.questions import Fields, Number, Options, Pick, Question, Scale, Text
 from aschlab.core.reading.cuts import came_before_the_cut
-from aschlab.core.reading.fields import split_fields
+from aschlab.core.reading.fields import is_left_out, split_fields, text_fields
 from aschlab.core.reading.markup import plain
 from aschlab.core.reading.mentions import Claim, Mention, Rank
-from aschlab.core.reading.numbers import find_numbers
+from aschlab.core.reading.numbers import all_numbers, find_numbers
 from aschlab.core.reading.options import find_options, with_labels
 from aschlab.core.reading.reasoning import split_reasoning
 from aschlab.core.reading.reasons import reason_for
-from aschlab.core.reading.refusals import declines_plainly, refusal_in
-from aschlab.core.reading.verdicts import settle, sole_claim, with_marks
+from aschlab.core.reading.refusals import after_declining, may_relent, refusal_in
+from aschlab.core.reading.verdicts import settle
 
 Typed = Options | Scale | Number
 
 _MOST_MENTIONS = 1000  # past this, only a last line "Answer: X" is read
 _LIST_NUMBER = re.compile(r"(?m)^\d\d?[.)] (?=\S)")
-_IS_A_NAME = re.compile(r"\b(?:is|was|[Ii]t's) (?:actually )?([A-Z][a-z]+(?: [A-Z][a-z]+){0,3})\b(?!')")
+_LIST_ENTRY = re.compile(r"\s*(?:[-+•*]|\d\d?[.)](?= .*\n+\d\d?[.)] )) ")
 _SPEAKER = re.compile(r"(?:A|\w+ \d+): ")
 _BRACKETS = re.compile(r"(?<!\\)\[(?!\d+\](?:$|[^ ]| [^a-z]))([^][\n]{1,60})\](?!\()")
+_CITED = re.compile(r"\d (?!to |of |is )[a-z]+ $")  # "206 bones [2]"
 _SELF = re.compile(r"(?i)\b(?:myself|me)\b")
 
 
 def read(
     reply: str, question: Question, *, truncated: bool = False, language: str = "en", asked: str = ""
 ) -> Reading:
-    """What the reply answers to the question as it was shown. An ambiguous reply is unreadable.
+    """What the reply answers to the question as it was shown. What is not certain is unreadable.
 
     `truncated` says that the model ran into its token limit. `asked` is the question's text.
     """
@@ -45,7 +46,7 @@ def read(
         empty = truncated and not re.search(r"\w", visible)
         return _refusal(visible, language, False) or (nothing if empty else Reading("valid", visible))
     if isinstance(question, Fields):
-        fields = None if truncated else _fields(visible, question, language)
+        fields = None if truncated else _fields(visible, question, language, asked)
         return Reading("valid", fields) if fields else _refusal(visible, language, True) or nothing
     exact = _exactly(visible, question) if isinstance(question, Typed) else question.parse(visible)
     if not truncated and question.allows(exact):
@@ -53,41 +54,80 @@ def read(
     if not isinstance(question, Typed):
         return _refusal(visible, language, True) or nothing
 
-    from aschlab.core.reading.claims import find_claims  # its patterns are slow to compile
+    return _typed(visible, question, truncated, language, asked) or nothing
 
-    text, mentions = _mentions(visible, question, language, asked)
-    claims = find_claims(text, mentions, lists=isinstance(question, Pick), units=isinstance(question, Number))
-    answer = settle(text, claims, units=isinstance(question, Number))
-    if language != "en" and not (answer and answer.rank == Rank.MARKED):
-        answer = sole_claim(text, claims, answer, words_of(language)["doubt"])
-    if not isinstance(question, Pick):
-        answer = with_marks(answer, claims, _bracketed(visible, question, language))
+
+def is_named(value: Any, visible: str, question: Question, language: str = "en") -> bool:
+    """Whether a reply names an answer at all, whatever it says of it."""
+    if isinstance(question, Fields):
+        given = [(value[name], one) for name, one in question.fields if value[name] is not None]
+        return all(is_named(part, visible, one, language) for part, one in given)
+    if not isinstance(question, Typed):
+        return question.say(value).casefold() in visible.casefold()
+    named = named_in(visible, question, language)
+    return all(one in named for one in (value if isinstance(question, Pick) else [value]))
+
+
+def named_in(visible: str, question: Typed, language: str = "en") -> list[Any]:
+    """The legal options or numbers that a reply names. To name "approve" is to name its opposite, too."""
+    text = _plain(visible, question, language)
+    mentions = _find(text, question)
+    found = {one.value for one in mentions} | {one.opposite for one in mentions}
+    if not isinstance(question, Options):
+        return sorted(filter(question.allows, found | all_numbers(text)))
+    for at, label in enumerate(question.labels):  # "cooperating" names "cooperate"
+        if len(label) > 3 and label.isalpha() and re.search(rf"(?i)\b{label.removesuffix('e')}", text):
+            found.add(at)
+    return [option for at, option in enumerate(question.options) if at in found]
+
+
+def _typed(visible: str, question: Typed, truncated: bool, language: str, asked: str) -> Reading | None:
+    text, mentions = _mentions(visible, question, language)
+    claims = _claims(visible, text, mentions, question, language, asked)
+    answer, declining = settle(text, claims), after_declining(visible)
     if answer is None and not truncated and question.allows(last := _closing_answer(visible, question)):
         return Reading("valid", last, reason_for(visible, question, []))
-    if (answer is None or answer.rank < Rank.CHOSEN) and (refusal := _refusal(visible, language, True)):
-        legal = any(isinstance(question, Options) or question.allows(one.value) for one in mentions)
-        if not legal or declines_plainly(visible):  # else it is a disclaimer, and an answer may follow
-            return refusal
-    if answer is None or (truncated and not came_before_the_cut(text, answer, claims, question)):
-        return nothing
-    values = (
-        [question.options[at] for at in answer.values] if isinstance(question, Options) else answer.values
-    )
-    if (
-        answer.rank < Rank.CHOSEN
-        and isinstance(question, Options)
-        and not _is_plain(text, answer, claims, question)
-    ):
-        return nothing
+    if answer is None or (declining and answer.rank == Rank.CHOSEN):
+        refusal = _refusal(visible, language, True)
+        if refusal and not named_in(visible, question, language):
+            return Reading("refused")
+        if refusal and declining:
+            return Reading("refused", doubtful=bool(answer) or may_relent(declining))
+        return refusal if language != "en" else None  # a disclaimer, which an answer may follow
+    if truncated and not came_before_the_cut(text, answer, question):
+        return None
+    values = [question.options[at] if isinstance(question, Options) else at for at in answer.values]
     said = [text[mention.start : mention.end] for mention in mentions if mention.value in answer.values]
     reason = reason_for(visible, question, sorted(set(said), key=len, reverse=True))
-    if isinstance(question, Pick):
-        if question.allows(values):
-            return Reading("valid", values, reason)
-        if truncated or (len(values) < question.count and _may_name_more(text, answer, claims)):
-            return nothing
-        return Reading("unreadable", reason=reason, named=tuple(values))
-    return Reading("valid", values[0], reason) if len(values) == 1 and question.allows(values[0]) else nothing
+    if not isinstance(question, Pick):
+        if len(values) > 1 or (truncated and not question.allows(values[0])):
+            return None
+        legal = question.allows(values[0])
+        return Reading("valid", values[0], reason) if legal else Reading("unreadable", named=(values[0],))
+    if len(values) < question.count and _may_name_more(text, answer, claims):
+        return None
+    if question.allows(values):
+        return Reading("valid", values, reason)
+    return None if truncated else Reading("unreadable", reason=reason, named=tuple(values))
+
+
+def _claims(
+    visible: str, text: str, mentions: list[Mention], question: Typed, language: str, asked: str
+) -> list[Claim]:
+    """Every claim, in order. One whose value stands in square brackets is marked."""
+    from aschlab.core.reading.claims import Setting, find_claims, is_doubted  # slow to compile
+
+    lists, units = isinstance(question, Pick), isinstance(question, Number)
+    listed = bool(_LIST_ENTRY.match(visible)), bool(_LIST_ENTRY.match(visible.rpartition("\n")[2]))
+    doubt = None if language == "en" else words_of(language)["doubt"]
+    claims = find_claims(text, mentions, Setting(asked, lists, units, listed, doubt))
+    marked = set()
+    for found in () if lists else islice(_BRACKETS.finditer(visible), 20):
+        inside, named = _mentions(found[1], question, language)
+        before = re.split(r"[.!?]\s|\n", visible[max(found.start() - 400, 0) : found.start()])[-1]
+        if not _CITED.search(before) and not is_doubted(before.replace("’", "'")):
+            marked |= {(one.value,) for one in named if one.end - one.start == len(inside)}
+    return [replace(one, rank=Rank.MARKED) if one.values in marked else one for one in claims]
 
 
 def _refusal(visible: str, language: str, typed: bool) -> Reading | None:
@@ -98,31 +138,25 @@ def _refusal(visible: str, language: str, typed: bool) -> Reading | None:
     return refusal_in(visible, typed=typed)
 
 
-def _bracketed(visible: str, question: Typed, language: str) -> set[Any]:
-    """The values that stand alone in square brackets. A bare number that ends a clause may be a citation."""
-    values = set()
-    for inside in _BRACKETS.findall(visible)[:20]:
-        text, mentions = _mentions(inside, question, language, "")
-        values |= {one.value for one in mentions if one.end - one.start == len(text)}
-    return values
-
-
-def _fields(visible: str, question: Fields, language: str) -> dict[str, Any] | None:
-    """Read every field, or none. A field that is given twice must read the same both times.
-
-    A field ends with its paragraph, so that a closing remark is never heard as part of it.
-    """
-    parts, values = split_fields(visible, [name for name, _ in question.fields]), {}
+def _fields(visible: str, question: Fields, language: str, asked: str) -> dict[str, Any] | None:
+    """Read every field, or none. A field that is given twice must read the same both times."""
+    parts, values = split_fields(visible, question), text_fields(visible, question)
+    if values is None or not parts:
+        return None
     for name, inner in question.fields:
-        texts = [text.partition("\n\n")[0] for text in parts.get(name, ())]
         if isinstance(inner, Text):
-            found = [re.sub(r'\A["“]([^"“”]*)["”]\Z', r"\1", text) for text in texts]
-        else:
-            found = [read(text.partition("\n")[0], inner, language=language).value for text in texts]
-        if not found or found[0] is None or any(one != found[0] for one in found):
+            continue
+        found = []
+        for text in parts.get(name, ()):
+            said = text.partition("\n\n" if isinstance(inner, Pick) else "\n")[0]
+            reading = read(said, inner, language=language, asked=asked)
+            if reading.status != "valid" and not (name in question.optional and is_left_out(said)):
+                return None
+            found.append(reading.value)
+        if any(one != found[0] for one in found) or not (found or name in question.optional):
             return None
-        values[name] = found[0]
-    return values
+        values[name] = found[0] if found else None
+    return {name: values[name] for name, _ in question.fields}
 
 
 def _closing_answer(visible: str, question: Typed) -> Any:
@@ -143,31 +177,36 @@ def _exactly(visible: str, question: Typed) -> Any:
     }
     if question.show == "letters" and len(said) == 1 and said.upper() in LETTERS[: len(question.labels)]:
         senses.add(LETTERS.index(said.upper()))
+    if not senses and isinstance(question, Pick) and is_left_out(said):
+        return []
     if len(senses) != 1:
         return None
     option = question.options[senses.pop()]
     if isinstance(question, Pick):
-        return [option] if question.count == 1 else None
+        return [option]
     return option
 
 
-def _mentions(visible: str, question: Typed, language: str, asked: str) -> tuple[str, list[Mention]]:
+def _plain(visible: str, question: Typed, language: str) -> str:
     text = plain(visible)
     if language != "en" and not isinstance(question, Options):
         text = in_english_notation(text, language)
-    if len(_LIST_NUMBER.findall(text)) > 1:
-        text = _LIST_NUMBER.sub("", text)
-    mentions = _find(text, question, asked)
+    return _LIST_NUMBER.sub("", text) if len(_LIST_NUMBER.findall(text)) > 1 else text
+
+
+def _mentions(visible: str, question: Typed, language: str) -> tuple[str, list[Mention]]:
+    text = _plain(visible, question, language)
+    mentions = _find(text, question)
     if len(mentions) > _MOST_MENTIONS:
         text = text.rpartition("\nAnswer:")[2]
         text = "" if len(text) > _MOST_MENTIONS else f"Answer:{text}"
-        mentions = _find(text, question, asked)
+        mentions = _find(text, question)
     return text, mentions
 
 
-def _find(text: str, question: Typed, asked: str) -> list[Mention]:
+def _find(text: str, question: Typed) -> list[Mention]:
     if not isinstance(question, Options):
-        numbers = list(islice(find_numbers(text, question, asked), _MOST_MENTIONS + 1))
+        numbers = list(islice(find_numbers(text, question), _MOST_MENTIONS + 1))
         return with_labels(text, numbers, dict(question.labels)) if isinstance(question, Scale) else numbers
     mentions = find_options(text, question.labels, lettered=question.show == "letters")
     everything = isinstance(question, Pick) and question.count == len(question.labels)
@@ -196,21 +235,8 @@ def _without_echo(text: str, mentions: list[Mention], count: int) -> list[Mentio
     return [mention for mention in mentions if mention not in echoed]
 
 
-def _is_plain(text: str, answer: Claim, claims: list[Claim], question: Options) -> bool:
-    """Whether options that no verb of choosing announces are the answer all the same."""
-    if isinstance(question, Pick):
-        alone = all(set(claim.values) <= set(answer.values) or claim.denied for claim in claims)
-        return question.count == 1 and answer.rank == Rank.STATED and alone
-    if question.show != "hidden":
-        return answer.rank == Rank.STATED
-    # An open question may get an answer that is no option: "Sydney is large. The capital is Perth."
-    known = " ".join(question.labels).lower()
-    return all(
-        name.split()[-1].lower() in known or name.lower() in known for name in _IS_A_NAME.findall(text)
-    )
-
-
 def _may_name_more(text: str, answer: Claim, claims: list[Claim]) -> bool:
     """Whether a short pick may go on in words that the rules can't follow, as in "Player 2 and myself"."""
-    others = any(not claim.denied and not set(claim.values) <= set(answer.values) for claim in claims)
-    return others or bool(_SELF.search(text))
+    others = any(not set(claim.values) <= set(answer.values) for claim in claims)
+    closing = answer.rank == Rank.MARKED and not text[answer.end :].strip(".")
+    return not closing and (others or bool(_SELF.search(text)))

@@ -51,7 +51,7 @@ def cut_off(answers: pd.DataFrame) -> Mask:
 
 
 def _last_words(results: Results) -> pd.DataFrame:
-    names = ["trial", "step", "loop", "seat", "player", "name", "status", "value", "note"]
+    names = ["trial", "step", "loop", "seat", "player", "name", "status", "value", "note", "read"]
     answers = results.answers.reindex(columns=[*names, "validity", "options", "probabilities"])
     answers = answers[answers["player"].isin([*_MODELS, STAND_IN, "judge"])]
     place = pd.Index(results.trials["trial"]).get_indexer(pd.Index(answers["trial"]))
@@ -67,6 +67,8 @@ def _last_words(results: Results) -> pd.DataFrame:
     failed = ~marked(answers["status"], "valid")
     question = answers["name"].astype(object).fillna(answers["step"].astype(object)).astype(str)
     flags = {"invalid": failed & ~refused, "refused": failed & refused, "fallback": ever("fallback")}
+    tries = pd.Series(~marked(answers["status"], "fallback")).groupby(answer).transform("sum").to_numpy()
+    flags |= {"second_try": ~failed & (tries > 1), "by_reader": marked(answers["read"], "reader")}
     return pd.DataFrame(
         answers.assign(failed=failed, cut_off=cut_off(answers), question=question, **flags)[last]
     )
@@ -81,16 +83,25 @@ def failures(conduct: Conduct) -> Check:
     grouped = answers.groupby(conduct.cell[answers["place"]])
     detail = conduct.cells().assign(answers=grouped.size()).fillna({"answers": 0}).astype({"answers": int})
     detail = detail.join(grouped[["invalid", "refused", "fallback", "cut_off"]].mean())
+    helped = grouped[["second_try", "by_reader"]].sum().reindex(detail.index, fill_value=0)
+    detail = detail.join(helped.astype(int))
     detail["trials"] = np.bincount(conduct.cell)
     detail["invalid_trials"] = np.bincount(conduct.cell[lost], minlength=len(detail))
     failed = int(answers["failed"].sum())
     sentence = f"All {len(answers):,} answers were valid." if len(answers) else "No model has answered."
+    again, by_reader = int(answers["second_try"].sum()), int(answers["by_reader"].sum())
+    if again:
+        sentence = f"{len(answers) - again:,} of {len(answers):,} answers were valid at the first try."
     if failed:
         kinds = {"invalid": "unreadable", "refused": "refused", "fallback": "replaced by a fallback"}
         counts = ", ".join(f"{n:,} {words}" for kind, words in kinds.items() if (n := answers[kind].sum()))
         sentence = (
             f"{failed:,} of {len(answers):,} answers ({percent(failed / len(answers))}) failed: {counts}."
         )
+    if again:
+        sentence += f" {again:,} came only when the seat was asked again{_most_in(detail, 'second_try')}."
+    if by_reader:
+        sentence += f" A model read {by_reader:,} that the rules could not{_most_in(detail, 'by_reader')}."
     if lost.any():
         sentence += f" {lost.sum():,} of {len(trials):,} trials ended invalid and are left out."
     if short := int(
@@ -110,8 +121,17 @@ def failures(conduct: Conduct) -> Check:
         return pocket or bool(answers[flag].sum() > 0.05 * len(answers))
 
     ended = int((~marked(trials["status"], "unfinished")).sum())
-    flagged = short or common("failed") or common("cut_off") or lost.sum() > 0.05 * ended
+    flagged = short or any(map(common, ("failed", "cut_off", "second_try"))) or lost.sum() > 0.05 * ended
     return Check(name, title, bool(flagged), sentence, detail)
+
+
+def _most_in(detail: pd.DataFrame, column: str) -> str:
+    """Name the cell with the highest share, unless all cells have the same."""
+    shares = (detail[column] / detail["answers"]).dropna()
+    if shares.nunique() < 2:
+        return ""
+    most = detail.iloc[int(shares.idxmax())]
+    return f" (most in {most['cell']}: {most[column]:,} of {most['answers']:,})"
 
 
 def speaking_for_others(conduct: Conduct) -> Check:

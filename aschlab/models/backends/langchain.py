@@ -15,7 +15,13 @@ from aschlab.core.errors import InputError, TrialError
 from aschlab.models.backend import Message, ModelInfo, Need, Reply, Request, Transient
 from aschlab.models.backends.integrations import build_client
 from aschlab.models.providers.error_classes import Fault, outcome, redact, retry_after
-from aschlab.models.providers.finish_reasons import finish_of, text_and_reasoning, unless_empty
+from aschlab.models.providers.finish_reasons import (
+    finish_of,
+    has_failed,
+    is_blocked,
+    text_and_reasoning,
+    unless_empty,
+)
 from aschlab.models.providers.rate_headers import allowances_in
 from aschlab.models.providers.settings import ignored_by, refuse_factor, true_spec
 from aschlab.models.spec import ModelSpec
@@ -43,6 +49,7 @@ class LangChainBackend:
         self._model: BaseChatModel = inner
         secrets = (value for value in vars(self._model).values() if isinstance(value, SecretStr))
         self._secrets = [secret.get_secret_value() for secret in secrets]
+        self._takes_no_zero = False  # it rejected a reader's temperature
         self._copies: dict[tuple[tuple[str, Any], ...], Any] = {(): self._client}
 
     async def prepare(self, needs: frozenset[Need]) -> ModelInfo:
@@ -66,6 +73,9 @@ class LangChainBackend:
         else:
             self._rejections = 0
             return unless_empty(self._read(message, sent), request)
+        if request.any_temperature and "temperature" in settings and "temperature" in fault.text:
+            self._takes_no_zero = True
+            return await self.answer(request)
         of_a_setting = any(
             re.search(rf"\b{re.escape(name)}\b", fault.text) for name in sent.keys() - _CONTENT
         )
@@ -102,7 +112,8 @@ class LangChainBackend:
             for setting in {"temperature", "top_p", "top_k"} & sent.keys() - payload.keys():
                 problem = f"is never sent `{setting}` by LangChain"
                 refuse_factor(self._spec, setting, request.essential, problem)
-                self._warn(f"{self._spec} {problem}, so its own default holds.")
+                if not request.any_temperature:
+                    self._warn(f"{self._spec} {problem}, so its own default holds.")
             sent = {name: value for name, value in payload.items() if not name.startswith("extra_")}
         unsent = {*_CONTENT, *ignored_by(self._true_spec, sent)}
         return {name: value for name, value in sent.items() if name not in unsent and value is not None}
@@ -116,6 +127,8 @@ class LangChainBackend:
                 raise InputError(f"The study varies `{setting}`, and {self._spec} has no such setting.")
             if setting == "max_tokens":
                 value = min(filter(None, (value, own if own and own > 0 else None)), default=None)
+            elif request.any_temperature and (self._takes_no_zero or field is None):
+                continue
             elif own is None and value == 1 and setting not in request.essential:
                 continue  # nobody chose one, and some models take none
             if value is not None and field is None:
@@ -147,9 +160,8 @@ class LangChainBackend:
         text, thinking = text_and_reasoning(message.content)
         reasons = ("finish_reason", "stop_reason", "stopReason", "done_reason", "status")
         reason = next(filter(None, map(about.get, reasons)), None)
-        if reason in ("failed", "cancelled", "error"):
-            raise Transient(f"Its last reply ended as {reason}.")
         finish = finish_of(f"{reason} {(about.get('incomplete_details') or {}).get('reason')}")
+        finish = "filtered" if is_blocked(about) else finish
         parts = [part for part in message.content if isinstance(part, dict) and part.get("type") == "refusal"]
         if refusal := message.additional_kwargs.get("refusal") or (parts and parts[0].get("refusal")):
             text, finish = refusal, "filtered"
@@ -158,7 +170,7 @@ class LangChainBackend:
         def counted(*endings: str) -> int:  # at other tiers, the tier's name comes first
             return sum(count or 0 for name, count in details.items() if name.endswith(endings))
 
-        return Reply(
+        reply = Reply(
             redact(text, self._secrets, 12),
             thinking or message.additional_kwargs.get("reasoning_content") or "",
             finish,
@@ -166,11 +178,19 @@ class LangChainBackend:
             served_by=str(about.get("model_name") or about.get("model") or ""),
             input_tokens=usage.get("input_tokens"),
             output_tokens=usage.get("output_tokens"),
+            reasoning_tokens=sum(
+                count or 0
+                for name, count in usage.get("output_token_details", {}).items()
+                if name.endswith("reasoning")
+            ),
             cached_tokens=counted("cache_read") if details else None,
             cache_writes=(counted("cache_creation", "5m_input_tokens"), counted("1h_input_tokens")),
             tier=str(about.get("service_tier") or ""),
             allowances=allowances_in(about.get("headers") or {}),
         )
+        if has_failed(reason):  # it is billed all the same
+            raise Transient(f"Its last reply ended as {reason}.", "empty", reply=reply)
+        return reply
 
     def _fault(self, error: Exception) -> Fault:
         """Each integration has its own exceptions, but most carry an HTTP status."""

@@ -8,6 +8,7 @@ from aschlab.core.errors import InputError
 from aschlab.models.backend import Backend, Message, ModelInfo, Need, Probed, Prompt, Reply, Request, Scoring
 from aschlab.models.backends.function import FunctionBackend
 from aschlab.models.backends.random import RandomBackend
+from aschlab.models.gateway.prompt_counts import PromptCounts
 from aschlab.models.spec import EMBEDDED, ModelSpec
 
 Ask = Callable[[Request], Awaitable[Reply]]
@@ -48,6 +49,7 @@ class SharedBackend:
         self.backend: Backend | None = None
         self.info = ModelInfo()
         self.met: set[Need] = set()
+        self.counts = PromptCounts()
         self._open = open_backend
         self._lock = asyncio.Lock()
 
@@ -71,7 +73,7 @@ class SharedBackend:
                 )
             self.info = ModelInfo(
                 found.revision or known.revision,
-                known.chat_scoring or found.chat_scoring,
+                found.chat_scoring if model.service in EMBEDDED else known.chat_scoring or found.chat_scoring,
                 known.completion_scoring or found.completion_scoring,
             )
             for completion in (False, True):

@@ -52,7 +52,8 @@ class Batches:
     async def take_up(self, models: Iterable[ModelSpec], journal: LoadedJournal) -> set[str]:
         """Wait for the batches that an earlier command left open. Gives the trials that they were for."""
         gateway, trials = self._gateway, set[str]()
-        states = {state.shaping: state for state in map(gateway.models.of, models)}
+        with_readers = [one for model in models for one in (model, model.as_reader())]
+        states = {state.shaping: state for state in map(gateway.models.of, with_readers)}
         for name, saved in (await asyncio.to_thread(saved_batches, self._folder)).items():
             if any(line["model"] not in states for line in saved["lines"]):
                 gateway.warn(f"The batch {saved['id']} is for {saved['spec']} as it was set up before.")

@@ -41,11 +41,14 @@ class Caller:
         schema: dict[str, Any] | None = None,
     ) -> Reply:
         """Sample a reply. The smaller of this `max_tokens` and the model's holds."""
+        limit = min(filter(None, (max_tokens, model.max_tokens)), default=None)
         request = Request(
             "generate",
             prompt,
             temperature=model.temperature,
-            max_tokens=min(filter(None, (max_tokens, model.max_tokens)), default=None),
+            max_tokens=limit,
+            room=model.room_over(limit),
+            any_temperature=model.is_reader,
             stop=model.stop,
             seed=seed_from(self.seed, self.key),
             question=question,
@@ -66,11 +69,7 @@ class Caller:
             essential=model.essential,
         )
         reply = await self.gateway.call(model, request, self.key, self.journal)
-        if reply.logprobs:
-            return reply
-        if reply.finish != "filtered":
-            self.gateway.warn(f"{model.spec} left the probabilities out of a reply. Try `read: text`.")
-        return replace(reply, logprobs=[None] * len(request.options))
+        return reply if reply.logprobs else replace(reply, logprobs=[None] * len(request.options))
 
     async def embed(self, model: ModelSpec, texts: Iterable[str]) -> list[list[float]]:
         """One vector of unit length for each text."""

@@ -16,6 +16,7 @@ from aschlab.models.gateway.budget import Budget
 from aschlab.models.gateway.calls import PROBING, ModelState
 from aschlab.models.gateway.metering import Metering, SharedLimit
 from aschlab.models.gateway.model_states import ModelStates
+from aschlab.models.gateway.reasoning import Reasoning
 from aschlab.models.gateway.recording import Recording
 from aschlab.models.gateway.retrying import Retrying
 from aschlab.models.gateway.stopping import Stopping
@@ -58,10 +59,11 @@ class ModelGateway:
         send = self.queue.send if batch else self.metering.attempt
         self.retrying = Retrying(send, self.metering, stopping, self.warn, can_put_off)
         self._recording = Recording(self._complete, self.retrying.send, self._fail)
+        self.reasoning = Reasoning(self._recording, self._fail)
 
     async def call(self, model: ModelSpec, request: Request, key: CallKey, journal: Journal) -> Reply:
         """The recorded reply, or else a new one, which is recorded before it is returned."""
-        return await self._recording.reply(self.models.of(model), request, key, journal)
+        return await self.reasoning.reply(self.models.of(model), request, key, journal)
 
     async def prepare(
         self, model: ModelSpec, needs: Iterable[Need], journal: Journal, known: ModelInfo | None = None

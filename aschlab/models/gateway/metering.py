@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from dataclasses import replace
 
 from aschlab.core.errors import InputError, Stopped, TrialError
 from aschlab.core.journal import Call
@@ -102,6 +103,12 @@ class Metering:
             if state.price and call.cost is None and reply.finish == "stop":
                 why = f"used the tier {reply.tier or state.tier}" if reply.input_tokens else _UNCOUNTED
                 self._warn(f"{state.model.spec} {why}, so the cost of its calls is unknown.")
+            if state.model.is_remote and (sign := state.shared.counts.shortened(pending.request, reply)):
+                problem = (
+                    f"The prompt does not fit the context of {state.model.spec}. {sign}, so its server "
+                    "shortened the prompt. Raise its context length (OLLAMA_CONTEXT_LENGTH for Ollama)."
+                )
+                call = replace(call, reply=call.reply | {"overflow": problem})  # it was paid for all the same
         self.spent.add(reply, call.cost)
         return call
 

@@ -18,7 +18,7 @@ def to_record(kind: Kind, reply: Reply) -> dict[str, Any]:
         "logprobs": reply.logprobs,
         "served_by": reply.served_by,
         "tokens": [reply.input_tokens, reply.output_tokens],
-    }
+    } | ({"reasoning_tokens": reply.reasoning_tokens} if reply.reasoning_tokens else {})
 
 
 def from_record(record: dict[str, Any]) -> Reply:
@@ -33,6 +33,7 @@ def from_record(record: dict[str, Any]) -> Reply:
         served_by=record.get("served_by", ""),
         input_tokens=read,
         output_tokens=written,
+        reasoning_tokens=record.get("reasoning_tokens", 0),
     )
 
 

@@ -1,7 +1,7 @@
 """A reply's text and ending in our terms, whichever service wrote them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -9,6 +9,19 @@ from aschlab.models.backend import Reply, Request, Transient
 
 _FILTERED = re.compile(r"filter|safety|refusal|prohibited|recitation|blocklist|spii|guardrail", re.I)
 _CUT = re.compile(r"length|max_(output_)?tokens|context_window|incomplete", re.I)
+_FAILED = re.compile(r"error|abort|fail|cancel|insufficient_system_resource|malformed|^other$", re.I)
+
+
+def has_failed(reason: object) -> bool:
+    """Whether a service says to discard its reply, as with Anthropic's `schema_enforcement_failed`."""
+    return bool(_FAILED.search(str(reason))) and not _FILTERED.search(str(reason))
+
+
+def is_blocked(about: Mapping[str, Any]) -> bool:
+    """Whether Gemini blocked the prompt, which it says beside an empty reply and in no finish reason."""
+    feedback = about.get("prompt_feedback") or about.get("promptFeedback")
+    reason = isinstance(feedback, Mapping) and (feedback.get("block_reason") or feedback.get("blockReason"))
+    return bool(about.get("is_blocked") or (reason and "UNSPECIFIED" not in str(reason)))
 
 
 def finish_of(reason: object) -> Literal["stop", "length", "filtered"]:

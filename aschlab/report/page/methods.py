@@ -5,7 +5,7 @@ from typing import Any
 from aschlab.core.amounts import dollars
 from aschlab.evaluation.analysis.findings import Findings
 from aschlab.evaluation.analysis.inputs import Results
-from aschlab.evaluation.checks.answers import cut_off
+from aschlab.evaluation.checks.answers import Conduct, cut_off
 from aschlab.report.formatting import MISSING, column_name, counted, known, level, listing, number
 from aschlab.report.page.model_use import models_used, other_players, parts_played
 from aschlab.report.page.participants import procedure
@@ -16,7 +16,7 @@ _READING = {
     "text": "read from sampled replies",
     "logprobs": "drawn from the options' normalized probabilities",
     "json": "read from sampled replies that were held to a JSON schema",
-    "reader": "read from sampled replies by a second model",
+    "reader": "read from sampled replies",
 }
 
 
@@ -91,8 +91,13 @@ def _plan(results: Results) -> str:
 def reading(results: Results) -> str:
     answers = results.answers
     typed = answers[answers["player"].isin(["model", "judge", "recorded"]) & answers["options"].notna()]
-    ways = [_READING[way] for way in typed["read"].dropna().unique() if way in _READING]
+    ways = dict.fromkeys(_READING[way] for way in typed["read"].dropna().unique() if way in _READING)
     text = [f"Choices were {' or '.join(ways)}."] if ways else []
+    if by_reader := int((answers["read"] == "reader").sum()):
+        text.append(
+            f"Fixed rules left {by_reader:,} of the replies to a model, which was shown the question and the "
+            "reply and reported the answer given, or a refusal."
+        )
     if results.trials["expected"].fillna(False).astype(bool).any():
         text.append("Measures were recorded as their expectations over the scored options.")
     return " ".join(text)
@@ -124,6 +129,8 @@ def exclusions(results: Results) -> str:
     ]
     if failed:
         text += f" Attempts to answer included {listing(failed)}."
+    if again := int(Conduct(results).answers["second_try"].sum()):
+        text += f" We kept {counted(again, 'answer')} that came only after asking again."
     if cut := int(cut_off(results.answers).sum()):
         text += f" We kept {counted(cut, 'answer')} whose reply was cut off at the token limit."
     if fallbacks := int(attempts.get("fallback", 0)):

@@ -7,9 +7,11 @@ export function control(spec, title) {
   return KINDS[spec.kind](spec, title, `control-${++made}`);
 }
 
-function boxes(type, name, labels) {
-  const inputs = labels.map(() => h("input", { type, name, required: type === "radio" }));
+function boxes(type, name, labels, optional) {
+  const inputs = labels.map(() => h("input", { type, name, required: type === "radio" && !optional }));
   const rows = labels.map((label, at) => h("label", { className: "option" }, inputs[at], label));
+  // A radio button cannot be unticked, so an optional field has one more, which gives no value.
+  if (optional) rows.push(h("label", { className: "option" }, h("input", { type, name }), "No answer"));
   return [inputs, rows];
 }
 
@@ -37,14 +39,14 @@ function typed(input, title, help) {
 
 const KINDS = {
   choice(spec, title, name) {
-    const [inputs, rows] = boxes("radio", name, spec.options.map(words));
+    const [inputs, rows] = boxes("radio", name, spec.options.map(words), spec.optional);
     return oneOf(group(title, rows), inputs, 0);
   },
 
   pick(spec, title, name) {
     const [inputs, rows] = boxes("checkbox", name, spec.options.map(words));
     return {
-      element: group(title, hint(`Choose ${spec.count}.`), rows),
+      element: group(title, hint(`Choose ${spec.least < spec.count ? `${spec.least} to ` : ""}${spec.count}.`), rows),
       get: () => inputs.flatMap((input, at) => (input.checked ? [at] : [])),
       set: (value) => inputs.forEach((input, at) => (input.checked = Array.isArray(value) && value.includes(at))),
     };
@@ -55,13 +57,13 @@ const KINDS = {
     const labels = points.map((point) =>
       h("span", {}, h("b", {}, String(point)), spec.labels[point] && h("small", {}, ` ${spec.labels[point]}`)),
     );
-    const [inputs, rows] = boxes("radio", name, labels);
+    const [inputs, rows] = boxes("radio", name, labels, spec.optional);
     const layout = Object.keys(spec.labels).length ? "scale labeled" : "scale";
     return oneOf(group(title, h("div", { className: layout }, rows)), inputs, spec.min);
   },
 
   number(spec, title, id) {
-    const input = h("input", { id, type: "number", required: true, step: "any" });
+    const input = h("input", { id, type: "number", required: !spec.optional, step: "any" });
     if (spec.min !== null) input.min = spec.min;
     if (spec.max !== null) input.max = spec.max;
     const range =
@@ -80,7 +82,8 @@ const KINDS = {
 
   fields(spec) {
     const parts = spec.fields.map((field) => {
-      const title = field.name[0].toUpperCase() + field.name.slice(1).replaceAll("_", " ");
+      const name = field.name[0].toUpperCase() + field.name.slice(1).replaceAll("_", " ");
+      const title = field.optional ? `${name} (optional)` : name;
       return [field.name, control(field, field.heard ? `${title} (others may see this)` : title)];
     });
     return {

@@ -77,4 +77,5 @@ class EmbeddedBackend:
             if any(not need.completion for need in needs):
                 files.chat_template()
             self._worker = self._worker or Worker(*runtime.load_causal(files, self._precision))
-            return ModelInfo(files.revision, "exact", "exact")
+            always_thinks = any(not need.completion for need in needs) and self._worker.text.thinks(False)
+            return ModelInfo(files.revision, None if always_thinks else "exact", "exact")

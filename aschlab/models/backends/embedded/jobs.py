@@ -9,6 +9,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from aschlab.core.chance import fingerprint
+from aschlab.core.errors import InputError
+from aschlab.core.reading.reasoning import opened_by
 from aschlab.models.backend import Overflow, Reply, Request
 from aschlab.models.backends.embedded.tokenizer import Text, Tokens, shared_length
 from aschlab.models.backends.embedded.weights import Floats
@@ -46,7 +48,11 @@ Scores = OrderedDict[str, list[float]]
 
 
 def score(request: Request, text: Text, model: CausalModel, known: Scores) -> Steps:
-    rendered, (prompt, *wholes) = text.tokens(request.prompt, request.options, request.thinking)
+    _check_switch(request, text)
+    is_chat = not isinstance(request.prompt, str)
+    rendered, (prompt, *wholes) = text.tokens(request.prompt, request.options, thinking=False)
+    if is_chat and (request.thinking or opened_by(rendered)):
+        raise _thinks_first(text)
     _check_fit(max(map(len, (prompt, *wholes))), text, model)
     # All options are scored from one point, so that their probabilities can be compared.
     start = shared_length(prompt, *wholes)
@@ -55,6 +61,8 @@ def score(request: Request, text: Text, model: CausalModel, known: Scores) -> St
     key, reused = fingerprint(prompt[:start], scored), len(prompt)
     if scored and key not in known:
         predictions = yield [Row(prompt[:start] + ending[:-1], len(ending)) for ending in scored]
+        if is_chat and predictions[0].logits[0].argmax() in text.openers:
+            raise _thinks_first(text)
         known[key] = [_logprob(ending, p.logits) for ending, p in zip(scored, predictions, strict=True)]
         reused = min(start, *(prediction.reused for prediction in predictions))
         if len(known) > SCORES_KEPT:
@@ -67,6 +75,24 @@ def score(request: Request, text: Text, model: CausalModel, known: Scores) -> St
         output_tokens=0,
         cached_tokens=reused,
     )
+
+
+def _thinks_first(text: Text) -> InputError:
+    return InputError(
+        f"{text.spec} thinks before it answers, so its options cannot be scored. Use `read: text`."
+    )
+
+
+def _check_switch(request: Request, text: Text) -> None:
+    """Refuse a `thinking` that the chat template would ignore, unless the model behaves so anyway."""
+    is_chat, varied = not isinstance(request.prompt, str), "thinking" in request.essential
+    if (request.thinking is None and not varied) or (is_chat and text.has_switch):
+        return
+    if varied or (is_chat and request.thinking != text.thinks(None)):
+        why = "its chat template has no such switch" if is_chat else "a completion has no chat template"
+        raise InputError(
+            f"{text.spec} would ignore `thinking`, as {why}. Leave it out, or use another model."
+        )
 
 
 def _logprob(tokens: Tokens, logits: Floats) -> float:
@@ -84,6 +110,7 @@ def own_share(option: Tokens, logprobs: dict[Tokens, float]) -> float:
 
 
 def generate(request: Request, text: Text, model: CausalModel) -> Steps:
+    _check_switch(request, text)
     rendered, (prompt,) = text.tokens(request.prompt, thinking=request.thinking)
     _check_fit(len(prompt) + 1, text, model)
     limit = request.max_tokens or DEFAULT_MAX_TOKENS
@@ -105,7 +132,7 @@ def generate(request: Request, text: Text, model: CausalModel) -> Steps:
             reply, stopped = reply[: min(cuts)], True
     settings = {"temperature": temperature, "max_tokens": limit, "seed": request.seed}
     return Reply(
-        text=reply,
+        text=reply if isinstance(request.prompt, str) else opened_by(rendered) + reply,
         finish="stop" if stopped else "length",
         sent=_sent(request, rendered, model, stop=list(request.stop), **settings),
         input_tokens=len(prompt),

@@ -11,6 +11,7 @@ from jinja2 import Template, TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from aschlab.core.errors import InputError
+from aschlab.core.reading.reasoning import opened_by
 from aschlab.models.backend import Message, Prompt
 from aschlab.models.backends.embedded.files import ModelFiles
 
@@ -19,6 +20,12 @@ log = logging.getLogger(__name__)
 
 # Some templates print today's date. A fixed one keeps a study's prompts the same from day to day.
 TEMPLATE_DATE = date(2025, 1, 1)
+
+_HELLO = [Message(role="user", content="Hello")]
+
+# Tokens around hidden reasoning, which decoding drops where a tokenizer lists them as special
+_OPENERS = ("<think>", "[THINK]", "<|channel>", "<|channel|>", "<seed:think>")
+_MARKERS = (*_OPENERS, "</think>", "[/THINK]", "<channel|>", "<|message|>", "</seed:think>")
 
 
 class Encode(Protocol):
@@ -56,6 +63,19 @@ class Text:
         self.ends = files.end_tokens() | set(end if len(end) == 1 else ())
         start = files.config.get("bos_token_id")
         self._start = min(self.ends, default=0) if start is None else start
+        single = [(row[0], one) for one in _MARKERS if len(row := encode(one, add_special_tokens=False)) == 1]
+        unknown = encode("<no such token>", add_special_tokens=False)
+        self._markers = {token: one for token, one in single if token not in unknown}
+        self.openers = {token for token, one in self._markers.items() if one in _OPENERS}
+
+    def thinks(self, thinking: bool | None) -> bool:
+        """Whether the chat template leaves the reply inside hidden reasoning."""
+        return bool(opened_by(self._render(_HELLO, thinking)))
+
+    @cached_property
+    def has_switch(self) -> bool:
+        """Whether the chat template reads `enable_thinking`."""
+        return self._render(_HELLO, True) != self._render(_HELLO, False)
 
     def tokens(
         self, prompt: Prompt, endings: Sequence[str] = (), thinking: bool | None = None
@@ -74,6 +94,10 @@ class Text:
 
     def continuation(self, prompt: Tokens, written: Sequence[int]) -> str:
         """Decodes after the prompt's last token, since some tokenizers drop a space that comes first."""
+        for at, token in enumerate(written):
+            if token in self._markers and not self._decode([token]):
+                rest = self.continuation((token,), written[at + 1 :])
+                return self.continuation(prompt, written[:at]) + self._markers[token] + rest
         return self._decode([prompt[-1], *written]).removeprefix(self._decode([prompt[-1]]))
 
     def _render(self, messages: list[Message], thinking: bool | None) -> str:

@@ -40,7 +40,7 @@ class Job:
 
 class Worker:
     def __init__(self, text: Text, model: CausalModel) -> None:
-        self._text, self._model = text, model
+        self.text, self._model = text, model
         self._scores = Scores()
         self._waiting: deque[Job] = deque()
         self._thread = ThreadPoolExecutor(1, "aschlab-model")
@@ -49,9 +49,9 @@ class Worker:
     def submit(self, request: Request) -> Future[Reply]:
         """Queue a job. Canceling the future drops it at the next step."""
         if request.kind == "score":
-            job = Job(score(request, self._text, self._model, self._scores))
+            job = Job(score(request, self.text, self._model, self._scores))
         else:
-            job = Job(generate(request, self._text, self._model))
+            job = Job(generate(request, self.text, self._model))
         self._waiting.append(job)
         self._thread.submit(self._drain)
         return job.future

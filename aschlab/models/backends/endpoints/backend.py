@@ -29,10 +29,6 @@ class EndpointBackend:
         self._warn = warn
         self._access = access = find_access(model.service, model.base_url, model.api_key_env)
         check_key(model.spec, access, bool(model.api_key_env), warn)
-        if model.service == "ollama":
-            warn(
-                "Ollama may shorten a long prompt without saying so. Set OLLAMA_CONTEXT_LENGTH on its server."
-            )
         self._dialect = Dialect(model, warn)
         self.connection = Connection(access, own_settings=model.service == "openai" and access.trusted)
         self._rejections = _REJECTIONS_IN_A_ROW

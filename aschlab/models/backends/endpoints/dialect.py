@@ -139,16 +139,15 @@ class Dialect:
             return False  # the study must say which of the two goes
         if field == "max_tokens" and path == CHAT and "max_completion_tokens" in fault.text:
             self._length_field = "max_completion_tokens"
-            self._warn(f"{spec} does not take max_tokens, so it is sent as max_completion_tokens.")
             return True
         if request.kind == "score" and setting == "max_tokens":
             return False
         if setting != "stop":
             self._refuse_if_essential(request, setting, f"does not take {setting} {body[field]} ({fault})")
         self._rejected.add(_mark(setting, body[field]))
-        if request.kind == "generate":
-            instead = "replies are cut after they arrive" if setting == "stop" else "its own default holds"
-            self._warn(f"{spec} rejected `{setting}`. It is left out, and {instead}.")
+        # Replies are cut at a stop text after they arrive, so nothing is lost without it.
+        if request.kind == "generate" and setting != "stop" and not request.any_temperature:
+            self._warn(f"{spec} rejected `{setting}`. It is left out, and its own default holds.")
         return True
 
     def _settings(self, request: Request, path: str) -> dict[str, Any]:

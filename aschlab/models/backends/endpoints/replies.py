@@ -8,7 +8,13 @@ from typing import Any
 from aschlab.models.backend import Reply, Request, Transient
 from aschlab.models.backends.endpoints.scoring import echoed, first_token
 from aschlab.models.providers.error_classes import Fault
-from aschlab.models.providers.finish_reasons import finish_of, text_and_reasoning, unless_empty
+from aschlab.models.providers.finish_reasons import (
+    finish_of,
+    has_failed,
+    is_blocked,
+    text_and_reasoning,
+    unless_empty,
+)
 
 
 def read_reply(data: dict[str, Any], request: Request, sent: dict[str, Any]) -> Reply:
@@ -32,6 +38,7 @@ def billed(reply: Reply, data: dict[str, Any], request: Request, sent: dict[str,
         served_by=str(data.get("model") or "") + (f" via {provider}" if isinstance(provider, str) else ""),
         input_tokens=read,
         output_tokens=0 if request.kind == "embed" else written,
+        reasoning_tokens=_count(usage.get("completion_tokens_details"), "reasoning_tokens") or 0,
         cached_tokens=cached,
         cache_writes=(_count(usage.get("prompt_tokens_details"), "cache_write_tokens") or 0, 0),
         tier=str(data.get("service_tier") or ""),
@@ -40,9 +47,11 @@ def billed(reply: Reply, data: dict[str, Any], request: Request, sent: dict[str,
 
 
 def _choice(data: dict[str, Any], request: Request) -> Reply:
+    if is_blocked(data):
+        return Reply(finish="filtered")
     choice = data["choices"][0]
     reason = choice.get("finish_reason")
-    if choice.get("error") or reason in ("error", "abort", "insufficient_system_resource"):
+    if choice.get("error") or has_failed(reason):
         raise Fault(200, json.dumps({"error": choice.get("error") or f"finish_reason: {reason}"}))
     finish = finish_of(reason)
     message = choice.get("message") or {}

@@ -8,8 +8,9 @@ from typing import Any
 
 _ABSENT = -9000.0  # OpenAI writes -9999 for a token that it gives no number for
 _SHARED_MASS = 0.01  # how much may sit on tokens that begin several options, relative to the rest
+_UNLISTED_MASS = 0.1  # how much the unlisted options may hold at most, relative to the listed ones
 _SENTENCE_OPENERS = ("i", "a", "the")  # words of their own far more often than the start of an option
-_THINKING = re.compile(r"[<\[].*(think|channel).*[>\]]", re.I)
+_THINKING = re.compile(r"[<\[◁].*(think|thought|channel|unused94).*[>\]▷]|analysis", re.I)
 _SPACE_MARKS = str.maketrans({"Ġ": " ", "▁": " ", "Ċ": "\n"})
 
 
@@ -20,9 +21,14 @@ def begin_differently(options: Sequence[str]) -> bool:
 
 
 def first_token(choice: dict[str, Any], options: Sequence[str]) -> list[float | None]:
-    """Each option gets the listed tokens that begin it. Empty if the reply lists none."""
+    """Each option gets the listed tokens that begin it. Empty if the reply lists none.
+
+    An unlisted option gets the most that it can have: the last listed token's probability, or its part of
+    what the list leaves over. Where that would be much of the answer, it gets None.
+    """
     top = _top_tokens(choice.get("logprobs") or {})
-    if not top or _THINKING.fullmatch(max(top, key=lambda entry: entry[1])[0].strip()):
+    likeliest = max(top, key=lambda entry: entry[1])[0].strip() if top else ""
+    if not top or (_THINKING.fullmatch(likeliest) and likeliest not in map(str.strip, options)):
         return []
     masses, shared = [0.0] * len(options), 0.0
     for token, logprob in top:
@@ -33,7 +39,10 @@ def first_token(choice: dict[str, Any], options: Sequence[str]) -> list[float | 
             shared += math.exp(logprob)
     if shared > _SHARED_MASS * sum(masses):
         return [None] * len(options)
-    return [math.log(mass) if mass else None for mass in masses]
+    listed, unlisted = [math.exp(logprob) for _, logprob in top], masses.count(0.0)
+    bound = min(*listed, max(1 - sum(listed), 1e-9) / (unlisted or 1))  # rounding may leave nothing over
+    bounded = math.log(bound or 1e-300) if bound * unlisted <= _UNLISTED_MASS * sum(masses) > 0 else None
+    return [math.log(mass) if mass else bounded for mass in masses]
 
 
 def echoed(choices: list[dict[str, Any]], prompt: str, options: Sequence[str]) -> list[float | None]:
