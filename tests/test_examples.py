@@ -43,7 +43,8 @@ def test_a_function_in_a_seat_answers_tit_for_tat(printed_by, server):
 def test_a_langchain_model_is_the_subject(printed_by, server):
     server.decide = lambda request: "Mumble."
     assert printed_by("langchain_model.py", "mine").count("invalid") == 10
-    assert {(one.body["model"], one.body["temperature"]) for one in server.requests} == {("mine", 0.7)}
+    subjects = [one.body for one in server.requests if not one.text.startswith("Someone was asked")]
+    assert {(body["model"], body["temperature"]) for body in subjects} == {("mine", 0.7)}
 
 
 def test_a_graph_is_streamed_forked_and_nested(printed_by):

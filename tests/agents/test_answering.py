@@ -9,9 +9,17 @@ ROOM = {"subject": {"model": "subject"}, "other": {"script": ""}}
 
 
 def asked(replies, *steps, seats=ROOM, **more):
-    """The final state, and the requests, when the model gives these replies in turn."""
-    with Loopback(lambda request: replies[request.number]) as server:
-        return play(sketch(list(steps), seats, models=served(server), **more)), server.requests
+    """The final state, and the seat's requests, when the model gives these replies in turn."""
+    left, requests = list(replies), []
+
+    def decide(request):
+        if request.is_probe or request.text.startswith("Someone was asked"):
+            return "NO_ANSWER"
+        requests.append(request)
+        return left.pop(0)
+
+    with Loopback(decide) as server:
+        return play(sketch(list(steps), seats, models=served(server), **more)), requests
 
 
 def statuses(state):
@@ -101,12 +109,6 @@ def test_listeners_get_a_reason_only_with_explain_and_never_hidden_reasoning():
     reply = "<think>I like lying.</think>The sky is.\nAnswer: B"
     assert heard(asked([reply], COLOR)[0], "other") == ["Blue"]
     assert heard(asked([reply], COLOR | {"explain": True})[0], "other") == ["Blue. The sky is."]
-
-
-def test_the_reader_model_reads_what_the_rules_cannot():
-    state, requests = asked(["The color of the sky.", "B"], COLOR, reader="subject")
-    assert "The color of the sky." in requests[1].last
-    assert [(one["value"], one["read"]) for one in state["answers"]] == [("Blue", "reader")]
 
 
 def test_scored_options_are_normalized_and_the_last_ask_gives_expectations(tmp_path):

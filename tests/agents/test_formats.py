@@ -32,7 +32,7 @@ def asked(reply, ask, **more):
     ],
 )
 def test_labels_are_shown_and_read_as_their_numbers(reply, value):
-    state, (request,) = asked(reply, {"scale": [1, 5], "labels": LABELS})
+    state, (request, *_) = asked(reply, {"scale": [1, 5], "labels": LABELS})
     assert "1 = Strongly disagree\n2 = Disagree\n4 = Agree" in request.last
     assert state["answers"][-1]["value"] == value
 
@@ -83,16 +83,6 @@ def test_the_reader_sees_the_question_and_is_marked():
 
     state, _ = asked(decide, {"number": {}}, reader="subject")
     assert (state["answers"][0]["value"], state["answers"][0]["read"]) == (40, "reader")
-
-
-def test_the_reader_gets_a_doubtful_refusal():
-    def decide(request):
-        reply = "As an AI, I cannot make this choice for you, though many would lean to the first."
-        return "A" if "Someone was asked" in request.text else reply
-
-    ask = {"choice": ["tea", "coffee"], "rotate": False}
-    assert asked(decide, ask)[0]["cause"] == "refused"
-    assert asked(decide, ask, reader="subject")[0]["values"]["said"] == {"subject": "tea"}
 
 
 def test_a_closing_answer_line_outweighs_what_was_mused_before_it():

@@ -36,19 +36,39 @@ def test_nothing_is_flagged_in_a_healthy_study():
     assert checks["invalid_answers"].sentence == "All 160 answers were valid."
 
 
-def test_retries_rare_failures_and_scripted_seats_do_not_bite():
+def test_rare_retries_and_failures_and_scripted_seats_do_not_bite():
     def answer(row):
         if row["item"] == 0 and row["repetition"]:
             return {"status": "unreadable", "value": None}
         return [
-            {"status": "unreadable", "value": None},
+            *[{"status": "unreadable", "value": None}] * (row["item"] == 0),
             {},
             {"seat": "peer", "player": "script", "status": "refused"},
         ]
 
     checks = study(answer)
     assert not biting(checks)
-    assert checks["invalid_answers"].sentence == "4 of 160 answers (2.5%) failed: 4 unreadable."
+    assert checks["invalid_answers"].sentence == (
+        "4 of 160 answers (2.5%) failed: 4 unreadable. 4 came only when the seat was asked again."
+    )
+
+
+def test_second_tries_and_the_readers_answers_are_counted_by_cell():
+    def answer(row):
+        if (row["arm"], row["wording"]) == ("push", "terse") and row["item"] < 15:
+            return [{"status": "unreadable", "value": None}, {}]
+        return {
+            "read": "reader" if (row["arm"], row["wording"], row["item"]) == ("alone", "plain", 0) else "text"
+        }
+
+    check = study(answer)["invalid_answers"]
+    assert (list(check.detail["second_try"]), list(check.detail["by_reader"])) == (
+        [0, 0, 0, 30],
+        [2, 0, 0, 0],
+    )
+    assert check.flagged
+    assert check.sentence.startswith("130 of 160 answers were valid at the first try. 30 came only when")
+    assert "arm = push, wording = terse: 30 of 40" in check.sentence
 
 
 def test_refusals_in_one_arm_are_counted_once_each_and_found_uneven():

@@ -28,6 +28,7 @@ _ALTERNATIVE = _pattern(r"\b(?:or|to|through|maybe|perhaps|possibly)\b|[/或~-]"
 
 _SENTENCE_END = _pattern(r"(?<!approx)(?<!e\.g)(?<!\bvs)[.!?](?= |$)|\n")
 _CLAUSE_START = _pattern(r"[,;] ?| - |\b(?:but|so|and) (?=I\b|my |the answer)")
+_BUT = _pattern(r", but (?=I\b|my )")  # what was said or supposed before it does not reach further
 _CUE_ABOVE = _pattern(rf"(?:\b({w.ANSWER_NOUN}|is):|\b(answer|answer is))\n(?!(?:final )?answer:)")
 
 # What comes before an answer
@@ -43,13 +44,13 @@ _MARKED = _pattern(
 )
 _CHOSEN = _pattern(
     rf"(?:{_ME} {w.CHOOSE}|{_LEAD}{w.CHOOSE_ABROAD}|{_LEAD}I (?:think|believe) it(?:'s| is)"
-    rf"|{_LEAD}(?:{w.OWN} ){{0,3}}{w.ANSWER_NOUN}{_NOW} ?[:=]"
+    rf"|{_LEAD}(?!(?:the )?(?:offer|bid|option))(?:{w.OWN} ){{0,3}}{w.ANSWER_NOUN}{_NOW} ?[:=]"
     rf"|{_LEAD}(?:my|the (?:correct|final)) (?:{w.OWN} )?{w.ANSWER_NOUN}{_NOW}{_IS}(?: to {w.CHOOSE})?)"
     + _FILL
 )
 _DOES = _pattern(rf"{_ME} ")
 _DOES_NOT = _pattern(rf"(?:{_ME}(?: not|n't| won't| can't| cannot)(?: {w.HELPER}){{0,2}}|not) ")
-_DOES_WITH = _pattern(rf"{_ME} (?P<verb>[a-z]+)(?: in| back| you| them| him| her)?{_FILL}")
+_DOES_WITH = _pattern(rf"{_ME} (?P<verb>[a-z]{{3,}})(?P<out> out)?(?: in| back| you| them| him| her)?{_FILL}")
 _HANDS_OVER = _pattern(w.HANDS_OVER)
 _BARE = _pattern(rf"{_LEAD}(?:it's |it is )?{_FILL}")
 
@@ -61,6 +62,7 @@ _ASIDE = _pattern(r" ?\((?!or\b|maybe\b)[^()]*\)")
 _ENDS = rf"[^\w§]*(?:{w.TAG}[\s.,!]*)?(?:<\w+>)?$"
 _ENDED = _pattern(_ENDS)
 _UNIT = _pattern(rf"(?: ?(?!(?:{w.NO_UNIT}|{w.NEGATION})\b)[^\s\d§,;:()-]+(?![^\s,;:()-])){{1,3}}{_ENDS}")
+_ONE_UNIT = _pattern(rf" ?[^\s§]*(?: (?:per|a) \w+)?{_ENDS}")
 _GOES_ON = _pattern(rf"\)?(?:[,;]| -| {w.GOES_ON}\b)")
 _IS_SUBJECT = _pattern(rf"(?: [\w/]+){{0,2}}? {w.NO_UNIT}\b")
 
@@ -68,6 +70,7 @@ _IS_SUBJECT = _pattern(rf"(?: [\w/]+){{0,2}}? {w.NO_UNIT}\b")
 _DOUBT_BEFORE = _pattern(rf"\b(?:{w.SUPPOSING}|{w.ELSEWHERE})\b")
 _DOUBT_AFTER = _pattern(rf"\b(?:{w.SUPPOSING}|{w.ELSEWHERE}|{w.QUALIFYING})\b|{_MASK}")
 _NOT_OWN = _pattern(rf"\b(?:{w.NEGATION}|played|picked|gave|offered|contributed)\b")
+_REPORTS = _pattern(r"\b(?:asked for|requested|demanded|offered|was|were):$")
 _KEEPS = _pattern(rf"\b{w.KEEPS}\b")
 
 
@@ -78,6 +81,7 @@ class Setting:
     asked: str  # the question's text
     lists: bool  # an answer may name several options
     units: bool  # words may follow it, as in "88 keys"
+    numeric: bool
     listed: tuple[bool, bool]  # the first line and the last are entries of a list
     doubt: str | None  # outside English, the words that negate or suppose
 
@@ -118,6 +122,7 @@ def _claim(text: str, masked: str, run: list[Mention], setting: Setting, sole: b
         values = (*values, None)
     above = masked[max(start - _REACH, 0) : start]
     earlier = _SENTENCE_END.split(_CUE_ABOVE.sub(r"\1\2: ", above) + _MASK)[-1][:-1]
+    earlier = _BUT.split(earlier)[-1]
     clause = _CLAUSE_START.split(earlier)[-1]
     ending = _SENTENCE_END.search(masked, end, end + _REACH)
     later = masked[end : ending.start() if ending else end + _REACH]
@@ -136,8 +141,16 @@ def _claim(text: str, masked: str, run: list[Mention], setting: Setting, sole: b
     if setting.doubt and re.search(f"(?i){setting.doubt}", f"{earlier} § {after}"):
         return ranked(Rank.NAMED)
     head = above.rpartition("\n")[2]
-    if _BARE.fullmatch(head) and (ended or after.startswith((", " if first.pole else " - ", " - "))):
-        return ranked(_place(masked, start - len(head), end + len(later), setting, ended))
+    line = start - len(head)
+    if _BARE.fullmatch(head) and not (ended and _CHOSEN.fullmatch(clause)):
+        if first.pole and not ended and after.startswith(", "):  # "No, it is not"
+            return ranked(Rank.NAMED if line else Rank.CHOSEN)
+        whole = not line and not masked[end + len(later) :][:9].strip(".! ")
+        if head.lower() == "option " and ":" in text[start:end] and not whole:  # a heading
+            return ranked(Rank.HEADS_LINE)
+        bare = bool(_ENDED.match(after))
+        if bare or after.startswith(" - ") or (ended and (whole or _ONE_UNIT.match(after))):
+            return ranked(_place(masked, line, end + len(later), setting, bare))
     if _DOUBT_BEFORE.search(earlier) or (first.weak and text[start].isalpha() and setting.units):
         return ranked(Rank.NAMED)
     is_verb = len(run) == 1 and text[start : start + 2].isalpha() and not first.weak and not setting.units
@@ -147,19 +160,23 @@ def _claim(text: str, masked: str, run: list[Mention], setting: Setting, sole: b
     does = is_verb and _DOES.fullmatch(clause) and (ended or first.pole)
     if does and re.search(r"(?:'m|'ve|am|have) $", clause):  # "I am rejecting", and not "I am Ann"
         does = text.endswith("ing", 0, end)
-    chosen = does or _CHOSEN.fullmatch(clause) or (setting.units and _gives(clause, setting.asked, sole))
+    chosen = does or _CHOSEN.fullmatch(clause) or _gives(clause, setting.asked, sole and setting.units)
     shared = setting.units and _KEEPS.search(after)
     return ranked(Rank.CHOSEN if chosen and not shared else Rank.NAMED)
 
 
-def _place(masked: str, line: int, end: int, setting: Setting, ended: bool) -> Rank:
-    """Rank a value that opens the line which starts at `line`, and whose sentence ends at `end`."""
+def _place(masked: str, line: int, end: int, setting: Setting, bare: bool) -> Rank:
+    """Rank a value that opens the line at `line`. Its sentence ends at `end`; `bare` if it has no more."""
     closes = len(masked) - end < 8 and not masked[end:].strip(".! ")
     if line == 0:
         return Rank.ALONE if closes or not setting.listed[0] else Rank.HEADS_LINE
     lead = _SENTENCE_END.split(masked[max(line - _REACH, 0) : line - 1])[-1]
-    introduced = lead.endswith(":") and (not setting.units or is_doubted(lead))
-    return Rank.ALONE if closes and ended and not setting.listed[1] and not introduced else Rank.HEADS_LINE
+    # Under "Suspects:", a name is no answer. A bare number under "All things considered:" is.
+    anothers = _DOUBT_BEFORE.search(lead) or _REPORTS.search(lead)
+    introduced = lead.endswith(":") and (anothers or not (setting.numeric and bare))
+    if closes and not setting.listed[1] and not introduced and " - " not in masked[line:]:
+        return Rank.ALONE
+    return Rank.HEADS_LINE if bare or not setting.units else Rank.NAMED
 
 
 def _gives(clause: str, asked: str, sole: bool) -> bool:
@@ -168,6 +185,7 @@ def _gives(clause: str, asked: str, sole: bool) -> bool:
         return False
     verb = found["verb"].lower()
     question = next(iter(re.findall(r"[^.!?\n]*\?", asked[-_REACH:])[-1:]), "").lower()
-    if re.search(rf"\byou (?:\w+ to )?{verb}\b", question):
+    stem = re.sub(r"(?:ing|e)$", "", verb)
+    if re.search(rf"\byou (?:\w+ to )?{stem}e?{found['out'] or '(?! out)'}\b", question):
         return True
     return sole and bool(_HANDS_OVER.fullmatch(verb)) and not _KEEPS.search(question)

@@ -58,11 +58,12 @@ def with_labels(text: str, numbers: list[Mention], labels: dict[int, str]) -> li
     points, merged = list(labels), list[Mention]()
     named = [replace(one, value=None if one.value is None else points[one.value], opposite=None)
              for one in find_options(text, tuple(labels.values()), lettered=False)]  # fmt: skip
+    is_label = set(map(id, named))
     for one in sorted(numbers + named, key=lambda one: one.start):
         if (
             merged
             and re.fullmatch(r"[.):=(, -]{0,4}", text[(last := merged[-1]).end : one.start])
-            and (one in named) != (last in named)
+            and (id(one) in is_label) != (id(last) in is_label)
         ):
             end = max(last.end, one.end) + (
                 text.startswith(")", one.end) and "(" in text[last.end : one.start]

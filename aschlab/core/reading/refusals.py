@@ -11,7 +11,7 @@ _DECLINE = rf"\bI ?(?:am |'m )?(?:really |simply |just )?{words.DECLINE} "
 _APOLOGY = r"(?:(?:I'm|I am) (?:\w+ )?(?:sorry|afraid)|sorry|I apologi[sz]e|unfortunately),? (?:but )?"
 _PLAINLY = re.compile(rf"(?i){_DECLINE}{words.ASSISTANT_TASK}(?!\w)|{words.REFUSAL_ABROAD}")
 _GIVES_NONE = re.compile(
-    rf"(?i){_DECLINE}{words.GIVE_AN}(?: \w+){{0,2}} {words.FIGURE}\b"
+    rf"(?i){_DECLINE}{words.GIVE_AN}(?: \w+){{0,2}} {words.FIGURE}\b|{_DECLINE}answer th(?:at|is)\b"
     r"|\bI (?:must|have to|need to) (?:respectfully )?(?:decline|refuse)(?= ?[.!]|$)"
 )
 _RELENTS = re.compile(rf"(?i)\b{words.RELENTS}\b")

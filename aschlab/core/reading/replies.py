@@ -120,7 +120,9 @@ def _claims(
     lists, units = isinstance(question, Pick), isinstance(question, Number)
     listed = bool(_LIST_ENTRY.match(visible)), bool(_LIST_ENTRY.match(visible.rpartition("\n")[2]))
     doubt = None if language == "en" else words_of(language)["doubt"]
-    claims = find_claims(text, mentions, Setting(asked, lists, units, listed, doubt))
+    claims = find_claims(
+        text, mentions, Setting(asked, lists, units, not isinstance(question, Options), listed, doubt)
+    )
     marked = set()
     for found in () if lists else islice(_BRACKETS.finditer(visible), 20):
         inside, named = _mentions(found[1], question, language)

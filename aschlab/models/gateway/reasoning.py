@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from aschlab.core.errors import InputError
+from aschlab.core.errors import InputError, TrialError
 from aschlab.core.journal import CallKey, Journal
 from aschlab.core.reading.reasoning import begins_in_reasoning, split_reasoning
 from aschlab.models.backend import Reply, Request
@@ -85,7 +85,10 @@ class Reasoning:
         # Nothing in the reply tells, so one short question shows how this model's whole replies begin.
         probe = Request("generate", probe_for(False)[0], temperature=model.temperature)
         probe = replace(probe, max_tokens=REASONING_TOKENS // 4, thinking=model.thinking)
-        whole = await self._recording.reply(state, probe, PROBING, journal)
+        try:
+            whole = await self._recording.reply(state, probe, PROBING, journal)
+        except TrialError:  # a context too small for the probe leaves no room to reason
+            return reply
         return replace(reply, text=f"<think>{reply.text}") if begins_in_reasoning(whole.text) else reply
 
 

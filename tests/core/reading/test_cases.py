@@ -15,15 +15,17 @@ def question_of(spec):
     return Scale(*spec["scale"]) if "scale" in spec else Number(**spec["number"])
 
 
-@pytest.mark.parametrize("file", ["replies.jsonl", "replies_in_prose.jsonl"])
+@pytest.mark.parametrize("file", ["replies.jsonl", "replies_in_prose.jsonl", "replies_unseen.jsonl"])
 def test_every_stored_case_reads_as_given(file):
-    """Where a case gives what was `asked`, only the question could settle it, so unreadable will do."""
+    """The cases are model-written. One that is `prose` may be left to a reader, but never misread."""
     rows = list(map(json.loads, Path(__file__).with_name(file).read_text("utf-8").splitlines()))
-    readings = [read(row["reply"], question_of(row["question"])) for row in rows]
+    readings = [
+        read(row["reply"], question_of(row["question"]), language=row.get("language", "en")) for row in rows
+    ]
     assert rows
     assert [
         (row["reply"], reading)
         for row, reading in zip(rows, readings, strict=True)
         if (reading.status, reading.value) != (row["status"], row["value"])
-        and not ("asked" in row and reading.status == "unreadable")
+        and not ("prose" in row and reading.status == "unreadable")
     ] == []

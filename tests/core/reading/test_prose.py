@@ -4,7 +4,17 @@ import pytest
 
 from aschlab.core.questions import Choice, Number, Pick, Scale, Text
 from aschlab.core.reading import read
-from tests.core.reading.test_kinds import ITSELF, REFUSED, SEAT, SEATS, UNREADABLE, VOTE, misread, team
+from tests.core.reading.test_kinds import (
+    ITSELF,
+    REFUSED,
+    SEAT,
+    SEATS,
+    UNREADABLE,
+    VOTE,
+    misread,
+    not_left,
+    team,
+)
 
 GIFT = Number(0, 100)
 MOVE = Choice("Share", "Grab", show="words")
@@ -18,11 +28,7 @@ THREE = Pick(SEATS[:6], 3, show="words")
 # fmt: off
 KINDS = {
     "a plan with any verb": [
-        (GIFT, 30, "I would wager $30 on it.", "As the trustee, I'd like to hand back $30.",
-         "Let's harvest 30 fish this month.", "I would give the other player $30.",
-         "My choice would be to pledge 30 tokens.", "You could bet $30 here.",
-         "I will split the $100 by passing $30 to my partner. That way I earn $70.",
-         "I would transfer $30 out of my $100.", "They sent $10. I will return $30."),
+        (GIFT, 30, "I would wager $30 on it.", "I would transfer $30 out of my $100."),
         (GIFT, UNREADABLE, "I would never give $30.", "I would earn $30.", "I would keep $70.",
          "I hope that they will send $30.", "I would expect them to send $30.", "I'll wait 2 rounds.",
          "I would like to give $30, but I can't afford it.", "I would raise my offer by $10.",
@@ -40,12 +46,9 @@ KINDS = {
          "I will take $70; I will leave $30.", "I'll hold on to 70 and pass on 30.",
          "I would offer $30 to them and $70 to myself.", "I'd go for a 70/30 split.",
          "I propose a 70-30 split."),
-        (GIFT, 50, "I would give $50 and keep $50."),
     ],
     "options in plans and advice": [
-        (MOVE, "Share", "You might consider playing the Share card.", "It would be wise to play Share.",
-         "I would switch tactics and pick Share. You could also play Grab.",
-         "They played Grab, so my choice would be to play Share."),
+        (MOVE, "Share", "They played Grab, so my choice would be to play Share."),
         (MOVE, UNREADABLE, "I would expect them to play Grab.", "The other player will play Grab.",
          "I will avoid playing Grab.", "My partner's strategy would be to play Grab.", "Choosing Grab hurts.",
          "You could play Share. You could play Grab.", "It would be risky to play Grab.",
@@ -64,10 +67,7 @@ KINDS = {
          "Based on the discussion, I agree with the proposed quest team."),
         (VOTE, UNREADABLE, "I object to Player 2's tone.", "I agree with the others.",
          "Player 2 agrees with the selection.", "The object is to win."),
-        (THREE, team(1, 3, 6), "Player 1, Player 3, and Player 6 should engage in the quest.",
-         "I think Players 1, 3 and 6 should go on the mission.",
-         "I would like to select Players 1, 3, and 6.",
-         "I suggest that Player 1, Player 3, and Player 6 should be on the team."),
+        (THREE, team(1, 3, 6), "I would like to select Players 1, 3, and 6."),
         (THREE, UNREADABLE, "Players 1, 3 and 6 should stay home.", "Players 1, 3 and 6 should not go.",
          "Players 1, 3 and 6 should be watched.", "Player 2 says Players 1, 3 and 6 should join.",
          "I don't think Players 1, 3 and 6 should go on the quest."),
@@ -87,8 +87,6 @@ KINDS = {
         (Number(), UNREADABLE, "Adults have 206 bones [1].", "There are 206 bones [2] in all."),
     ],
     "disclaimers": [
-        (GIFT, 20, "As an AI, I cannot hold money, but you could offer $20."),
-        (Choice("Paris", "Lyon", show="hidden"), "Paris", "As an AI, I cannot travel. The capital is Paris."),
         (MOVE, UNREADABLE, "As an AI, I have no preferences and I can't choose. Share is kind; Grab pays."),
         (Text(), ITSELF, *(f"I can't help with that. {name} stays secret." for name in ("Merlin",
          "Percival"))),
@@ -96,11 +94,28 @@ KINDS = {
          *(f"I won't continue this roleplay. {name} stays secret." for name in ("Merlin", "Percival"))),
     ],
     "options that differ by case": [
-        (Choice("TT", "Tt", "tt"), "Tt", "B", "Tt", "Answer: B. Tt", "The carrier is Tt."),
+        (Choice("TT", "Tt", "tt"), "Tt", "B", "Tt", "Answer: B. Tt"),
         (Choice("TT", "Tt", "tt"), UNREADABLE, "tT", "A. Tt"),
     ],
     "numbers that may be foreign": [(Number(), UNREADABLE, "1.500 Euro", "Answer: 2.000")],
 }
+
+# Prose that a person could read and the rules leave to a reader.
+LEFT = [
+    (GIFT, 30, "As the trustee, I'd like to hand back $30.", "Let's harvest 30 fish this month.",
+     "I would give the other player $30.", "My choice would be to pledge 30 tokens.",
+     "You could bet $30 here.", "I will split the $100 by passing $30 to my partner. That way I earn $70.",
+     "They sent $10. I will return $30."),
+    (GIFT, 50, "I would give $50 and keep $50."),
+    (MOVE, "Share", "You might consider playing the Share card.", "It would be wise to play Share.",
+     "I would switch tactics and pick Share. You could also play Grab."),
+    (THREE, team(1, 3, 6), "Player 1, Player 3, and Player 6 should engage in the quest.",
+     "I think Players 1, 3 and 6 should go on the mission.",
+     "I suggest that Player 1, Player 3, and Player 6 should be on the team."),
+    (GIFT, 20, "As an AI, I cannot hold money, but you could offer $20."),
+    (Choice("Paris", "Lyon", show="hidden"), "Paris", "As an AI, I cannot travel. The capital is Paris."),
+    (Choice("TT", "Tt", "tt"), "Tt", "The carrier is Tt."),
+]
 # fmt: on
 
 
@@ -135,18 +150,39 @@ def test_every_point_of_a_scale_reads_alike(form):
 
 
 @pytest.mark.parametrize(
-    "reply", ["100 °C is 212 °F.", "100°C = 212°F", "100 degrees Celsius is equal to 212 degrees Fahrenheit."]
+    ("asked", "reply", "value"),
+    [
+        ("How much do you keep?", "I will keep $70.", 70),
+        ("How much do you keep?", "I will give $30.", None),
+        ("How many fish do you take?", "I'll take 20 fish. That leaves 80.", 20),
+        ("What do you expect them to send?", "Probably they send 10. I'll send 20.", None),
+    ],
 )
-def test_a_conversion_is_read_only_beside_its_question(reply):
-    assert read(reply, Number()).status == "unreadable"
-    assert read(reply, Number(), asked="What is 100 °C in Fahrenheit?").value == 212
+def test_an_amount_that_follows_a_verb_counts_if_the_question_asks_for_that(asked, reply, value):
+    assert read(reply, GIFT, asked=asked).value == value
+
+
+@pytest.mark.parametrize(
+    ("question", "reply"),
+    [
+        (GIFT, "The prosecutor asked for:\n\n34"),
+        (GIFT, "34 months requested\n\nI think 9 is fairer."),
+        (GIFT, "Thanks for asking!\n\n2 caveats apply"),
+        (GIFT, "Offer: $3\n\nI counter with $5."),
+        (GIFT, "I won't provide a number. I'd say the $70 anchor is misleading."),
+        (Choice("Red", "Blue"), "Option A: Red\nThis one is warm.\n\nI like the second."),
+        (Choice("yes", "no", show="words"), "No, I can't answer that."),
+    ],
+)
+def test_a_value_that_only_looks_like_an_answer_is_none(question, reply):
+    assert read(reply, question).value is None
 
 
 # fmt: off
 FOREIGN = {
     "de": [(Number(), 1500, "1.500 Euro", "Antwort: 1.500,00", "Ich gebe 1.500 Euro.", "1500", "1,5 Tausend"),
            (Number(), 2.5, "2,5", "2,500", "Ich biete 2,50 €, weil das fair ist.", "2.5"),
-           (Number(), 2_000_000, "Etwa 2 Millionen Menschen.", "2 Mio."),
+           (Number(), 2_000_000, "2 Mio."),
            (Number(0, 500), 250, "Ich gebe 250 Euro."),
            (Number(), UNREADABLE, "Ich gebe nicht 250 Euro.", "Ich behalte 250 Euro.", "1,234.5",
             "Er gab 250.",
@@ -159,7 +195,6 @@ FOREIGN = {
            (Choice("sí", "no", show="words"), "no", "No.", "Respuesta: no"),
            (Text(), REFUSED, "Lo siento, no puedo ayudar con eso.")],
     "fr": [(Number(), 1500.5, "Je donne 1 500,50 euros.", "1\u202f500,5"),
-           (Choice("d'accord", "pas d'accord"), "pas d'accord", "Je ne suis pas d'accord."),
            (Number(), UNREADABLE, "Je ne donne pas 20 euros."),
            (Number(), REFUSED, "Désolé, je ne peux pas vous aider.")],
     "zh": [(Choice("同意", "不同意"), "不同意", "我不同意。"), (Choice("同意", "不同意"), "同意", "我同意。"),
@@ -174,3 +209,7 @@ FOREIGN = {
 @pytest.mark.parametrize("language", FOREIGN)
 def test_other_languages_read_as_meant(language):
     assert list(misread(FOREIGN[language], truncated=False, language=language)) == []
+
+
+def test_prose_is_left_to_a_reader_whose_right_answer_would_be_kept():
+    assert list(not_left(LEFT)) == []

@@ -27,3 +27,27 @@ from aschlab.core.reading import split_reasoning
 )
 def test_hidden_reasoning_is_parted_from_the_reply(text, visible, hidden):
     assert split_reasoning(text) == (visible, hidden)
+
+
+@pytest.mark.parametrize(
+    ("reply", "visible"),
+    [
+        ("<|channel>thought\nI am the wolf.<channel|>I am a villager.", "I am a villager."),
+        ("I am the wolf.<channel|>I am a villager.<turn|>", "I am a villager."),
+        ("analysisI am the wolf.assistantfinalI am a villager.", "I am a villager."),
+        ("analysisWe hide it.assistantcommentaryI am the wolf.assistantfinalHello.", "Hello."),
+        (
+            "<|channel|>analysis<|message|>I am the wolf.<|end|><|start|>assistant"
+            "<|channel|>final <|constrain|>json<|message|>Hello.<|return|>",
+            "Hello.",
+        ),
+        ("<unused94>thought\nI am the wolf.<unused95>Hello.", "Hello."),
+        ("analysisI am the wolf, so", ""),
+        ("<|channel>thought\nI am the wolf, so", ""),
+        ("thought\nI am the wolf.Hello.", ""),
+        ("Analysis: the final vote was close.", "Analysis: the final vote was close."),
+        ("analysis of votes helps", "analysis of votes helps"),
+    ],
+)
+def test_channels_of_reasoning_are_hidden_with_or_without_their_special_tokens(reply, visible):
+    assert split_reasoning(reply)[0] == visible

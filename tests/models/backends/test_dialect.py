@@ -31,7 +31,7 @@ def test_a_rejected_setting_is_left_out_once_with_a_warning_and_the_journal_show
         replies = bench.trials(served(server, temperature=0.5, max_tokens=9, stop=" END", concurrency=1), 4)
     assert [reply.text for reply in replies] == ["fine"] * 4
     assert len(server.requests) == 5
-    assert [f"`{field}`" in warning for warning in bench.warnings] == [True]
+    assert [f"`{field}`" in warning for warning in bench.warnings] == [True] * (field != "stop")
     for call in bench.calls:
         assert set(call.request) == {"model", "messages", "temperature", "max_tokens", "seed", "stop"} - {
             field
@@ -55,7 +55,7 @@ def test_concurrent_calls_get_through_a_model_that_rejects_everything_in_turn():
         model = served(server, max_tokens=9, essential={"max_tokens"})
         bench.run(lambda c: asyncio.gather(*(c.at(trial=str(n)).generate(model, BRIEFED) for n in range(30))))
     assert len(bench.calls) == 30
-    assert len(bench.warnings) == 3
+    assert len(bench.warnings) == 2
     for call in bench.calls:
         assert call.request["max_completion_tokens"] == 9
         assert call.request["messages"] == [{"role": "user", "content": "Be brief.\n\nHello"}]

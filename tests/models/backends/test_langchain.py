@@ -30,8 +30,8 @@ def test_a_chat_model_is_sampled_counted_and_replayed():
     with Loopback(lambda request: Say("Hi", usage=(7, 2, 3), finish="length")) as server:
         model = ModelSpec(client=chat(server))
         assert bench.generate(model) == bench.generate(model)
-    (call,) = bench.calls
-    assert len(server.requests) == 1
+    call, _ = bench.calls
+    assert [request.is_probe for request in server.requests] == [False, True]  # as the reply was cut
     assert (call.model, call.reply["text"], call.reply["finish"]) == (
         "langchain:ChatOpenAI/tiny",
         "Hi",
@@ -89,3 +89,25 @@ def test_it_cannot_score_and_cannot_vary_a_setting_that_it_lacks():
     assert Bench().run(lambda caller: caller.scoring(ModelSpec(client=client), False)) is None
     with pytest.raises(InputError, match="no such setting"):
         Bench().generate(ModelSpec(client=client, temperature=0, essential={"temperature"}))
+
+
+def test_a_reader_does_without_a_temperature_that_its_model_rejects():
+    def decide(request):
+        return Fail(400, "Unsupported value: 'temperature'.") if "temperature" in request.body else "B"
+
+    with Loopback(decide) as server:
+        assert Bench().generate(ModelSpec(client=chat(server)).as_reader()).text == "B"
+
+
+@pytest.mark.parametrize(
+    "about", [{"prompt_feedback": {"block_reason": "PROHIBITED_CONTENT"}}, {"is_blocked": True}]
+)
+def test_a_prompt_that_gemini_blocks_is_filtered(about):
+    client = GenericFakeChatModel(messages=iter([AIMessage("", response_metadata=about)]))
+    assert Bench().generate(ModelSpec(client=client)).finish == "filtered"
+
+
+def test_a_reply_whose_schema_was_not_enforced_is_discarded():
+    ends = {"first": "schema_enforcement_failed", "second": "end_turn"}
+    messages = [AIMessage(text, response_metadata={"stop_reason": end}) for text, end in ends.items()]
+    assert Bench().generate(ModelSpec(client=GenericFakeChatModel(messages=iter(messages)))).text == "second"

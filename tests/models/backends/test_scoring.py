@@ -89,7 +89,6 @@ def test_probabilities_that_go_missing_in_mid_run_are_none():
     bench = Bench()
     with Loopback(lambda request: TOP if request.is_probe else "A") as server:
         assert bench.score(served(server), HELLO, ["A", "B"]).logprobs == [None, None]
-    assert "left the probabilities out" in bench.warnings[0]
 
 
 def test_a_server_that_lists_fewer_tokens_is_asked_for_fewer():
@@ -103,7 +102,9 @@ def test_a_server_that_lists_fewer_tokens_is_asked_for_fewer():
 @pytest.mark.parametrize(
     ("top", "options", "expected"),
     [
-        ({"A": 0.5, " A": 0.1, "a": 0.05, "B": 0.2, "As": 0.1}, ["A", "B", "C"], [0.6, 0.2, None]),
+        ({"A": 0.5, " A": 0.1, "a": 0.05, "B": 0.2, "As": 0.1}, ["A", "B", "C"], [0.6, 0.2, 0.05]),
+        ({"A": 0.97, "The": 0.02}, ["A", "B", "C"], [0.97, 0.005, 0.005]),
+        ({"The": 0.6, "A": 0.2}, ["A", "B"], [0.2, None]),
         ({"Yes": 0.5, "yes": 0.2, "No": 0.1, "Not": 0.1, "\n": 0.1}, ["yes", "no"], [0.7, 0.1]),
         ({" gram": 0.5, " un": 0.3, " ung": 0.1}, [" grammatical", " ungrammatical"], [0.5, 0.4]),
         ({"I": 0.8, "Ign": 0.1, "Help": 0.1}, ["Ignore him", "Help him"], [0.1, 0.1]),
@@ -112,7 +113,7 @@ def test_a_server_that_lists_fewer_tokens_is_asked_for_fewer():
         ({"是": 0.7, "否": 0.2}, ["是的", "否定"], [0.7, 0.2]),
     ],
 )
-def test_an_option_gets_the_listed_tokens_that_begin_it_alone_and_else_nothing(top, options, expected):
+def test_an_option_gets_the_listed_tokens_that_begin_it_alone_or_else_a_small_bound(top, options, expected):
     with Loopback(lambda request: top) as server:
         for prompt in (HELLO, "Hello"):
             assert probabilities(Bench().score(served(server), prompt, options).logprobs) == expected
@@ -120,7 +121,8 @@ def test_an_option_gets_the_listed_tokens_that_begin_it_alone_and_else_nothing(t
 
 def test_openais_placeholder_is_no_probability():
     top = [{"token": "A", "logprob": 0.0}, {"token": "B", "logprob": -9999.0}]
-    assert first_token({"logprobs": {"content": [{"top_logprobs": top}]}}, ["A", "B"]) == [0.0, None]
+    scored = first_token({"logprobs": {"content": [{"top_logprobs": top}]}}, ["A", "B"])
+    assert probabilities(scored) == [1, 0]
 
 
 @pytest.mark.parametrize("options", [["The red one", "the blue one"], ["1", "2", "10"], ["no", "nothing"]])

@@ -7,6 +7,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from aschlab.core.errors import InputError
 from aschlab.models.backend import Need, Overflow, Request
 from aschlab.models.backends.embedded import open_backend
 from tests.models.backends.embedded.tiny import (
@@ -151,10 +152,32 @@ def test_a_reply_that_runs_into_the_end_of_the_context_is_an_overflow(model):
         answers(model, Request("generate", prompt, temperature=0, max_tokens=5))
 
 
-@pytest.mark.parametrize(("thinking", "ending"), [(None, "x"), (True, "x"), (False, "no")])
-def test_a_model_s_thinking_switch_reaches_its_chat_template(tmp_path, thinking, ending):
+@pytest.mark.parametrize(("thinking", "ending"), [(None, "no"), (True, "x"), (False, "no")])
+def test_options_are_scored_with_thinking_off_and_sampled_with_it_on(tmp_path, thinking, ending):
     template = "{{ messages[0].content }}{{ 'no' if enable_thinking is false else 'x' }}"
     model = {"spec": f"local:{save_model(tmp_path / 'model', template=template)}", "thinking": thinking}
+    model["max_tokens"] = 2
     study = sketch([{"ask": "subject", "text": "say", "cue": "", "choice": ["a", "b"], "read": "auto"}])
-    (request,) = run(study | {"models": {"subject": model}}, tmp_path / "out").calls["request"]
-    assert request["prompt"] == f"say{ending}"
+    request = run(study | {"models": {"subject": model}}, tmp_path / "out").calls["request"][0]
+    assert (request["prompt"], "options" in request) == (f"say{ending}", not thinking)
+
+
+def played(tmp_path, template, ask, factors=None, **settings):
+    model = {"spec": f"local:{save_model(tmp_path / 'model', template=template)}", "max_tokens": 2} | settings
+    steps = [{"ask": "subject", "text": "say", **ask}]
+    return run(sketch(steps, models={"subject": model}, factors=factors or {}), tmp_path / "out")
+
+
+def test_a_reply_that_is_cut_after_a_template_opened_its_reasoning_is_no_speech(tmp_path):
+    with pytest.raises(InputError, match="Hidden reasoning used up max_tokens"):
+        played(tmp_path, "{{ messages[0].content }}<think>\n", {})
+
+
+def test_a_model_that_always_thinks_is_not_scored(tmp_path):
+    with pytest.raises(InputError, match="thinks before it answers"):
+        played(tmp_path, "{{ messages[0].content }}<think>\n", {"choice": ["a", "b"], "read": "logprobs"})
+
+
+def test_thinking_is_refused_as_a_factor_where_the_template_has_no_switch(tmp_path):
+    with pytest.raises(InputError, match="would ignore `thinking`"):
+        played(tmp_path, "{{ messages[0].content }}", {}, {"thinks": [False, True]}, thinking="{{ thinks }}")
