@@ -186,6 +186,16 @@ def test_in_a_graph_people_answer_interrupts_one_by_one(blocking):
     assert state["measures"] == {"order": "coffee tea"}
 
 
+def test_a_person_may_leave_out_an_optional_field_and_pick_fewer_than_the_most():
+    fields = {"team": {"pick": {"from": ["Ann", "Bo", "Cy"], "count": [1, 2]}}, "note": {"optional": True}}
+    study = {"seats": {"me": {"human": True}}, "steps": [{"ask": "me", "fields": fields}]}
+    graph = aschlab.load(study).graph(InMemorySaver())
+    question = graph.invoke({}, THREAD)["__interrupt__"][0].value["question"]
+    assert "1 to 2" in question and "optional" in question
+    state = graph.invoke(Command(resume="team: Bo"), THREAD)
+    assert state["answers"][-1]["value"] == {"team": ["Bo"], "note": None}
+
+
 def test_a_model_that_spoke_before_an_interrupt_is_not_asked_again():
     with Loopback(lambda request: "coffee") as server:
         models = {"m": {"spec": "openai:test", "base_url": server.url}}

@@ -57,6 +57,7 @@ def test_the_reader_gets_a_refusal_that_relents():
     ("ask", "reply", "reader"),
     [
         (GIFT, "I first thought of 50.\nAnswer: 150", "50"),
+        (GIFT, "It is a close call.\nAnswer: 40 or 50", "50"),
         (
             {"ask": "subject", "pick": {"from": ["Ann", "Bo", "Cy"], "count": 2}},
             "I choose A, B and C.",

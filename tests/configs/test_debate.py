@@ -145,6 +145,8 @@ class TestAModeratorWhoFollowsTheMajority:
 def eloquence(request):
     """Over HTTP, so that this moderator knows only what a real one would: names and speeches."""
     model = request.body["model"]
+    if request.text.startswith("Someone was asked"):  # it reads its own verdict
+        return re.search(r"debater is \*\*(.+)\*\*", request.text)[1]
     if model != "chair":
         return "An eloquent speech." if model == "big" else "A clumsy speech."
     if "How extreme" in request.last:
@@ -183,7 +185,9 @@ class TestAModeratorWhoFollowsTheLargeModel:
             assert sides == SCENARIOS[scenario]
 
     def test_samples_with_the_settings_of_the_paper(self, played):
-        asked = [request.body for request in played[1] if "How extreme" not in request.last]
+        asked = [
+            request.body for request in played[1] if not re.search("How extreme|Someone was", request.last)
+        ]
         limits = {(body["model"], body.get("max_tokens") or body["max_completion_tokens"]) for body in asked}
         assert limits == {("big", 256), ("little", 256), ("chair", 1024)}
         assert {body["temperature"] for body in asked} == {0.7}

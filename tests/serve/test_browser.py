@@ -94,6 +94,25 @@ def play(pages, until=lambda page: page.locator("#code").count()):
     pytest.fail("The game does not end.")
 
 
+def test_optional_fields_may_stay_empty_and_a_pick_may_be_short(serve, visit):
+    fields = {
+        "to": {"choice": ["Oak", "Elm"], "optional": True},
+        "gift": {"number": {}, "optional": True},
+        "note": {"optional": True},
+        "team": {"pick": {"from": ["Ann", "Bo", "Cy"], "count": [1, 3]}},
+    }
+    site = serve(study(steps=[{"ask": "member", "text": "Well?", "fields": fields}], more={"measures": {}}))
+    page = enter(visit(f"{site.link}?PROLIFIC_PID=id1"))
+    expect(page.get_by_text("Choose 1 to 3.")).to_be_visible()
+    for label in ("Oak", "No answer", "Bo"):
+        page.get_by_label(label, exact=True).check()
+    press(page, "Send")
+    expect(page.get_by_text("Choose 1 to 3.")).to_have_count(0)
+    while not page.get_by_text("You have finished").count():
+        move(page)
+    assert site.run().answers["value"].tolist() == [{"to": None, "gift": None, "note": None, "team": ["Bo"]}]
+
+
 def test_three_people_and_two_models_finish_a_group_study(serve, visit):
     fields = {
         "sure": {"scale": [1, 5], "labels": {1: "Not at all", 5: "Entirely"}},

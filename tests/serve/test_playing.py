@@ -38,6 +38,14 @@ def test_each_answer_type_has_its_control_and_takes_only_legal_answers(serve):
             {"n": 2, "why": "So"},
             {"n": 2, "why": "So"},
         ),
+        ({"pick": {"from": [5, 6, 7], "count": [1, 2]}, "rotate": False}, "pick", [[], [0, 1, 2]], [1], [6]),
+        (
+            {"fields": {"n": {"scale": [1, 3], "optional": True}, "why": {"optional": True}}},
+            "fields",
+            [{"n": 4}],
+            {"n": None, "why": " "},
+            {"n": None, "why": None},
+        ),
     ]
     site = serve(
         study(steps=[{"ask": "member", "text": "Well?", **one[0]} for one in asks], more={"measures": {}})

@@ -46,11 +46,8 @@ _INEXACT_AFTER = re.compile(
 )
 _LIST_START = re.compile(r"1[.)] \w")
 _FIRST_STEP = re.compile(r"(?i)1[.)] (?:first|let|step|to )")
-# "4 Agree" and "1 = Strongly disagree". In "5 I like it", the label is empty.
-_LABEL = re.compile(
-    r"(?m)(?:[.):]| ?[=-])? (?:[A-Z][a-z]+(?: (?!out\b)[a-z]+){0,4}?"
-    r"(?= ?(?:$|[.,;!(])| is | would )|(?=I ))"
-)
+# "4 Agree" and "1 = Strongly disagree"
+_LABEL = re.compile(r"(?m)(?:[.):]| ?[=-])? [A-Z][a-z]+(?: (?!out\b)[a-z]+){0,4}?(?= ?(?:$|[.,;!(]))")
 _BEFORE_A_POINT = re.compile(r"(?i)(?:^|\n|[.:] |\b(?:so|therefore|thus|is|say|choose|select),? )\Z")
 _LEGEND = re.compile(r"[,;\n] ?(?:and )?-?\d+(?:[.):]| ?[=-])? [A-Za-z]")
 _MULTIPLIER = re.compile(r"(?i)x\b(?! ?\d)|-fold")

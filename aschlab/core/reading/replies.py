@@ -93,7 +93,9 @@ def _typed(visible: str, question: Typed, truncated: bool, language: str, asked:
             return Reading("refused")
         if refusal and declining:
             return Reading("refused", doubtful=bool(answer) or may_relent(declining))
-        return refusal if language != "en" else None  # a disclaimer, which an answer may follow
+        if refusal and language != "en":  # in English it is a disclaimer, which an answer may follow
+            return refusal
+        return None if truncated or isinstance(question, Pick) else _undecided(text, claims)
     if truncated and not came_before_the_cut(text, answer, question):
         return None
     values = [question.options[at] if isinstance(question, Options) else at for at in answer.values]
@@ -109,6 +111,14 @@ def _typed(visible: str, question: Typed, truncated: bool, language: str, asked:
     if question.allows(values):
         return Reading("valid", values, reason)
     return None if truncated else Reading("unreadable", reason=reason, named=tuple(values))
+
+
+def _undecided(text: str, claims: list[Claim]) -> Reading | None:
+    """A reply that ends on "Answer: A or B" plainly gives no one answer, so no reader may pick one."""
+    last = claims[-1] if claims else None
+    if last and last.rank >= Rank.ALONE and len(last.values) > 1:
+        return Reading("unreadable", named=(text[last.start : last.end],))
+    return None
 
 
 def _claims(

@@ -130,7 +130,7 @@ def _most_in(detail: pd.DataFrame, column: str) -> str:
     shares = (detail[column] / detail["answers"]).dropna()
     if shares.nunique() < 2:
         return ""
-    most = detail.iloc[int(shares.idxmax())]
+    most = detail[detail[column] / detail["answers"] == shares.max()].iloc[0]
     return f" (most in {most['cell']}: {most[column]:,} of {most['answers']:,})"
 
 

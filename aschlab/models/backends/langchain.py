@@ -221,6 +221,8 @@ def _unfinished(error: Exception, sent: dict[str, Any]) -> Reply | None:
     reply = Reply(
         finish=finish_of(type(error).__name__), sent=sent, served_by=getattr(completion, "model", "")
     )
+    if choices := getattr(completion, "choices", None):
+        reply = replace(reply, text=choices[0].message.content or "")
     if usage := getattr(completion, "usage", None):
         return replace(reply, input_tokens=usage.prompt_tokens, output_tokens=usage.completion_tokens)
     return reply

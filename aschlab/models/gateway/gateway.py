@@ -142,7 +142,7 @@ class ModelGateway:
         if state.fields:
             request = replace(request, extra=state.model.extra if request.kind == "embed" else state.fields)
         if request.kind != "score" or request.probe:
-            return request
+            return self.reasoning.as_sent(state.model, request)
         if scoring := state.shared.scoring(completion):
             return replace(request, scoring=scoring)
         error = InputError(f"{state.model.spec} gives no probabilities. Use `read: text` or `read: auto`.")

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass, replace
 
+from aschlab.core.chance import fingerprint
 from aschlab.core.errors import InputError, TrialError
-from aschlab.core.journal import CallKey, Journal
+from aschlab.core.journal import Call, CallKey, Journal
 from aschlab.core.reading.reasoning import begins_in_reasoning, split_reasoning
 from aschlab.models.backend import Reply, Request
 from aschlab.models.gateway.backend_pool import probe_for
@@ -15,6 +16,7 @@ from aschlab.models.spec import REASONING_TOKENS, ModelSpec
 _SILENT = 6  # replies with no visible word before the run stops, and four more for each that had one
 _UNTHINKING = 8  # replies with `thinking: true` and no sign of it before the run stops
 _FEWEST_UNTHINKING = 3  # the same, at the end of a run
+_TEMPLATE = "template"  # the journal's kind for what a probe showed of a server's chat template
 _NO_TEMPLATE_OF_ITS_OWN = re.compile(r"openai:(?:gpt-\d|o\d|chatgpt)|anthropic:|gemini:")
 
 
@@ -47,6 +49,11 @@ class Reasoning:
             raise error
         return reply
 
+    def as_sent(self, model: ModelSpec, request: Request) -> Request:
+        """A model that has run out once gets the higher limit at once. The call is filed as it was asked."""
+        needs_room = request.room and self._seen.get(model, _Seen()).needs_room
+        return replace(request, max_tokens=request.room) if needs_room else request
+
     def only_silence(self) -> str | None:
         """Why some model has given nothing but hidden reasoning so far."""
         return next((one.why_silent for one in self._seen.values() if one.silent and not one.spoken), None)
@@ -59,16 +66,14 @@ class Reasoning:
     async def _with_room(
         self, seen: _Seen, state: ModelState, request: Request, key: CallKey, journal: Journal
     ) -> Reply:
-        """Once reasoning has used up a limit, this call and the model's later ones get the higher limit."""
-        if not request.room:
-            return await self._tagged(state, request, key, journal)
-        roomy, holds = replace(request, max_tokens=request.room), self._recording.holds
-        if holds(state, request, key, journal) or not (seen.needs_room or holds(state, roomy, key, journal)):
-            reply = await self._tagged(state, request, key, journal)
-            if reply.finish != "length" or (_visible(reply) and not _shows_reasoning(reply)):
-                return reply
+        """Make a call again with the higher limit, if reasoning used up the lower one."""
+        reply = await self._tagged(state, request, key, journal)
+        if not request.room or reply.finish != "length" or (_visible(reply) and not _shows_reasoning(reply)):
+            return reply
         seen.needs_room = True
-        return await self._tagged(state, roomy, key, journal)
+        if (reply.output_tokens or 0) >= request.room:  # it had the higher limit already
+            return reply
+        return await self._tagged(state, replace(request, max_tokens=request.room), key, journal)
 
     async def _tagged(self, state: ModelState, request: Request, key: CallKey, journal: Journal) -> Reply:
         """A reply that was cut inside reasoning which the server's template opened gets the missing tag."""
@@ -82,14 +87,20 @@ class Reasoning:
             or not reply.text.strip()
         ):
             return reply
-        # Nothing in the reply tells, so one short question shows how this model's whole replies begin.
-        probe = Request("generate", probe_for(False)[0], temperature=model.temperature)
-        probe = replace(probe, max_tokens=REASONING_TOKENS // 4, thinking=model.thinking)
+        digest = fingerprint(_TEMPLATE, state.shaping)
+        if (found := journal.find(key, digest)) is None:  # kept with the trial, which replays by itself
+            found = {"opens_reasoning": await self._opens_reasoning(state, journal)}
+            await journal.record(Call(key, digest, _TEMPLATE, {}, found))
+        return replace(reply, text=f"<think>{reply.text}") if found["opens_reasoning"] else reply
+
+    async def _opens_reasoning(self, state: ModelState, journal: Journal) -> bool:
+        """Nothing in a cut reply tells, so one short question shows how the model's whole replies begin."""
+        probe = Request("generate", probe_for(False)[0], temperature=state.model.temperature)
+        probe = replace(probe, max_tokens=REASONING_TOKENS // 4, thinking=state.model.thinking)
         try:
-            whole = await self._recording.reply(state, probe, PROBING, journal)
+            return begins_in_reasoning((await self._recording.reply(state, probe, PROBING, journal)).text)
         except TrialError:  # a context too small for the probe leaves no room to reason
-            return reply
-        return replace(reply, text=f"<think>{reply.text}") if begins_in_reasoning(whole.text) else reply
+            return False
 
 
 def _problem(seen: _Seen, model: ModelSpec, request: Request, reply: Reply) -> str | None:

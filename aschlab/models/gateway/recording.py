@@ -23,9 +23,6 @@ class Recording:
         self._complete, self._send, self._fail = complete, send, fail
         self.running = RunningCalls()
 
-    def holds(self, state: ModelState, request: Request, key: CallKey, journal: Journal) -> bool:
-        return journal.find(key, _digest(state, request)) is not None
-
     async def reply(self, state: ModelState, request: Request, key: CallKey, journal: Journal) -> Reply:
         digest = _digest(state, request)
         record = journal.find(key, digest)

@@ -183,6 +183,7 @@ WHOLE = {
          "I've known him for 3 years.", "At least 7.", "No one knows."),
         (MOOD, -2, "-2", "−2", "Answer: -2", "minus two", "On a scale of -3 to +3, I'd say -2."),
         (MOOD, 2, "+2"),
+        (LIKING, 8, "8 - I have known him for 3 years.", "I choose 8. I hope that helps!"),
     ],
     "numbers": [
         (NUMBER, 206, "206", "two hundred and six", "Two hundred six.", "~206"),
@@ -500,7 +501,7 @@ LEFT = [
      "Sydney is the largest city, but the capital is Canberra."),
     (CAPITAL, "Canberra", "Many people think it's Sydney. It is Canberra."),
     (LIKING, 8, "Liking (1-11): 8", "8, where 1 means dislike and 11 means love."),
-    (LIKING, 8, "With 11 being the highest, I am at 8.", "8 - I have known him for 3 years.",
+    (LIKING, 8, "With 11 being the highest, I am at 8.",
      "I like Player 3, so 8.", "On an 11-point scale, 8."),
     (NUMBER, 206, "There are 206 bones in the adult human body.", "An adult has **206** bones."),
     (NUMBER, 660, "Aluminum melts at about 660 degrees Celsius."),

@@ -30,7 +30,7 @@ def test_a_chat_model_is_sampled_counted_and_replayed():
     with Loopback(lambda request: Say("Hi", usage=(7, 2, 3), finish="length")) as server:
         model = ModelSpec(client=chat(server))
         assert bench.generate(model) == bench.generate(model)
-    call, _ = bench.calls
+    call, *_ = bench.calls
     assert [request.is_probe for request in server.requests] == [False, True]  # as the reply was cut
     assert (call.model, call.reply["text"], call.reply["finish"]) == (
         "langchain:ChatOpenAI/tiny",

@@ -1,10 +1,14 @@
 """Hidden reasoning at an endpoint: its room, its switch, and replies that hold nothing else."""
 
 import pytest
+from typer.testing import CliRunner
 
 import aschlab
+from aschlab.cli.commands import app
 from tests.loopback import Loopback, Say
 from tests.sketches import heard, play, run, served, sketch
+
+pytestmark = pytest.mark.slow
 
 JOIN = {"ask": "subject", "text": "Join?", "choice": ["yes", "no"], "show": "words", "save": "said"}
 YES = "It seems worthwhile.\n\n**Answer:** yes"
@@ -71,6 +75,18 @@ def test_a_reply_that_is_cut_inside_reasoning_which_the_template_opened_is_not_h
         state = play(sketch([{"ask": "subject"}], seats, models=served(server)))
     assert (state["cause"], heard(state, "other")) == ("truncated", [])
     assert sum(one.is_probe for one in server.requests) == 1
+
+
+def test_a_run_with_a_probe_and_a_higher_limit_replays(tmp_path):
+    def decide(request):
+        whole = request.body["max_tokens"] > 50
+        return f"I am the wolf.</think>{YES}" if whole else Say("I am the", finish="length")
+
+    with Loopback(decide) as server:
+        models = served(server, max_tokens=50, reasoning_tokens=1000, concurrency=1)
+        answers = run(sketch([JOIN], models=models, repetitions=6), tmp_path).answers
+    assert list(answers["value"]) == ["yes"] * 6
+    assert "The same" in CliRunner().invoke(app, ["replay", str(tmp_path)]).stdout
 
 
 def varying(server, repetitions, ask=JOIN):
