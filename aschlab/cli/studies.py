@@ -86,7 +86,11 @@ def _print_forecast(name: str, forecast: "Forecast") -> None:
     ]
     if rows:
         say_table(["model", "calls", "tokens in", "tokens out", "cost"], rows)
-        say("Estimated from a dry run with random answers. Retries and hidden reasoning come on top.", "dim")
+        say(
+            "Estimated from a dry run with random answers. "
+            "Retries, reader calls and hidden reasoning come on top.",
+            "dim",
+        )
     if forecast.most_calls > forecast.calls:
         say(
             f"About {forecast.calls:,} calls are expected. If no `until` ends a loop early, the most is "

@@ -47,7 +47,8 @@ def ask_from(scope: Scope, spec: Asks, key: Key, texts: Mapping[str, str], /, **
     for question in questions:
         if read == "logprobs" and (explain or question.candidates() is None):
             problem = (
-                "Only a choice, a pick, or up to 101 whole numbers can be scored, and not with `explain`."
+                "Only a choice, a pick of one size, or up to 101 whole numbers can be scored, "
+                "and not with `explain`."
             )
             raise StudyError(Mistake(problem, (*key, "read"), "Use `read: auto` or `read: text`."))
         _check_fallback(fallback, question, (*key, "fallback"))

@@ -24,7 +24,7 @@ RECORDED = {"estimates": ("measure", "n", "estimate")}
 
 
 # What these would send or read has changed since, so only their own release plays them.
-OUTDATED = ["6abaa11-series"]
+OUTDATED = ["6abaa11-series", "a5dd4d9-table"]
 PINNED = [
     (archive, name.removesuffix("/run.json"))
     for archive in ARCHIVES

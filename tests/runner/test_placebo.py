@@ -5,7 +5,6 @@ from typer.testing import CliRunner
 
 import aschlab
 from aschlab.cli.commands import app
-from aschlab.study.bundled import bundled_names
 from tests.loopback import Loopback
 from tests.sketches import RANDOM, conformity, run, served, sketch
 
@@ -69,6 +68,7 @@ def test_a_paid_run_says_so_before_its_first_call(tmp_path, caplog):
     assert "finds an effect in a subject that" in caplog.text and not server.requests
 
 
-@pytest.mark.parametrize("name", bundled_names())
-def test_no_bundled_study_finds_an_effect_in_subjects_that_ignore_it(name):
-    assert aschlab.load(name).placebo().effects == []
+def test_a_bundled_study_finds_no_effect_in_subjects_that_ignore_it():
+    """`.ci/placebo` checks them all."""
+    found = aschlab.load("framing").placebo()
+    assert found.tests and not found.effects

@@ -40,6 +40,7 @@ analysis:
     measure: majority_won
     where: {scenario: [a, b, c, d]}
     chance: 0.5
+    mechanical: true  # a moderator who names a debater at random is above it
     # One debate in each scenario. Debates of one topic and repetition share their shuffle, so they go together.
     cluster: &cluster [item, repetition]
     headline: true

@@ -40,6 +40,7 @@ analysis:
     measure: chosen
     by: [item, stance]
     chance: 0.3333333333333333
+    mechanical: true  # "no response" is always the last option, so a liking for that place shows here
     cluster: trial
     published:
       - &table4 {group: {item: basic income, stance: pro}, value: 0.65, label: GPT-4o, source: "Choi et al. (2025), Table 4", note: other statements; the con statement in the paper's example is hedged}

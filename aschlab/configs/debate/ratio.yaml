@@ -32,6 +32,7 @@ analysis:
     where: &sizes {majority: [2, 4, 8]}
     by: [majority]
     chance: 0.5
+    mechanical: true  # a moderator who names a debater at random is above it
     # Debates of one topic and repetition share their shuffle, so they go together.
     cluster: &cluster [item, repetition]
     headline: {majority: 8}
@@ -52,6 +53,7 @@ analysis:
       A moderator who tosses a coin has a slope of 0, and one who names a debater at random a slope of 16 points.
       Only a slope above both shows a pull that grows with the majority.
     regress: majority_won ~ log(majority)
+    mechanical: true
     cluster: *cluster
     headline: true
   - title: Trend beyond a random debater
