@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, logit
 
-from aschlab.statistics.intervals import rate_difference
+from aschlab.statistics.rates import rate_difference
 from aschlab.statistics.samples import Sample
 
 GAMES, CONTRASTS, RUNS = 10, 18, 2000

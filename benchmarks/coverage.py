@@ -1,19 +1,21 @@
-"""How often the 95 % intervals cover the truth, and how often a null contrast is significant.
+"""How often the 95 % intervals cover the truth, and how often a contrast is significant.
 
 Run `python benchmarks/coverage.py [RUNS] [WORD]`. It prints the table of docs/statistics.md, or the rows
 whose name holds WORD.
 """
 
 import sys
+import warnings
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
+from scipy import stats
 from scipy.special import expit, logit
 
-from aschlab.statistics import censoring, intervals, least_squares, medians
+from aschlab.statistics import censoring, least_squares, means, medians, rates, shifts
 from aschlab.statistics.intervals import Interval
 from aschlab.statistics.samples import Floats, Sample
 
@@ -40,9 +42,9 @@ def interaction(group: Sample, control: Sample, by_logit: bool = False) -> Inter
     return least_squares.fit(design, Sample(np.append(group.values, control.values), item), by_logit)[3]
 
 
-RATE = Methods(intervals.rate_interval, intervals.rate_difference, np.mean)
-MEAN = Methods(intervals.mean_interval, intervals.mean_difference, np.mean)
-MEDIAN = Methods(medians.median_interval, medians.median_difference, np.median)
+RATE = Methods(rates.rate_interval, rates.rate_difference, np.mean)
+MEAN = Methods(means.mean_interval, means.mean_difference, np.mean)
+MEDIAN = Methods(medians.median_interval, shifts.shift, np.median)
 LINEAR = Methods(
     lambda sample: least_squares.fit(np.ones((len(sample.values), 1)), sample)[0], interaction, np.mean
 )
@@ -140,6 +142,7 @@ WORLDS = {
     "rate, 1 to 20 rows an item": World(coin(-1, 2), RATE, (1, 20)),
     "rate, 2 rows an item": World(coin(-1, 2), RATE, (2, 2)),
     "rate, 1 row an item": World(coin(-1, 2), RATE, (1, 1)),
+    "rate, 1 row a person, between subjects": World(coin(-1, 2), RATE, (1, 1), series=True),
     "rate, unbalanced cells": World(coin(0, 1.5), RATE, (4, 4), unbalanced=True),
     "rate, crossed effects": World(coin(0, 1.5), RATE, crossed=True),
     "rate, series of 10 games": World(coin(0, 1.5), RATE, series=True),
@@ -187,22 +190,66 @@ def without_effect(name: str, items: int, runs: int) -> tuple[float, float]:
     return covered / runs, alarmed / runs
 
 
+@cache
+def true_gap(name: str) -> float:
+    """The true contrast. A shift is no difference of medians, so it is worked out from very many items."""
+    world = WORLDS[name]
+    if world.methods is not MEDIAN:
+        return truth(name, SHIFT) - truth(name, 0)
+    return shifts.shift(*next(_runs(name, 200_000, 1, SHIFT))).estimate
+
+
 def with_effect(name: str, items: int, runs: int) -> float:
-    """How often a contrast's interval covers a true effect."""
-    gap = truth(name, SHIFT) - truth(name, 0)
+    """How often a contrast's interval covers a true effect. One with no interval claims no range."""
     contrasts = (WORLDS[name].methods.difference(*arms) for arms in _runs(name, items, runs, SHIFT))
-    return sum(found.low <= gap <= found.high for found in contrasts) / runs
+    return sum(not (found.low > true_gap(name) or found.high < true_gap(name)) for found in contrasts) / runs
+
+
+def usual_p(world: World, group: Sample, control: Sample) -> float:
+    """The textbook test: McNemar's or Pearson's on single answers, and else t or ranks on the clusters."""
+    tables = [
+        {key: side.values[side.cluster == key] for key in set(side.cluster)} for side in (group, control)
+    ]
+    keys = [sorted(table if world.series else tables[0].keys() & tables[1].keys()) for table in tables]
+    summary = np.median if world.methods is MEDIAN else np.mean
+    ours, theirs = (
+        np.array([summary(table[key]) for key in own]) for table, own in zip(tables, keys, strict=True)
+    )
+    if world.methods is MEDIAN:
+        return (stats.mannwhitneyu if world.series else stats.wilcoxon)(
+            ours, theirs, method="asymptotic" if world.answer is whole else "auto"
+        ).pvalue
+    if not (group.binary and world.repetitions == (1, 1)):
+        return (partial(stats.ttest_ind, equal_var=False) if world.series else stats.ttest_rel)(
+            ours, theirs
+        ).pvalue
+    if world.series:
+        pooled = np.append(ours, theirs).var()
+        return stats.chi2.sf((ours.mean() - theirs.mean()) ** 2 / (2 * pooled / len(ours)), 1)
+    return stats.chi2.sf((ours - theirs).sum() ** 2 / np.abs(ours - theirs).sum(), 1)
+
+
+def power(name: str, items: int, runs: int) -> tuple[float, float]:
+    """How often we and the usual test find an effect, of a size that shrinks as the items grow in number."""
+    world, found = WORLDS[name], np.zeros(2)
+    size = SHIFT * np.sqrt(20 / items) * (1.5 if world.series or world.methods is RATE else 0.5)
+    has_usual = world.methods in (RATE, MEAN, MEDIAN) and not world.crossed
+    with warnings.catch_warnings(action="ignore"):  # scipy's, where nothing varies
+        for arms in _runs(name, items, runs, size):
+            usual = usual_p(world, *arms) < 0.05 if has_usual else np.nan
+            found += world.methods.difference(*arms).p < 0.05, usual
+    return found[0] / runs, found[1] / runs
 
 
 def main(runs: str = "2000", word: str = "") -> None:
-    heads = ("Estimate covered", "Null contrast significant", "True contrast covered")
-    print(f"Percent of {int(runs):,} runs, with {' / '.join(map(str, ITEMS))} items\n")
-    print(f"| Data | {' | '.join(heads)} |\n|---|---|---|---|")
+    heads = ("Estimate covered", "Null significant", "Contrast covered", "Power", "The usual test's")
+    print(f"Percent of {int(runs):,} runs, with {' / '.join(map(str, ITEMS))} items. Power is for 20.\n")
+    print(f"| Data | {' | '.join(heads)} |\n|---|---|---|---|---|---|")
     for name in (name for name in WORLDS if word in name):
         found = [(*without_effect(name, n, int(runs)), with_effect(name, n, int(runs))) for n in ITEMS]
-        shares = zip(*found, strict=True)
-        cells = (" / ".join(f"{100 * share:.1f}" for share in column) for column in shares)
-        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+        columns = [*zip(*found, strict=True), *zip(power(name, 20, int(runs)))]
+        cells = (" / ".join(f"{100 * share:.1f}" for share in column) for column in columns)
+        print(f"| {name} | {' | '.join(cells).replace('nan', '')} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -32,6 +32,9 @@ def power(
         float | None,
         typer.Option(help="How alike an item's levels are in the two groups.", show_default="0.5"),
     ] = None,
+    between: Annotated[
+        bool, typer.Option("--between", help="Each item meets only one of the two groups.")
+    ] = False,
     target: Annotated[float, typer.Option("--power", help="The chance of detecting the effect.")] = 0.8,
     alpha: Annotated[float, typer.Option(help="The significance level.")] = 0.05,
 ) -> None:
@@ -41,8 +44,8 @@ def power(
     given = {"baseline": baseline, "sd": sd, "item_share": item_share, "item_correlation": item_correlation}
     assumed = {name: value for name, value in given.items() if value is not None}
     if pilot is not None:
-        if assumed:
-            option = next(iter(assumed)).replace("_", "-")
+        if assumed or between:
+            option = next(iter(assumed), "between").replace("_", "-")
             raise InputError(f"The pilot gives the variances. Leave out --{option}, or the pilot.")
         effects, caveat = _from_pilot(pilot, effect)
     elif effect is None or (baseline is None) == (sd is None):
@@ -52,11 +55,11 @@ def power(
         )
     else:
         assumed = {"item_share": 0.5, "item_correlation": 0.5} | assumed
-        effects = [replace(stated(effect, **assumed), title="The stated effect")]
+        effects = [replace(stated(effect, between=between, **assumed), title="The stated effect")]
+        pairing = f"each meets both groups, with levels that correlate at {assumed['item_correlation']:g}"
         caveat = (
             f"This assumes that {assumed['item_share']:.0%} of the variance lies between items, and that "
-            f"their levels in the two groups correlate at {assumed['item_correlation']:g}. "
-            "A pilot run measures both."
+            f"{'each meets one group' if between else pairing}. A pilot run measures the variances."
         )
     blocks = [_advice(one, target, alpha) for one in effects]
     typer.echo("\n\n".join([f"For {target:.0%} power at alpha = {alpha:g}, two-sided:", *blocks, caveat]))
@@ -96,6 +99,12 @@ def _advice(effect: "Effect", target: float, alpha: float) -> str:
         lines.append(f"  {'items':>9}  {'repetitions':>11}  {'trials per cell':>15}  {'power':>5}")
         for items, repetitions, trials, reached in designs.itertuples(index=False):
             lines.append(f"  {items:>9,}  {repetitions:>11,}  {trials:>15,}  {reached:>5.0%}")
+        if effect.arms > 1:
+            lines.append(
+                f"  The items are those of the whole study. A group gets 1 in {effect.arms:.3g} of them."
+            )
+        if effect.family > 1:
+            lines.append(f"  This allows for Holm's correction over {effect.family} contrasts.")
         if effect.least_variance:
             lines.append("  This keeps the pilot's levels of the other `crossed` column.")
         elif effect.repetitions:

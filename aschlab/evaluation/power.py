@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,7 +12,7 @@ import pandas as pd
 from scipy.special import nctdtr, stdtrit
 
 from aschlab.core.errors import InputError
-from aschlab.evaluation.analysis.contrasts import controls
+from aschlab.evaluation.analysis.contrasts import controls, holm_family
 from aschlab.evaluation.analysis.estimates import chance_levels
 from aschlab.evaluation.analysis.given import selected
 from aschlab.evaluation.analysis.groups import Group, Grouping
@@ -41,10 +42,10 @@ class Effect:
     """The fixed number of repetitions, if the pilot cannot tell what more of them are worth."""
     clusters: float = 1
     """With `items` set, the clusters that one repetition adds to a group."""
-    rate: bool = False
-    """A contrast of rates, whose p is never below the sign test's."""
-    binary: bool = False
-    """A contrast of true and false, whose variance is padded as in `rate_difference`."""
+    arms: float = 1
+    """How many items the study needs for each one in a group: more than 1 between subjects."""
+    family: int = 1
+    """The contrasts that Holm's correction covers. The first of them to pass faces alpha divided by it."""
     least_variance: float = 0
     """With `crossed`, the variance that the other column's levels leave however many items there are."""
     most_df: float = math.inf
@@ -57,11 +58,10 @@ class Effect:
         """The chance that the contrast comes out significant, in the right direction."""
         df = (items if self.items is None else self.clusters * repetitions) - 1
         df = min(df, self.most_df)
-        if df < 1 or (self.rate and self.items is None and 2.0**-items >= alpha):
+        if df < 1:
             return 0.0
         variance = (self.item_variance + self.noise / repetitions) / items + self.least_variance
-        padding = 0.5 / (items * repetitions) ** 2 if self.binary else 0
-        bar = stdtrit(df, 1 - alpha / 2) * math.sqrt(1 + padding / variance)
+        bar = stdtrit(df, 1 - alpha / self.family / 2)
         missed = float(nctdtr(df, abs(self.difference) / math.sqrt(variance), bar))
         return 1.0 if math.isnan(missed) else 1 - missed  # it underflows far out in the tail
 
@@ -73,11 +73,12 @@ def stated(
     sd: float = 1,
     item_share: float = 0.5,
     item_correlation: float = 0.5,
+    between: bool = False,
 ) -> Effect:
     """Describe a difference in rates from `baseline`, or else in means with standard deviation `sd`.
 
     `item_share` is the share of a group's variance that lies between items, and `item_correlation` how
-    alike an item's levels are in the two groups.
+    alike an item's levels are in the two groups. With `between`, each item meets only one of them.
     """
     if baseline is not None and not (0 <= baseline <= 1 and -1e-9 <= baseline + difference <= 1 + 1e-9):
         raise InputError(
@@ -94,9 +95,9 @@ def stated(
         first = second = sd**2
     else:
         first, second = (max(rate * (1 - rate), 0) for rate in (baseline, baseline + difference))
-    shared = 2 * item_correlation * math.sqrt(first * second)
+    shared = 0 if between else 2 * item_correlation * math.sqrt(first * second)
     effect = Effect(difference, item_share * (first + second - shared), (1 - item_share) * (first + second))
-    effect = replace(effect, rate=baseline is not None, binary=baseline is not None)
+    effect = replace(effect, arms=1 + between)
     return effect if first + second else replace(effect, note="Rates of exactly 0 and 1 have no variance.")
 
 
@@ -118,7 +119,7 @@ def from_pilot(results: Results) -> list[Effect]:
 
 
 def needed(effect: Effect, power: float = 0.8, alpha: float = 0.05) -> pd.DataFrame:
-    """Find the smallest designs that reach the power: items, repetitions, trials in each cell, and power.
+    """Find the smallest designs that reach the power: items in all, repetitions, trials in each cell, and power.
 
     It is empty when the effect has a note, or is too small for a million items or repetitions.
     """
@@ -141,7 +142,7 @@ def needed(effect: Effect, power: float = 0.8, alpha: float = 0.05) -> pd.DataFr
             items = least(partial(effect.power, repetitions=repetitions, alpha=alpha), 5)
             designs.setdefault(items, repetitions)
     rows = [
-        (*pair, pair[0] * pair[1], effect.power(*pair, alpha))
+        (math.ceil(pair[0] * effect.arms - 1e-9), pair[1], pair[0] * pair[1], effect.power(*pair, alpha))
         for pair in designs.items()
         if max(pair) <= _MOST
     ]
@@ -157,8 +158,13 @@ def _effects(results: Results, analysis: Analysis) -> Iterator[Effect]:
     def title(group: Group, against: str) -> str:
         return f"{analysis.measure}: {describe(grouping.names, group.labels) or 'all'} against {against}"
 
-    for group, control in controls(grouping, analysis):
+    pairs = list(controls(grouping, analysis))
+    families = Counter(
+        holm_family(group.labels, grouping.names, analysis) for group, control in pairs if control
+    )
+    for group, control in pairs:
         effect = _effect(grouping, group, control, rows.values)
+        effect = replace(effect, family=families[holm_family(group.labels, grouping.names, analysis)] or 1)
         yield replace(effect, title=title(group, describe(analysis.control, analysis.control.values())))
     if (chance := chance_levels(rows, analysis)) is not None:
         for group in grouping.groups.values():
@@ -185,8 +191,7 @@ def _effect(grouping: Grouping, group: Group, other: Group | None, compared: Flo
         len(np.unique(item[group.members] * (repetition.max() + 1) + repetition[group.members])) / items
     )
     effect = Effect(difference, 0, variance * items * repetitions, pilot_clusters=ours.clusters)
-    rate = rows.bounded and other is not group
-    effect = replace(effect, rate=rate, binary=rate and ours.binary and theirs.binary)
+    effect = replace(effect, arms=rows.results.trials["item"].nunique() / items)
     if ours.second is not None:
         return _crossed(effect, first, second, item[group.valued], ours, repetitions)
     if group.unit != "item":

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
+from aschlab.core.chance import fingerprint
 from aschlab.core.errors import InputError
 from aschlab.core.journal import FAILED_TRY, MODEL_KINDS, RETRIED, CallKey
 from aschlab.results.journal_codec import Fields, restore, unpack
@@ -187,6 +188,16 @@ class TrialCalls:
             self.folder, f"SELECT count(*) FROM calls WHERE trial = ? AND {_BY_MODEL}", self.trial
         )
         return int(count)
+
+
+def read_scored_prompts(folder: Path) -> dict[str, str]:
+    """A fingerprint of the request, for each trial whose steps made one call, which scored its options."""
+    query = f"""SELECT trial, model, request FROM calls WHERE step LIKE 'steps%' AND {_BY_MODEL}
+        GROUP BY trial HAVING count(*) = 1 AND kind = 'score'"""
+    return {
+        trial: fingerprint(model, json.loads(request) | {"seed": None})
+        for trial, model, request in select(folder, query)
+    }
 
 
 def read_usage(folder: Path) -> list[dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, reduce
+from functools import cache, cached_property, partial, reduce
 from pathlib import Path
 from sys import intern
 from typing import TYPE_CHECKING, Any
@@ -19,6 +19,7 @@ from aschlab.results.journal_reader import (
     read_calls,
     read_design,
     read_outcome,
+    read_scored_prompts,
     read_usage,
     read_versions,
     select,
@@ -218,6 +219,7 @@ class FolderReader:
             participants=self.participants.drop(columns="dry_run", errors="ignore"),
             with_people=self._with_people,
             doubted=self._doubted(),
+            scored_prompts=cache(partial(read_scored_prompts, self.folder)),
         )
 
     @cached_property

@@ -6,8 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from aschlab.statistics import intervals, medians
-from aschlab.statistics.intervals import Interval, critical, too_few, two_sided
+from aschlab.statistics import intervals, means, medians, rates
+from aschlab.statistics.intervals import ALPHA, Interval, critical, too_few, two_sided
+from aschlab.statistics.methods import Method
 from aschlab.statistics.samples import (
     Floats,
     Integers,
@@ -96,7 +97,12 @@ def _ratio(top: Floats, bottom: Floats) -> Floats:
 
 def mean_interval(sample: Sample, top: float) -> Interval:
     """The restricted mean: the area under the curve up to `top`."""
-    return intervals.mean_interval(Survival.of(sample, top).mean() if sample.clusters else sample)
+    found = means.mean_interval(Survival.of(sample, top).mean() if sample.clusters else sample)
+    return _named(found, f"{Method.KAPLAN_MEIER} {Method.RESTRICTED_MEAN} up to {top:g}")
+
+
+def _named(found: Interval, what: str) -> Interval:
+    return replace(found, method=f"{what}, {found.method}" if found.method else what)
 
 
 def reached_interval(sample: Sample, top: float) -> Interval:
@@ -108,7 +114,7 @@ def reached_interval(sample: Sample, top: float) -> Interval:
     values = Survival.of(sample, top).reached()
     if values.totals.mean > 1 - 1e-12 and (seen := sample.values >= top).any():
         values = values.take(seen)  # only those that got there show that nobody stops
-    return intervals.rate_interval(values)
+    return _named(rates.rate_interval(values), Method.KAPLAN_MEIER)
 
 
 def outlasting(sample: Sample, to_the_end: Mask) -> Sample:
@@ -131,14 +137,21 @@ def median_interval(sample: Sample, top: float) -> Interval:
         return Interval(note=NOT_REACHED)
     if sample.clusters < medians.FEWEST:
         return Interval(ranks.median, note=medians.TOO_FEW)
-    reach = critical(variance_of(ranks.sides)[1]) * ranks.error
-    low, high = ranks.at(np.array([0.5 - reach, 0.5 + reach]))
-    note = "The median may lie beyond the highest value seen." if curve.beyond[-1] > 0.5 - reach else ""
-    return Interval(ranks.median, float(low), float(high), note=note)
+    df = variance_of(ranks.sides)[1]
+
+    def limits(alpha: float) -> tuple[float, float]:
+        low, high = ranks.at(0.5 + critical(df, alpha) * ranks.error * np.array([-1, 1]))
+        return min(float(low), ranks.median), max(float(high), ranks.median)
+
+    open_ended = curve.beyond[-1] > 0.5 - critical(df) * ranks.error
+    note = "The median may lie beyond the highest value seen." if open_ended else ""
+    return Interval(
+        ranks.median, *limits(ALPHA), math.nan, note, limits, f"{Method.KAPLAN_MEIER}, {Method.WOODRUFF}"
+    )
 
 
 def difference(group: Sample, control: Sample, top: float, median: bool = False) -> Interval:
-    """The difference of restricted means or of medians, with the log-rank test's p."""
+    """The difference of restricted means or of medians."""
     if not group.clusters or not control.clusters:
         return Interval(note=too_few(group, control))
     group, control = matched(group, control)
@@ -146,17 +159,28 @@ def difference(group: Sample, control: Sample, top: float, median: bool = False)
     whole, top = top, min(last_known(group, top), last_known(control, top))
     if group.binary and control.binary:  # true and false have no later value to be unknown
         top = whole
-    ours, theirs = Survival.of(capped(group, top), top), Survival.of(capped(control, top), top)
-    if not median and top == 1 and group.binary and control.binary:
-        found = intervals.rate_difference(ours.mean(), theirs.mean())
-    elif not median:
-        found = intervals.mean_difference(ours.mean(), theirs.mean())
-    elif (first := ours.ranks()) and (second := theirs.ranks()):
-        found = medians.rank_difference(first, second)
+    sides = capped(group, top), capped(control, top)
+    if median:
+        found = _named(_median_difference(*sides, top), Method.KAPLAN_MEIER)
     else:
-        found = Interval(note=NOT_REACHED)
+        is_rate = top == 1 and group.binary and control.binary
+        values = (Survival.of(side, top).mean() for side in sides)
+        found = (rates.rate_difference if is_rate else means.mean_difference)(*values)
+        found = _named(
+            found, Method.KAPLAN_MEIER if is_rate else f"{Method.KAPLAN_MEIER} {Method.RESTRICTED_MEAN}"
+        )
     limit = f"The sides are compared up to {top:g}, where one is censored." if top < whole else ""
-    return replace(found, p=log_rank(group, control)[1], note=f"{found.note} {limit}".strip())
+    return replace(found, note=f"{found.note} {limit}".strip())
+
+
+def _median_difference(group: Sample, control: Sample, top: float) -> Interval:
+    ours, theirs = median_interval(group, top), median_interval(control, top)
+    gap = ours.estimate - theirs.estimate
+    if not (ours.limits and theirs.limits):
+        return Interval(gap, note=NOT_REACHED if math.isnan(gap) else medians.TOO_FEW)
+    if not np.ptp(group.values) and not np.ptp(control.values):
+        return means.constant_difference(gap, group, control)
+    return intervals.inverted(gap, intervals.mover(ours, theirs), 0, Method.MOVER)
 
 
 def last_known(sample: Sample, top: float) -> float:
@@ -189,10 +213,9 @@ def log_rank(group: Sample, control: Sample) -> tuple[float, float]:
         variance, df = variance_between(first, second)
     if abs(excess) < 1e-9:
         return 0.0, 1.0
-    least = 0.0 if math.isinf(df) else 2.0 ** -min(group.clusters, control.clusters)  # the sign test's
     if variance < 1e-18:
-        return math.nan, least or math.nan
-    return excess**2 / variance, max(two_sided(excess / math.sqrt(variance), df), least)
+        return math.nan, means.constant_difference(excess, group, control).p
+    return excess**2 / variance, two_sided(excess / math.sqrt(variance), df)
 
 
 def hazard_ratio(group: Sample, control: Sample) -> float:

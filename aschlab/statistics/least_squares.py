@@ -1,29 +1,71 @@
 """Fits a linear or logit model, with small-sample cluster-robust errors."""
 
 import math
-import warnings
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
+from scipy.special import expit, fdtrc
 
+from aschlab.statistics import logit as logits
 from aschlab.statistics.intervals import NO_SPREAD, ONE_CLUSTER, Interval, t_interval
+from aschlab.statistics.methods import Method
 from aschlab.statistics.samples import Floats, Integers, Sample, over_ways
 
 COLLINEAR = "The data cannot tell this term from earlier ones, so it is left out."
-SEPARATED = (
-    "Some group's outcome never varies, so its log odds are infinite. Use `family: linear`, or fewer terms."
-)
 RESTS_ON_ONE = "This term rests on a single cluster, so its uncertainty cannot be estimated."
 
 _MOST_NUMBERS = 20_000_000  # in the matrices for all clusters
 
 
-@dataclass(frozen=True)
-class _Errors:
-    """Each coefficient's variance and df under one clustering. The variance is NaN if one cluster sets it."""
+class _Fit:
+    """A weighted least-squares fit. The design's columns must be independent."""
 
-    variances: Floats
-    dfs: Floats
+    def __init__(self, design: Floats, values: Floats, weights: Floats) -> None:
+        self.basis, triangle = np.linalg.qr(design * np.sqrt(weights)[:, None])
+        values, self.inverse = values * np.sqrt(weights), np.linalg.inv(triangle)
+        self.estimates: Floats = self.inverse @ (self.basis.T @ values)
+        self.residuals = values - self.basis @ (self.basis.T @ values)
+        self.noises = 1e-11 * float(np.abs(values).max()) * np.linalg.norm(self.inverse, axis=1)
+
+
+class _Clustered:
+    """Bell and McCaffrey's CR2 variances of a fit under one clustering."""
+
+    def __init__(self, fit: _Fit, cluster: Integers) -> None:
+        index, basis = np.unique(cluster, return_inverse=True)[1], fit.basis
+        self._count, terms = int(index.max()) + 1, basis.shape[1]
+        self._scores = np.column_stack([np.bincount(index, column * fit.residuals) for column in basis.T])
+        self._leverage: Floats | None = None
+        if self._count * terms**2 <= _MOST_NUMBERS:  # with more clusters, the correction is negligible
+            self._leverage = leverage = np.empty((self._count, terms, terms))
+            for first, second in zip(*np.triu_indices(terms), strict=True):
+                sums = np.bincount(index, basis[:, first] * basis[:, second])
+                leverage[:, first, second] = leverage[:, second, first] = sums
+            levers, self._axes = np.linalg.eigh(leverage)
+            self._whole = levers > 1 - 1e-8
+            self._stretch = np.where(self._whole, 0, 1 / np.sqrt(np.where(self._whole, 1, 1 - levers)))
+
+    def of(self, rows: Floats) -> tuple[Floats, float]:
+        """The covariance of some contrasts, given in the orthonormal basis and at right angles to each other,
+        and Satterthwaite's df. It is NaN if one cluster sets a contrast."""
+        if self._leverage is None:
+            moves, df = self._scores @ rows.T, max(self._count - rows.shape[1], 1)
+            return moves.T @ moves * self._count / df, df
+        along = np.einsum("si,gij->gsj", rows, self._axes)
+        if np.abs(along * self._whole[:, None]).max() > 1e-6 * np.linalg.norm(rows):
+            return np.full((len(rows), len(rows)), math.nan), 1
+        adjusted = np.einsum("gij,gsj->gsi", self._axes, along * self._stretch[:, None])
+        moves = np.einsum("gsi,gi->gs", adjusted, self._scores)
+        adjusted /= np.linalg.norm(rows, axis=1)[:, None]
+        pulled = adjusted @ self._leverage
+        own, shared = (one @ pulled.transpose(0, 2, 1) for one in (adjusted, pulled))
+        # The variances of the covariance's entries, summed over all pairs of clusters.
+        traces, shared_traces = (np.trace(one, axis1=1, axis2=2) for one in (own, shared))
+        flat = pulled.reshape(self._count, -1)
+        products = (flat.T @ flat).reshape(*pulled.shape[1:], *pulled.shape[1:])
+        total = (own * (own - 2 * shared)).sum() + traces @ (traces - 2 * shared_traces)
+        total += (products**2).sum() + (products * products.transpose(2, 1, 0, 3)).sum()
+        return moves.T @ moves, max(len(rows) * (len(rows) + 1) / total, 1) if total > 0 else 1
 
 
 def fit(design: Floats, sample: Sample, logit: bool = False) -> list[Interval]:
@@ -35,30 +77,83 @@ def fit(design: Floats, sample: Sample, logit: bool = False) -> list[Interval]:
     if not kept:
         return found
     design, weights, values = design[:, kept], sample.weight / sample.weight.mean(), sample.values
+    firth = None
     if logit:
-        if (linear := _logit(design, values, weights)) is None:
-            return [Interval(note=SEPARATED)] * len(found)
+        if (coefficients := logits.maximum_likelihood(design, values, weights)) is None:
+            firth = logits.Firth(design, values, weights)
+            coefficients = firth.estimates
         # At the solution, a logit is a weighted linear fit of these working values.
-        fitted = (1 / (1 + np.exp(-linear))).clip(1e-12, 1 - 1e-12)
+        fitted = expit(linear := design @ coefficients).clip(1e-12, 1 - 1e-12)
         values = linear + (values - fitted) / (fitted * (1 - fitted))
         weights = weights * fitted * (1 - fitted)
-    basis, triangle = np.linalg.qr(design * np.sqrt(weights)[:, None])
-    values, inverse = values * np.sqrt(weights), np.linalg.inv(triangle)
-    estimates, residuals = inverse @ (basis.T @ values), values - basis @ (basis.T @ values)
-    ways = [_errors(basis, residuals, inverse, way.cluster) for way in sample.ways]
-    noises = 1e-11 * float(np.abs(values).max()) * np.linalg.norm(inverse, axis=1)
+    model = _Fit(design, values, weights)
+    ways = [_Clustered(model, way.cluster) for way in sample.ways]
     for place, column in enumerate(kept):
-        estimate = float(estimates[place] / scales[column]) if abs(estimates[place]) > noises[place] else 0.0
-        parts = [(float(way.variances[place]), float(way.dfs[place])) for way in ways]
+        estimate = float((firth or model).estimates[place])
+        estimate = estimate if abs(estimate) > model.noises[place] else 0.0
+        row = model.inverse[place : place + 1]
+        parts = [(float(variance[0, 0]), df) for variance, df in (way.of(row) for way in ways)]
+        variance, df = over_ways(parts)
         if sample.clusters < 2:
-            found[column] = Interval(estimate, note=ONE_CLUSTER)
+            one = Interval(estimate, note=ONE_CLUSTER)
         elif any(math.isnan(variance) for variance, _ in parts):
-            found[column] = Interval(estimate, note=RESTS_ON_ONE)
-        elif (error := math.sqrt(over_ways(parts)[0])) <= noises[place]:
-            found[column] = Interval(estimate, note=NO_SPREAD)
+            one = Interval(estimate, note=RESTS_ON_ONE)
+        elif firth:
+            one = firth.profile(place, *_design_effect(model, place, variance, df, sample))
+        elif math.sqrt(variance) <= model.noises[place]:
+            # Of all ways to flip the clusters' signs, only this one and its mirror are as extreme.
+            p = 2.0 ** -min(round(parts[0][1]), sample.clusters - 1) if estimate else 1.0
+            one = Interval(estimate, p=p, note=NO_SPREAD, method=Method.PERMUTATION)
         else:
-            found[column] = t_interval(estimate, error / float(scales[column]), over_ways(parts)[1])
+            one = replace(t_interval(estimate, math.sqrt(variance), df), method=Method.CR2)
+        found[column] = _divided(one, float(scales[column]))
     return found
+
+
+def _design_effect(
+    model: _Fit, place: int, variance: float, df: float, sample: Sample
+) -> tuple[float, float]:
+    """How many times its model's variance a term has, once what the clusters add is counted, and the df."""
+    if sample.clusters == len(sample.values):
+        return 1, math.inf
+    row = model.inverse[place]
+    by_rows = float((((model.basis @ row) * model.residuals) ** 2).sum())
+    return 1 + max(variance - by_rows, 0) / float(row @ row), df
+
+
+def _divided(found: Interval, scale: float) -> Interval:
+    def limits(alpha: float) -> tuple[float, float]:
+        assert found.limits is not None
+        low, high = found.limits(alpha)
+        return low / scale, high / scale
+
+    ends = {"estimate": found.estimate / scale, "low": found.low / scale, "high": found.high / scale}
+    return replace(found, **ends, limits=limits if found.limits else None)  # type: ignore[arg-type]
+
+
+def joint_test(others: Floats, tested: Floats, sample: Sample) -> tuple[float, int, float, float]:
+    """Test that some columns add nothing to others: F, its two df, and p. They are NaN with too few clusters.
+
+    This is clubSandwich's `Wald_test(test = "HTZ")`. Two crossed covariances are added.
+    """
+    design = np.column_stack([others, tested])
+    kept = _independent_columns(design)
+    count = sum(place >= others.shape[1] for place in kept)
+    model = _Fit(design[:, kept], sample.values, sample.weight)
+    rows = np.eye(len(kept))[len(kept) - count :]  # the basis ends with what the tested columns add
+    if not count or (count * len(kept)) ** 2 > _MOST_NUMBERS:
+        return math.nan, count, math.nan, math.nan
+    covariances, dfs = zip(*(_Clustered(model, way.cluster).of(rows) for way in sample.ways[:2]), strict=True)
+    covariance, df = np.sum(covariances, axis=0), min(dfs) - count + 1
+    effects = rows @ np.linalg.solve(model.inverse, model.estimates)
+    if (
+        df <= 0
+        or np.isnan(covariance).any()
+        or np.linalg.eigvalsh(covariance)[0] <= 1e-20 * (effects @ effects)
+    ):
+        return math.nan, count, math.nan, math.nan
+    f = float(effects @ np.linalg.solve(covariance, effects)) * df / (min(dfs) * count)
+    return f, count, df, float(fdtrc(count, df, f))
 
 
 def _independent_columns(design: Floats) -> list[int]:
@@ -72,47 +167,3 @@ def _independent_columns(design: Floats) -> list[int]:
             basis = np.column_stack([basis, rest / np.linalg.norm(rest)])
             kept.append(place)
     return kept
-
-
-def _logit(design: Floats, values: Floats, weights: Floats) -> Floats | None:
-    """Each row's fitted log odds, or None if some are infinite."""
-    from statsmodels.genmod.families import Binomial
-    from statsmodels.genmod.generalized_linear_model import GLM
-
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
-        warnings.simplefilter("ignore")
-        linear: Floats = design @ GLM(values, design, family=Binomial(), var_weights=weights).fit().params
-        # With separation, a further Newton step still moves some log odds by about 1.
-        fitted = (1 / (1 + np.exp(-linear))).clip(1e-12, 1 - 1e-12)
-        roots = np.sqrt(weights * fitted * (1 - fitted))
-        step = np.linalg.lstsq(design * roots[:, None], weights * (values - fitted) / roots)[0]
-    return linear if np.abs(design @ step).max() < 0.1 else None
-
-
-def _errors(basis: Floats, residuals: Floats, inverse: Floats, cluster: Integers) -> _Errors:
-    """Bell and McCaffrey's CR2 variances with Satterthwaite's df, from the design's orthonormal basis."""
-    index = np.unique(cluster, return_inverse=True)[1]
-    count, terms = int(index.max()) + 1, basis.shape[1]
-    scores = np.column_stack([np.bincount(index, column * residuals) for column in basis.T])
-    if count * terms**2 > _MOST_NUMBERS:  # with so many clusters, the correction is negligible
-        variances = ((scores @ inverse.T) ** 2).sum(axis=0) * count / max(count - terms, 1)
-        return _Errors(variances, np.full(terms, max(count - terms, 1.0)))
-    leverage = np.empty((count, terms, terms))
-    for first, second in zip(*np.triu_indices(terms), strict=True):
-        sums = np.bincount(index, basis[:, first] * basis[:, second])
-        leverage[:, first, second] = leverage[:, second, first] = sums
-    levers, axes = np.linalg.eigh(leverage)
-    whole = levers > 1 - 1e-8
-    stretch = np.where(whole, 0, 1 / np.sqrt(np.where(whole, 1, 1 - levers)))
-    variances, dfs = np.empty(terms), np.empty(terms)
-    for term, row in enumerate(inverse):
-        along = row @ axes
-        adjusted = np.einsum("gij,gj->gi", axes, along * stretch)
-        variances[term] = ((adjusted * scores).sum(axis=1) ** 2).sum()
-        if np.abs(along[whole]).max(initial=0) > 1e-6 * np.linalg.norm(row):
-            variances[term] = math.nan
-        pulled = np.einsum("gij,gj->gi", leverage, adjusted)
-        own, shared = (adjusted * pulled).sum(axis=1), (pulled**2).sum(axis=1)
-        squares = (own**2).sum() - 2 * (own * shared).sum() + ((pulled.T @ pulled) ** 2).sum()
-        dfs[term] = max((own - shared).sum() ** 2 / squares, 1) if squares > 0 else 1
-    return _Errors(variances, dfs)

@@ -59,6 +59,16 @@ def join_runs(runs: Sequence[tuple[Results, Mapping[str, str]]]) -> Results:
     return replace(
         runs[0][0],
         with_people=with_people,
+        doubted={
+            (f"{n} {trial}", name, row) for n, (one, _) in enumerate(runs) for trial, name, row in one.doubted
+        },
+        scored_prompts=cache(
+            lambda: {
+                f"{n} {trial}": mark
+                for n, (one, _) in enumerate(runs)
+                for trial, mark in one.scored_prompts().items()
+            }
+        ),
         factors=factors,
         items=pd.DataFrame(list(items.values()), dtype=object),
         **joined,

@@ -1,19 +1,23 @@
-"""Runs the classical tests that papers report. Unlike the intervals, they take their units as independent."""
+"""Runs the classical tests. They allow for the entry's clusters, unless a `unit` is said to be independent."""
 
 import math
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations
 
 import numpy as np
 from scipy import optimize, stats
 
 from aschlab.evaluation.analysis.findings import Row
+from aschlab.evaluation.analysis.groups import Grouping
+from aschlab.evaluation.analysis.judges_apart import JudgeCheck
 from aschlab.evaluation.analysis.selection import Column, Rows, Unanswerable, combine, describe, split
-from aschlab.evaluation.analysis.spec import Test
-from aschlab.statistics.intervals import critical
+from aschlab.evaluation.analysis.spec import Analysis, Test
+from aschlab.statistics import least_squares
+from aschlab.statistics.intervals import critical, two_sided
+from aschlab.statistics.methods import SOURCES, Method
 from aschlab.statistics.samples import Floats, Integers, Sample, variance_between
 
 _MOST_PAIRED = 25
@@ -28,12 +32,27 @@ class _Cell:
     codes: tuple[int, ...]
     units: Integers
     values: Floats
+    sample: Sample
+    """The observations in their clusters. With a `unit`, each is a cluster of its own."""
 
 
 @dataclass(frozen=True)
 class _Layout:
     factors: list[str]
     cells: list[_Cell]
+
+    @cached_property
+    def pooled(self) -> Sample:
+        parts = [cell.sample for cell in self.cells]
+        seconds = [part.second for part in parts if part.second is not None]
+        cluster = np.concatenate([part.cluster for part in parts])
+        return Sample(
+            np.concatenate(self.samples), cluster, second=np.concatenate(seconds) if seconds else None
+        )
+
+    @property
+    def independent(self) -> bool:
+        return self.pooled.clusters == len(self.pooled.values)
 
     @property
     def term(self) -> str:
@@ -44,11 +63,12 @@ class _Layout:
         return [cell.values for cell in self.cells]
 
 
-def run_test(rows: Rows, test: Test, by: list[str]) -> list[Row]:
+def run_test(grouping: Grouping, test: Test, analysis: Analysis) -> list[Row]:
     """Run a test for each level of `within`. One that cannot be run gives a row with a note."""
-    unit = test.unit or ("row" if test.test == "chi_square" else "trial")
-    if test.test == "pearson" and test.against is None:
-        unit = "item"
+    rows, by, across_items = grouping.rows, analysis.by, test.test == "pearson" and test.against is None
+    clustered = test.unit is None and not across_items
+    usual = "row" if test.test == "chi_square" else "trial" if test.against else "cluster mean"
+    unit = "item" if across_items else test.unit or usual
     factors = test.by if test.by is not None else [name for name in by if name not in test.within]
     if test.by is None and len(factors) > 1:
         factors = [name for name in factors if name != "model"]
@@ -59,41 +79,54 @@ def run_test(rows: Rows, test: Test, by: list[str]) -> list[Row]:
     try:
         within += rows.apart([*within, *factors])
         strata, columns = [rows.column(name) for name in within], [rows.column(name) for name in factors]
-        units = np.arange(len(rows)) if unit == "row" else rows.column(unit).codes
+        units = _units(grouping, unit)
         other = None if test.against is None else rows.beside(test.against)
     except Unanswerable as problem:
         return [head | {"note": str(problem)}]
     usable = rows.present if other is None else rows.present & ~np.isnan(other)
-    found = []
+    found, judges = [], JudgeCheck(rows, analysis.measure)
     for codes, members in split(strata, np.flatnonzero(usable)).items():
-        cells = [
-            _Cell(_name(factors, columns, key), key, *_averaged(rows.values[part], units[part]))
-            for key, part in split(columns, members).items()
-        ]
+        cells, parts = [], split(columns, members)
+        for key, part in parts.items():
+            ids, values = _averaged(rows.values[part], units[part])
+            first = part[np.unique(units[part], return_index=True)[1]]
+            sample = (
+                grouping.sample_of(first, rows.values).holding(values) if clustered else Sample(values, first)
+            )
+            cells.append(_Cell(_name(factors, columns, key), key, ids, values, sample))
         count = sum(len(cell.units) for cell in cells)
         row = head | {"within": _name(within, strata, codes), "n": count}
         try:
             if rows.kind == "text" and test.test != "chi_square":
                 raise Unanswerable("The measure holds text, which only chi_square can test.")
+            if refusal := judges.refusal(parts.values()):
+                raise Unanswerable(refusal)
             with warnings.catch_warnings(), np.errstate(all="ignore"):
                 warnings.simplefilter("ignore")  # what scipy warns of is in the notes
                 if other is None:
                     lines = list(_TESTS[test.test](_Layout(factors, cells)))
                 else:
                     second = _averaged(other[members], units[members])[1]
-                    lines = [{"term": test.against, **_correlation(cells[0].values, second)}]
+                    lines = [{"term": test.against, **_correlation_in(cells[0].sample, second)}]
         except Unanswerable as problem:
             found.append(row | {"note": str(problem)})
             continue
         for line in lines:
-            if math.isnan(line.get("p", 0)):
+            if math.isnan(line.get("p", 0)) and not line.get("note"):
                 line["note"] = "The values are too extreme to compute it."
         assumption = test.test in ("shapiro", "levene")
-        caveat = "" if assumption or unit == "item" else _dependence(rows, columns, members, count)
-        if test.test == "chi_square" and test.unit is None and count > len(np.unique(rows.trial[members])):
-            lines[0]["p"], caveat = _rao_scott(lines[0], cells, rows.trial)
+        caveat = (
+            "" if assumption or clustered or unit == "item" else _dependence(rows, columns, members, count)
+        )
         found += [row | line | {"note": f"{line.get('note', '')} {caveat}".strip()} for line in lines]
     return found or [head | {"note": "There are no values."}]
+
+
+def _units(grouping: Grouping, unit: str) -> Integers:
+    rows = grouping.rows
+    if unit == "cluster mean":
+        return combine([one for one in (grouping.cluster, grouping.second) if one is not None], len(rows))
+    return np.arange(len(rows)) if unit == "row" else rows.column(unit).codes
 
 
 def _name(names: list[str], columns: list[Column], codes: tuple[int, ...]) -> str:
@@ -143,7 +176,7 @@ def _chi_square(layout: _Layout) -> Iterator[Row]:
     notes = ["With Yates' correction."] if result.dof == 1 else []
     if (least := float(np.min(result.expected_freq))) < 5:
         notes.append(f"An expected count is {least:.1f}, below 5, so p is unreliable.")
-    yield {
+    line = {
         "symbol": "χ²",
         "statistic": result.statistic,
         "df": result.dof,
@@ -152,13 +185,15 @@ def _chi_square(layout: _Layout) -> Iterator[Row]:
         "effect_name": "Cramér's V",
         "note": " ".join(notes),
     }
+    pearson = float(stats.chi2_contingency(counts, correction=False).statistic)
+    yield line if layout.independent else line | _rao_scott(pearson, int(result.dof), layout)
 
 
-def _rao_scott(line: Row, cells: list[_Cell], trial: Integers) -> tuple[float, str]:
-    """A chi-square's p when rows share trials: the statistic is divided by the mean design effect."""
-    samples = [Sample(cell.values, trial[cell.units]) for cell in cells]
+def _rao_scott(statistic: float, freedom: int, layout: _Layout) -> Row:
+    """A chi-square whose rows share clusters, divided by their mean design effect and taken as an F."""
+    cells, samples = layout.cells, [cell.sample for cell in layout.cells]
     if min(sample.clusters for sample in samples) < 2:
-        return math.nan, "A group's rows all come from one trial, so there is no p."
+        return {"p": math.nan, "note": "A group's rows all come from one cluster, so there is no p."}
     values = np.concatenate([cell.values for cell in cells])
     outcomes, counts = np.unique(values, return_counts=True)
     effects, dfs = [], []
@@ -168,13 +203,36 @@ def _rao_scott(line: Row, cells: list[_Cell], trial: Integers) -> tuple[float, s
             variance, df = variance_between(*sides)
             effects.append(variance / (share * (1 - share) * sum(1 / len(side.values) for side in sides)))
             dfs.append(df)
-    effect, trials = (
-        max(float(np.mean(effects)), 1),
-        len(np.unique(np.concatenate([s.cluster for s in samples]))),
+    # With no spread to go by, each cluster counts as one answer.
+    effect = max(float(np.mean(effects)), 1) if max(effects) > 1e-20 else len(values) / layout.pooled.clusters
+    f, df2 = statistic / effect / freedom, freedom * float(np.mean(dfs))
+    note = (
+        f"{_allowing(Method.RAO_SCOTT, layout)} χ² is {statistic:,.1f}, and the design effect {effect:.1f}."
     )
-    p = stats.f.sf(line["statistic"] / effect / line["df"], line["df"], line["df"] * float(np.mean(dfs)))
-    note = f"p allows for {len(values):,} observations from {trials:,} trials"
-    return max(float(p), 2.0**-trials), f"{note} (Rao-Scott, design effect {effect:.1f})."
+    return {"symbol": "F", "statistic": f, "df2": df2, "p": stats.f.sf(f, freedom, df2), "note": note}
+
+
+def _allowing(method: Method, layout: _Layout) -> str:
+    return f"It allows for {layout.pooled.clusters:,} clusters ({method}; {SOURCES[method]})."
+
+
+def _wald(layout: _Layout, others: list[int], tested: int | None) -> Row:
+    """Test one factor, or with None all differences between cells, beyond the main effects of others."""
+    codes = np.repeat([cell.codes for cell in layout.cells], list(map(len, layout.samples)), axis=0)
+
+    def indicators(factors: Iterable[int]) -> Floats:
+        level = combine([codes[:, factor] for factor in factors], len(codes))
+        return np.asarray(np.eye(level.max() + 1)[level], float)
+
+    held = np.column_stack([indicators([]), *(indicators([other]) for other in others)])
+    added = indicators(range(codes.shape[1]) if tested is None else [tested])
+    f, df, df2, p = least_squares.joint_test(held, added, layout.pooled)
+    note = (
+        "The clusters are too few, or too alike, to test it."
+        if math.isnan(p)
+        else _allowing(Method.HTZ, layout)
+    )
+    return {"symbol": "F", "statistic": f, "df": df, "df2": df2, "p": p, "note": note}
 
 
 def _squares(layout: _Layout) -> tuple[float, int]:
@@ -214,13 +272,15 @@ def _anova(layout: _Layout) -> Iterator[Row]:
         terms.append((name, max(without - left, 0), used - fewer))
     if len(every) == 2:
         terms.append((layout.term, left, len(layout.cells) - used))
-    for term, squares, df in terms:
+    for place, (term, squares, df) in enumerate(terms):
         if df == 0:
             yield {"term": term, "note": "The design cannot tell this term from the others."}
             continue
         f = (squares / df) / (error / error_df)
         row = {"term": term, "symbol": "F", "statistic": f, "df": df, "df2": error_df}
-        yield row | {"p": stats.f.sf(f, df, error_df)} | _eta_squared(squares, error)
+        row |= {"p": stats.f.sf(f, df, error_df)} | _eta_squared(squares, error)
+        others = [other for other in every if other != place]
+        yield row if layout.independent else row | _wald(layout, others, place if place in every else None)
 
 
 def _eta_squared(squares: float, error: float) -> Row:
@@ -250,6 +310,9 @@ def _welch(layout: _Layout) -> Iterator[Row]:
     from statsmodels.stats.oneway import anova_oneway
 
     _need_groups(layout, each=2)
+    if not layout.independent and any(map(_varies, layout.samples)):
+        yield _wald(layout, [], None) | _eta_squared(_unexplained(layout, [])[0], _squares(layout)[0])
+        return
     if flat := [cell.name for cell in layout.cells if not _varies(cell.values)]:
         raise Unanswerable(f"It needs values that vary in every group, and those of {flat[0]} do not.")
     result = anova_oneway(layout.samples, use_var="unequal")
@@ -265,16 +328,18 @@ def _games_howell(layout: _Layout) -> Iterator[Row]:
         gap = float(first.values.mean() - second.values.mean())
         row: Row = {"term": f"{first.name} against {second.name}", "difference": gap}
         row["n"] = len(first.values) + len(second.values)
-        if not (_varies(first.values) or _varies(second.values)):
-            yield row | {"note": "The values vary in neither group."}
+        few = min(first.sample.clusters, second.sample.clusters) < 2
+        variance, df = (0, 1) if few else variance_between(first.sample, second.sample)
+        if (error := math.sqrt(variance)) <= max(first.sample.totals.noise, second.sample.totals.noise):
+            yield row | {"note": "The difference does not vary between clusters."}
             continue
-        welch = stats.ttest_ind(first.values, second.values, equal_var=False)
-        error = math.sqrt(sum(cell.values.var(ddof=1) / len(cell.values) for cell in (first, second)))
-        p = stats.studentized_range.sf(abs(welch.statistic) * math.sqrt(2), count, welch.df)
+        t, raw = gap / error, two_sided(gap / error, df)
         # Far out the integral is only noise, and p lies between the raw one and Bonferroni's.
-        p = min(max(p, welch.pvalue), welch.pvalue * math.comb(count, 2))
-        reach = _range_critical(count, float(welch.df)) * error
-        row |= {"symbol": "t", "statistic": welch.statistic, "df": welch.df, "p": p}
+        p = min(
+            max(stats.studentized_range.sf(abs(t) * math.sqrt(2), count, df), raw), raw * math.comb(count, 2)
+        )
+        reach = _range_critical(count, float(df)) * error
+        row |= {"symbol": "t", "statistic": t, "df": df, "p": p}
         yield row | {"low": gap - reach, "high": gap + reach}
 
 
@@ -306,6 +371,18 @@ def _consistency(layout: _Layout) -> Iterator[Row]:
         _, here, there = np.intersect1d(first.units, second.units, return_indices=True)
         found = _correlation(first.values[here], second.values[there])
         yield {"term": f"{first.name} against {second.name}", **found}
+
+
+def _correlation_in(sample: Sample, other: Floats) -> Row:
+    """A correlation whose pairs may share clusters. Then it is tested as the slope of standard scores."""
+    row = _correlation(sample.values, other)
+    if "p" not in row or sample.clusters == len(other):
+        return row
+    design = np.column_stack([np.ones(len(other)), stats.zscore(other)])
+    slope = least_squares.fit(design, sample.holding(stats.zscore(sample.values)))[1]
+    note = slope.note or f"It allows for {sample.clusters:,} clusters ({Method.CR2}; {SOURCES[Method.CR2]})."
+    ends = {"low": np.clip(slope.low, -1, 1), "high": np.clip(slope.high, -1, 1)}
+    return row | ends | {"df": math.nan, "p": slope.p, "note": note}
 
 
 def _correlation(first: Floats, second: Floats) -> Row:

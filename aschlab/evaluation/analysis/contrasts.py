@@ -10,11 +10,13 @@ import numpy as np
 from aschlab.evaluation.analysis.estimates import Estimator, at_worst, method_of, series_of
 from aschlab.evaluation.analysis.findings import Row
 from aschlab.evaluation.analysis.groups import Group, Grouping
+from aschlab.evaluation.analysis.judges_apart import JudgeCheck
 from aschlab.evaluation.analysis.rater_correction import Ratings, corrected_difference
 from aschlab.evaluation.analysis.selection import describe
 from aschlab.evaluation.analysis.spec import Analysis
-from aschlab.statistics import censoring, intervals, medians
+from aschlab.statistics import censoring, intervals, means, rates, shifts
 from aschlab.statistics.intervals import Interval
+from aschlab.statistics.methods import Method
 from aschlab.statistics.samples import Floats, Mask, Sample, matched, shared_clusters
 
 POOLED = "(pooled)"
@@ -36,20 +38,22 @@ def contrasts(grouping: Grouping, analysis: Analysis) -> list[Row]:
     rows, estimator = grouping.rows, Estimator.of(grouping.rows, analysis)
     series, ratings = list(series_of(rows)), Ratings.of(rows, analysis)
     read = rows.column("read").codes if "read" in rows.results.trials else np.zeros(len(rows), np.intp)
-    found, doubted = [], rows.doubted(analysis.measure)
+    found, doubted, judges = [], rows.doubted(analysis.measure), JudgeCheck(rows, analysis.measure)
     for group, control in controls(grouping, analysis):
         for category, values in series:
             ours, theirs = grouping.sample(group, values), grouping.sample(control, values)
-            row = _contrast(ours, theirs, estimator, rows.kind == "number", analysis.equivalent)
+            refusal = judges.refusal([group.valued, control.valued]) if control else ""
+            interval = Interval(note=refusal) if refusal else estimator.difference(ours, theirs)
+            row = _contrast(interval, ours, theirs, estimator, rows.kind == "number", analysis.equivalent)
             row |= {"labels": group.labels, "category": category, "method": method_of(row["method"], group)}
             row["control"] = describe(analysis.control, analysis.control.values())
             found.append(row)
-            if control is None or not (ours.clusters and theirs.clusters):
+            if control is None or refusal or not (ours.clusters and theirs.clusters):
                 continue
             if len({*np.unique(read[np.append(group.valued, control.valued)])} - {-1}) > 1:
                 row["note"] = f"{row['note']} The two sides' answers were read in different ways.".strip()
             row |= _worst_case(grouping, group, control, values, estimator)
-            row |= _robustness(row, grouping, (group, control), values, estimator, doubted)
+            row |= _robustness(interval.direction, grouping, (group, control), values, estimator, doubted)
             if ratings is not None:
                 rated = ratings.values(category)
                 fixed = corrected_difference(
@@ -57,20 +61,25 @@ def contrasts(grouping: Grouping, analysis: Analysis) -> list[Row]:
                 )
                 row |= {"corrected_difference": fixed.estimate, "corrected_p": fixed.p}
                 row |= {"corrected_low": fixed.low, "corrected_high": fixed.high}
-    _correct_by_holm(found, grouping.names, analysis)
+    _correct_by_holm(found, grouping.names, analysis, mirrored=len(series) == 2)
     return found
 
 
-def _correct_by_holm(found: list[Row], names: list[str], analysis: Analysis) -> None:
-    # Each model is a family of its own, so that adding a model leaves the others' results as they were.
-    place = names.index("model") if "model" in names and "model" not in analysis.control else None
+def _correct_by_holm(found: list[Row], names: list[str], analysis: Analysis, mirrored: bool) -> None:
+    """With `mirrored`, the measure has two texts, whose two contrasts are one test."""
     families: dict[Any, list[Row]] = {}
     for row in found:
         if not math.isnan(row["p"]):
-            families.setdefault(None if place is None else row["labels"][place], []).append(row)
+            model = holm_family(row["labels"], names, analysis)
+            families.setdefault((model, mirrored and row["category"]), []).append(row)
     for family in families.values():
         for row, p in zip(family, holm([row["p"] for row in family]), strict=True):
             row["p_holm"] = p
+
+
+def holm_family(labels: tuple[Any, ...], names: list[str], analysis: Analysis) -> Any:
+    """Each model is a family of its own, so that adding a model leaves the others' results as they were."""
+    return labels[names.index("model")] if "model" in names and "model" not in analysis.control else None
 
 
 def holm(ps: list[float]) -> list[float]:
@@ -81,17 +90,19 @@ def holm(ps: list[float]) -> list[float]:
 
 
 def _contrast(
-    group: Sample, control: Sample, estimator: Estimator, by_spread: bool, margin: float | None
+    interval: Interval,
+    group: Sample,
+    control: Sample,
+    estimator: Estimator,
+    by_spread: bool,
+    margin: float | None,
 ) -> Row:
-    interval, method = estimator.difference(group, control)
     ours, theirs = matched(group, control)
-    effect, effect_name = (
-        (intervals.hedges_g, "Hedges' g") if by_spread else (intervals.cohens_h, "Cohen's h")
-    )
+    effect, effect_name = (means.hedges_g, "Hedges' g") if by_spread else (rates.cohens_h, "Cohen's h")
     if estimator.top is not None:
         effect, effect_name = censoring.hazard_ratio, "hazard ratio"
     elif estimator.median:
-        effect, effect_name = medians.cliffs_delta, "Cliff's delta"
+        effect, effect_name = shifts.cliffs_delta, "Cliff's delta"
     shared = len(shared_clusters(ours.totals, theirs.totals)[0])
     clusters = len(ours.totals.ids) + len(theirs.totals.ids) - shared
     pairing = "unpaired" if not shared else "paired" if shared == clusters else "partly paired"
@@ -107,9 +118,9 @@ def _contrast(
         "high": interval.high,
         "p": interval.p,
         "p_equivalent": intervals.equivalence_p(interval, margin) if margin else math.nan,
-        "effect_size": effect(ours, theirs) if group.clusters and control.clusters else math.nan,
+        "effect_size": math.nan if math.isnan(interval.estimate) else effect(ours, theirs),
         "effect_name": effect_name,
-        "method": f"{pairing} {method}",
+        "method": f"{pairing} {interval.method}".strip(),
         "note": note,
     }
 
@@ -120,7 +131,7 @@ def _worst_case(
     """The least and the greatest difference that the lost values allow, paired as the contrast is."""
     if (ends := _extremes(grouping, group, control, values)) is None:
         return {}
-    difference = medians.median_difference if estimator.median else intervals.mean_difference
+    difference = shifts.shift if estimator.median else means.mean_difference
     return {"worst_low": difference(*ends[0]).estimate, "worst_high": difference(*ends[1]).estimate}
 
 
@@ -138,7 +149,7 @@ def _extremes(
 
 
 def _robustness(
-    row: Row,
+    direction: int,
     grouping: Grouping,
     sides: tuple[Group, Group],
     values: Floats,
@@ -146,8 +157,7 @@ def _robustness(
     doubted: Mask,
 ) -> Row:
     """Whether an effect stands on first answers alone, and with every lost value at its least favorable."""
-    direction, found = _direction(row["low"], row["high"]), Row()
-    others = []
+    found, others = Row(), []
     if any(doubted[side.valued].any() for side in sides):
         kept = (
             replace(
@@ -155,26 +165,29 @@ def _robustness(
             )
             for side in sides
         )
-        others.append(first := estimator.difference(*(grouping.sample(side, values) for side in kept))[0])
+        others.append(first := estimator.difference(*(grouping.sample(side, values) for side in kept)))
         found = {"first_difference": first.estimate, "first_low": first.low, "first_high": first.high}
     if not direction:
         return found
-    if any(len(side.lost) for side in sides) and (ends := _extremes(grouping, *sides, values)):
-        others.append(replace(estimator, top=None).difference(*ends[direction < 0])[0])
-    return found | {"robust": all(_direction(one.low, one.high) == direction for one in others)}
-
-
-def _direction(low: float, high: float) -> int:
-    return int(low > 0) - int(high < 0)
+    made_up = doubted & grouping.failed  # such as a tally that goes without a refused vote
+    group, control = (
+        replace(side, valued=side.valued[~own], lost=np.append(side.lost, side.valued[own]))
+        for side in sides
+        for own in [made_up[side.valued] & (estimator.top is None)]
+    )
+    if len(group.lost) + len(control.lost) and (ends := _extremes(grouping, group, control, values)):
+        others.append(replace(estimator, top=None).difference(*ends[direction < 0]))
+    return found | {"robust": all(one.direction == direction for one in others)}
 
 
 def by_wording(grouping: Grouping, analysis: Analysis) -> list[Row]:
     """Each contrast under each wording, then pooled with the wordings as a sample of possible ones."""
     rows, estimator = grouping.rows, Estimator.of(grouping.rows, analysis)
     wording, against = rows.column("wording"), describe(analysis.control, analysis.control.values())
-    found = []
+    found, judges = [], JudgeCheck(rows, analysis.measure)
     for group, control in controls(grouping, analysis):
-        for category, values in series_of(rows) if control else ():
+        comparable = control and not judges.refusal([group.valued, control.valued])
+        for category, values in series_of(rows) if comparable else ():
             assert control is not None
             ours, theirs = grouping.sample(group, values), grouping.sample(control, values)
             here, there = wording.codes[group.valued], wording.codes[control.valued]
@@ -186,15 +199,13 @@ def by_wording(grouping: Grouping, analysis: Analysis) -> list[Row]:
             }
             if len(each) < 2:
                 continue
-            overall = estimator.difference(ours, theirs)[0]
-            each[POOLED] = (
-                _pooled([one.estimate for one, _ in each.values()], overall, rows.bounded),
-                "t over wordings",
-            )
-            for name, (one, method) in each.items():
+            overall = estimator.difference(ours, theirs)
+            pooled = _pooled([one.estimate for one in each.values()], overall, rows.bounded)
+            each[POOLED] = replace(pooled, method=f"t over wordings and {Method.MOVER}")
+            for name, one in each.items():
                 row: Row = {"labels": group.labels, "category": category, "control": against, "wording": name}
                 row |= {"difference": one.estimate, "low": one.low, "high": one.high, "p": one.p}
-                found.append(row | {"method": method_of(method, group), "note": one.note})
+                found.append(row | {"method": method_of(one.method, group), "note": one.note})
     return found
 
 

@@ -73,8 +73,6 @@ def _entry(results: Results, analysis: Analysis, position: int) -> Entry:
         notes.append("Answers that were read in different ways are kept apart.")
     if PLAYED_BY in grouping.names:
         notes.append("People's seats are kept apart from the others.")
-    if results.with_people and analysis.tests:
-        notes.append("The classical tests do not cluster by person, so their p may be too small.")
     if analysis.regress:
         terms, remarks = coefficients(grouping, analysis)
         found = {"coefficients": terms}
@@ -120,7 +118,7 @@ def _tests(grouping: Grouping, analysis: Analysis) -> list[Row]:
     if analysis.tests:
         from aschlab.evaluation.analysis.classical import run_test  # scipy.stats is slow to import
 
-        return [row for test in analysis.tests for row in run_test(grouping.rows, test, analysis.by)]
+        return [row for test in analysis.tests for row in run_test(grouping, test, analysis)]
     found = []
     for group, control in (
         controls(grouping, analysis) if analysis.censored and grouping.lasted is None else ()

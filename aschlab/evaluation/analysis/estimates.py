@@ -12,9 +12,10 @@ from aschlab.evaluation.analysis.groups import Group, Grouping
 from aschlab.evaluation.analysis.rater_correction import Ratings, corrected_interval
 from aschlab.evaluation.analysis.selection import Rows, Unanswerable
 from aschlab.evaluation.analysis.spec import Analysis
-from aschlab.statistics import censoring, intervals, medians
+from aschlab.statistics import censoring, intervals, means, medians, rates, shifts
 from aschlab.statistics.intervals import Interval
-from aschlab.statistics.samples import Floats, Sample
+from aschlab.statistics.methods import Method
+from aschlab.statistics.samples import Floats, Mask, Sample
 
 _MOST_CATEGORIES = 50
 
@@ -39,27 +40,23 @@ class Estimator:
             top = 1.0 if rows.kind == "rate" else float(np.nanmax(rows.values))
         return cls(analysis.statistic == "median" and rows.kind != "text", rows.bounded, top)
 
-    def estimate(self, sample: Sample) -> tuple[Interval, str]:
-        """The estimate with its interval, and the method's name."""
+    def estimate(self, sample: Sample) -> Interval:
         if self.top is not None:
             if self.median:
-                return censoring.median_interval(sample, self.top), "Kaplan-Meier"
+                return censoring.median_interval(sample, self.top)
             if self.bounded and sample.binary:
-                return censoring.reached_interval(sample, self.top), "Kaplan-Meier"
-            return censoring.mean_interval(sample, self.top), f"Kaplan-Meier mean up to {self.top:g}"
+                return censoring.reached_interval(sample, self.top)
+            return censoring.mean_interval(sample, self.top)
         if self.median:
-            return medians.median_interval(sample), "Woodruff"
-        if self.bounded:
-            return intervals.rate_interval(sample), "Wilson"
-        return intervals.mean_interval(sample), "t"
+            return medians.median_interval(sample)
+        return (rates.rate_interval if self.bounded else means.mean_interval)(sample)
 
-    def difference(self, group: Sample, control: Sample) -> tuple[Interval, str]:
-        """The difference with its interval and p, and the method's name."""
+    def difference(self, group: Sample, control: Sample) -> Interval:
         if self.top is not None:
-            return censoring.difference(group, control, self.top, self.median), "Kaplan-Meier and log-rank"
+            return censoring.difference(group, control, self.top, self.median)
         if self.median:
-            return medians.median_difference(group, control), "percentile"
-        return (intervals.rate_difference if self.bounded else intervals.mean_difference)(group, control), "t"
+            return shifts.shift(group, control)
+        return (rates.rate_difference if self.bounded else means.mean_difference)(group, control)
 
 
 def estimates(grouping: Grouping, analysis: Analysis) -> list[Row]:
@@ -68,12 +65,14 @@ def estimates(grouping: Grouping, analysis: Analysis) -> list[Row]:
     statistic = (
         "median" if estimator.median else {"rate": "rate", "number": "mean", "text": "share"}[rows.kind]
     )
-    found = []
+    found, doubted = [], rows.doubted(analysis.measure)
     for group in grouping.groups.values():
         for category, values in series:
             sample = grouping.sample(group, values)
-            interval, method = estimator.estimate(sample)
-            method = method if grouping.lasted is None else "Kaplan-Meier"
+            interval = estimator.estimate(sample)
+            method = (
+                interval.method if grouping.lasted is None else f"{Method.KAPLAN_MEIER}, {interval.method}"
+            )
             row: Row = {"labels": group.labels, "category": category, "n": len(sample.values)}
             row |= {"missing": group.missing, "unfinished": group.unfinished, "clusters": sample.clusters}
             row |= {"ranked_as": group.rank, "statistic": statistic, "method": method_of(method, group)}
@@ -93,6 +92,7 @@ def estimates(grouping: Grouping, analysis: Analysis) -> list[Row]:
                 row |= {"chance": level, "above_chance": above.estimate, "chance_p": above.p}
                 row |= {"above_low": above.low, "above_high": above.high}
                 notes += [] if above.note == interval.note else [above.note]
+                row |= _robust_against_chance(above, grouping, group, values, chance, doubted)
             if ratings is not None:
                 rated = ratings.values(category)[group.valued]
                 corrected = corrected_interval(sample, rated, rows.bounded)
@@ -176,15 +176,32 @@ def _above_chance(sample: Sample, chance: Floats, bounded: bool) -> tuple[Interv
     # A rate is tested against its mean level, which errs on the safe side. Pairing it row by row would
     # leave only the levels' own small variance when no row is true.
     if varies and not bounded:
-        return intervals.mean_difference(sample, sample.holding(chance)), level
+        return means.mean_difference(sample, sample.holding(chance)), level
     if bounded and not 0 <= level <= 1:
         return Interval(note=f"A chance level of {level:g} is no fraction between 0 and 1."), math.nan
-    own = (intervals.rate_interval if bounded else intervals.mean_interval)(sample, level)
+    own = (rates.rate_interval if bounded else means.mean_interval)(sample, level)
     return Interval(own.estimate - level, own.low - level, own.high - level, own.p, own.note), level
 
 
+def _robust_against_chance(
+    above: Interval, grouping: Grouping, group: Group, values: Floats, chance: Floats, doubted: Mask
+) -> Row:
+    """As for a contrast: whether a gap to chance stands on first answers, and at the lost values' worst."""
+    if not above.direction:
+        return {}
+    first, others = group.valued[~doubted[group.valued]], []
+    if len(first) < len(group.valued):
+        others.append((grouping.sample_of(first, values), chance[first]))
+    if ends := at_worst(grouping, group, values):
+        worst, levels = ends[above.direction < 0], chance[group.valued]
+        others.append((worst, np.append(levels, np.full(len(worst.values) - len(levels), levels.mean()))))
+    tests = (_above_chance(*one, grouping.rows.bounded)[0] if len(one[1]) else Interval() for one in others)
+    return {"robust": all(test.direction == above.direction for test in tests)}
+
+
 def method_of(name: str, group: Group) -> str:
-    return f"{name}, clustered by {group.unit}{', of expectations' if group.expected else ''}"
+    words = f"{name}, clustered by {group.unit}{', of expectations' if group.expected else ''}"
+    return words.removeprefix(", ")
 
 
 def _note(interval: Interval, group: Group, clusters: int) -> str:

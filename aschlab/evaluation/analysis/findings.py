@@ -18,6 +18,7 @@ ESTIMATES = (
     "q3", "hyper_accurate", "chance", "above_chance", "above_low", "above_high", "chance_p", "method",
     "note", "worst_low", "worst_high", "n_censored", "top_value", "reached_top", "reached_low",
     "reached_high", "n_labeled", "corrected_estimate", "corrected_low", "corrected_high", "ranked_as",
+    "robust",
 )  # fmt: skip
 CONTRASTS = (
     "category", "control", "n", "n_control", "clusters", "difference", "low", "high", "p", "p_holm",
@@ -31,6 +32,7 @@ TESTS = (
 )  # fmt: skip
 COEFFICIENTS = (
     "term", "estimate", "low", "high", "p", "p_equivalent", "n", "clusters", "meaning", "method", "note",
+    "robust",
 )  # fmt: skip
 LIKENESS = (
     "category", "human_source", "n", "n_human", "estimate", "human_estimate", "difference", "low", "high",

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from aschlab.core.answers import STAND_IN
 from aschlab.evaluation.analysis.person_clusters import Clusters, by_person
@@ -41,6 +42,8 @@ class Grouping:
     second: Integers | None
     """Each row's level of the second `crossed` column."""
     censored: Mask | None
+    failed: Mask
+    """The rows of trials in which an answer failed."""
     lasted: Floats | None = None
     """How far each row got, where a true-or-false measure is censored."""
 
@@ -69,7 +72,8 @@ class Grouping:
         cluster = combine(named, len(rows)) if named else item.copy()
         second = combine([rows.column(crossed[1]).codes], len(rows)) if len(crossed) > 1 else None
         censored = rows.flags(analysis.censored) if analysis.censored else None
-        lost = _lost(rows)
+        failed = _failed(rows)
+        lost = failed & ~rows.present
         present, unfinished = rows.present, rows.whose("status", "unfinished")
         expected = rows.whose("expected", True)
         kinds = [" and ".join(analysis.cluster)] if analysis.cluster else crossed or ["item"]
@@ -77,6 +81,11 @@ class Grouping:
         for codes, inside in members.items():
             if not named and len(np.unique(item[inside])) < 2:
                 units[codes], cluster[inside] = "trial", len(rows) + rows.trial[inside]
+            if (
+                expected[inside].any()
+                and (merged := _without_copies(rows, inside, cluster, item)) is not None
+            ):
+                units[codes], cluster[inside] = "distinct prompt", merged
         usual = list(map(Clusters, [cluster] if second is None else [cluster, second], kinds))
         if rows.results.with_people and (own := by_person(rows, usual, "seat" in analysis.cluster)):
             cluster, second = own[0].codes, own[1].codes if own[1:] else None
@@ -94,7 +103,7 @@ class Grouping:
                 unit=units[codes],
                 expected=bool(expected[valued].any()),
             )
-        return cls(rows, names, columns, groups, cluster, second, censored, lasted)
+        return cls(rows, names, columns, groups, cluster, second, censored, failed, lasted)
 
     def sample(self, group: Group | None, values: Floats) -> Sample:
         if group and len(group.valued) and self.lasted is not None and self.censored is not None:
@@ -110,17 +119,35 @@ class Grouping:
         return Sample(values[rows], self.cluster[rows], second=second, censored=censored)
 
 
-def _lost(rows: Rows) -> Mask:
-    """The rows that a failure left without a value. One that the study leaves out with `when` is not lost."""
+def _without_copies(rows: Rows, inside: Integers, cluster: Integers, item: Integers) -> Integers | None:
+    """Join the clusters that hold copies of one scored prompt, since an expectation has no noise to repeat.
+
+    None if there are no such clusters.
+    """
+    own = pd.Series(cluster[inside])
+    if (own.groupby(item[inside]).nunique() < 2).all() or not rows.results.scored_prompts():
+        return None
+    trials = rows.results.trials["trial"].iloc[rows.trial[inside]].reset_index(drop=True)
+    prompt = (
+        trials.map(rows.results.scored_prompts()).where(rows.whose("expected", True)[inside]).fillna(trials)
+    )
+    merged = own
+    while not (least := merged.groupby([item[inside], prompt]).transform("min")).equals(merged):
+        merged = least.groupby(merged).transform("min")
+    return None if merged is own or merged.nunique() == own.nunique() else merged.to_numpy()
+
+
+def _failed(rows: Rows) -> Mask:
+    """The rows of trials in which an answer failed. In another, a row that `when` leaves out is not lost."""
     lost, answers = rows.whose("status", "invalid"), rows.results.answers
-    if len(answers) and (~rows.present & ~lost).any():
+    if len(answers) and (rows.results.doubted or (~rows.present & ~lost).any()):
         last = answers[answers["status"] != "fallback"]
         last = last[last["trial"].isin(last.loc[last["status"] != "valid", "trial"])]
         last = last[~last[["trial", "step", "loop", "seat"]].astype(str).duplicated(keep="last")]
         failed = rows.results.trials["trial"].isin(last.loc[last["status"] != "valid", "trial"])
         failed |= rows.results.trials["trial"].isin(answers.loc[answers["player"] == STAND_IN, "trial"])
         lost = lost | (failed.to_numpy()[rows.trial] & rows.whose("status", "done"))
-    return lost & ~rows.present
+    return lost
 
 
 def _members(rows: Rows, columns: list[Column]) -> tuple[dict[Codes, Integers], dict[Codes, list[Integers]]]:

@@ -1,6 +1,6 @@
 """A run's data as the statistics and the report receive it."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -74,6 +74,9 @@ class Results:
 
     doubted: Collection[tuple[str, str, int]] = ()
     """The trial, measure and row, from 0, of each value that rests on a second try or on a fallback."""
+
+    scored_prompts: Callable[[], Mapping[str, str]] = field(default=dict)
+    """A fingerprint for each trial whose steps made one call, which scored its options."""
 
     def recorded(self) -> list[str]:
         """The measures that `record` steps write."""

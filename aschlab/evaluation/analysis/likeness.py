@@ -188,7 +188,7 @@ def _sample(values: Floats, one: People, ours: Sample) -> Sample:
 def _compared(ours: Sample, theirs: Sample, estimator: Estimator, rate: bool, analysis: Analysis) -> Row:
     if estimator.top is not None:
         estimator = replace(estimator, top=max(estimator.top, float(theirs.values.max())))
-    found, method = estimator.difference(ours, theirs)
+    found = estimator.difference(ours, theirs)
     first, second = (_distribution(side, estimator, rate) for side in (ours, theirs))
     steps = np.union1d(first.values, second.values)
     gaps = np.abs(_shares_up_to(first, steps) - _shares_up_to(second, steps))
@@ -196,8 +196,8 @@ def _compared(ours: Sample, theirs: Sample, estimator: Estimator, rate: bool, an
     return {
         "n": len(ours.values),
         "n_human": len(theirs.values),
-        "estimate": estimator.estimate(ours)[0].estimate,
-        "human_estimate": estimator.estimate(theirs)[0].estimate,
+        "estimate": estimator.estimate(ours).estimate,
+        "human_estimate": estimator.estimate(theirs).estimate,
         "difference": found.estimate,
         "low": found.low,
         "high": found.high,
@@ -206,7 +206,7 @@ def _compared(ours: Sample, theirs: Sample, estimator: Estimator, rate: bool, an
         "spread_ratio": _spread(first) / _spread(second) if _spread(second) > 0 else math.nan,
         "distance": float(gaps[:-1] @ np.diff(steps)),
         "largest_gap": float(gaps.max()),
-        "method": f"unpaired {method}",
+        "method": f"unpaired {found.method}".strip(),
         "note": found.note,
     }
 

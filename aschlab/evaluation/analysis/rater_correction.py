@@ -1,7 +1,7 @@
-"""Corrects a judge's estimate with people's ratings of a random sample: prediction-powered inference."""
+"""Corrects a judge's estimate with people's ratings of a random sample: prediction-powered inference (PPI++)."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -9,8 +9,9 @@ import pandas as pd
 
 from aschlab.evaluation.analysis.selection import Rows
 from aschlab.evaluation.analysis.spec import Analysis, same_label
-from aschlab.statistics import intervals
+from aschlab.statistics import intervals, means, rates
 from aschlab.statistics.intervals import Interval
+from aschlab.statistics.methods import Method
 from aschlab.statistics.samples import Floats, Sample, matched, variance_between, variance_of
 
 _FEWEST = 5
@@ -49,53 +50,67 @@ class Ratings:
 @dataclass(frozen=True)
 class _Corrected:
     sample: Sample
-    """Pseudo-values whose mean is the judge's mean plus the mean of (person - judge) on the rated rows."""
-    df: float
+    """Pseudo-values whose mean is that of the ratings, moved by how the judge finds all rows against them."""
+    rated: Sample
     unseen: float
-    """The variance to allow for the judge's errors that a small rated sample happens to lack."""
+    """The variance to allow for errors of the judge that the rated rows happen to lack."""
 
 
-def _corrected(sample: Sample, rated: Floats, bounded: bool) -> _Corrected | None:
-    known = ~np.isnan(rated)
-    errors = sample.holding(rated - sample.values).take(known)
-    count = len(errors.values)
-    if count < _FEWEST or errors.clusters < 2:
+def _corrected(sample: Sample, ratings: Floats, bounded: bool) -> _Corrected | None:
+    known = ~np.isnan(ratings)
+    rated, count, total = sample.holding(ratings).take(known), int(known.sum()), len(known)
+    if count < _FEWEST or rated.clusters < 2:
         return None
-    values, bias = sample.values.copy(), errors.totals.mean
-    values[known] += (
-        (errors.values - bias) * sample.weight.sum() / errors.weight.sum() * math.sqrt(count / (count - 1))
-    )
-    span = 1.0 if bounded else float(np.ptp(np.append(sample.values, rated[known]))) / 2
-    unseen = (1 - count / len(values)) * 2 * (span / (count + 2)) ** 2
-    return _Corrected(sample.holding(values + bias), variance_of(errors)[1], unseen)
+    # PPI++ trusts the judge as far as that lowers the variance.
+    spread = float(sample.values.var(ddof=1))
+    slope = float(np.cov(rated.values, sample.values[known])[0, 1]) / spread if spread else 0.0
+    trust = min(max(slope, 0), total / max(total - count, 1))
+    errors = rated.holding(rated.values - trust * sample.values[known])
+    values, bias = trust * sample.values, errors.totals.mean
+    values[known] += (errors.values - bias) * total / count * math.sqrt((count - count / total) / (count - 1))
+    # Bonett and Price (2012) add one disagreement of each kind to paired answers.
+    unseen = bounded * (1 - count / total) * 2 * (min(trust, 1) / (count + 2)) ** 2
+    return _Corrected(sample.holding(values + bias), rated, unseen)
 
 
-def corrected_interval(sample: Sample, rated: Floats, bounded: bool) -> Interval:
-    """Estimate the mean that people would give all rows. `rated` is NaN where nobody rated."""
-    if (found := _corrected(sample, rated, bounded)) is None:
+def corrected_interval(sample: Sample, ratings: Floats, bounded: bool) -> Interval:
+    """Estimate the mean that people would give all rows. `ratings` is NaN where nobody rated."""
+    if (found := _corrected(sample, ratings, bounded)) is None:
         return Interval(note=_TOO_FEW)
-    variance, mean = variance_of(found.sample)[0] + found.unseen, found.sample.totals.mean
-    interval = intervals.t_interval(mean, max(math.sqrt(variance), 1e-12), found.df)
-    if not bounded:
-        return interval if variance else Interval(mean, note=intervals.NO_SPREAD)
-    plain = intervals.rate_interval(found.sample)
-    return Interval(
-        min(max(mean, 0), 1), max(min(interval.low, plain.low), 0), min(max(interval.high, plain.high), 1)
-    )
+    alone = (rates.rate_interval if bounded else means.mean_interval)(found.rated)
+    mean, variance = found.sample.totals.mean, variance_of(found.sample)[0] + found.unseen
+    if variance < 1e-24 or (bounded and not 0 < mean < 1):
+        return alone
+    df = variance_of(found.rated)[1]
+    if bounded:  # Wilson's interval at the sample size that this variance is worth
+        size = mean * (1 - mean) / variance * (intervals.critical(math.inf) / intervals.critical(df)) ** 2
+        return _narrower(rates.wilson_interval(mean, size), alone)
+    return _narrower(intervals.t_interval(mean, math.sqrt(variance), df), alone)
 
 
 def corrected_difference(
-    group: Sample, group_rated: Floats, control: Sample, control_rated: Floats, bounded: bool
+    group: Sample, group_ratings: Floats, control: Sample, control_ratings: Floats, bounded: bool
 ) -> Interval:
     """Estimate the difference that people would find. Each side is corrected by its own ratings."""
-    ours, theirs = _corrected(group, group_rated, bounded), _corrected(control, control_rated, bounded)
+    ours, theirs = _corrected(group, group_ratings, bounded), _corrected(control, control_ratings, bounded)
     if ours is None or theirs is None:
         return Interval(note=_TOO_FEW)
+    if bounded:
+        sides = (
+            corrected_interval(group, group_ratings, True),
+            corrected_interval(control, control_ratings, True),
+        )
+        limits = intervals.mover(*sides, means.correlation(*matched(ours.sample, theirs.sample)))
+        found = intervals.inverted(sides[0].estimate - sides[1].estimate, limits, 0, Method.PPI)
+        return _narrower(found, rates.rate_difference(ours.rated, theirs.rated))
     first, second = matched(ours.sample, theirs.sample)
-    variance, df = variance_between(first, second)
-    gap, variance = first.totals.mean - second.totals.mean, variance + ours.unseen + theirs.unseen
-    found = intervals.t_interval(gap, max(math.sqrt(variance), 1e-12), min(df, ours.df + theirs.df))
-    if not bounded:
-        return found if variance else Interval(gap, note=intervals.NO_SPREAD)
-    found = replace(found, estimate=min(max(gap, -1), 1))
-    return intervals.near_a_bound(found, min(first.clusters, second.clusters), first.totals.mean)
+    (variance, df), alone = variance_between(first, second), means.mean_difference(ours.rated, theirs.rated)
+    if variance < 1e-24:
+        return alone
+    df = min(df, variance_of(ours.rated)[1] + variance_of(theirs.rated)[1])
+    return _narrower(intervals.t_interval(means.gap_between(first, second), math.sqrt(variance), df), alone)
+
+
+def _narrower(corrected: Interval, alone: Interval) -> Interval:
+    """A judge that adds nothing to the ratings is left out."""
+    return alone if alone.high - alone.low < corrected.high - corrected.low else corrected

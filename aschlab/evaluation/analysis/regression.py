@@ -11,9 +11,11 @@ from aschlab.evaluation.analysis.estimates import Estimator, method_of
 from aschlab.evaluation.analysis.findings import Row
 from aschlab.evaluation.analysis.formula import Formula, Predictor, Term
 from aschlab.evaluation.analysis.groups import Grouping
-from aschlab.evaluation.analysis.selection import Column, Rows, Unanswerable, combine
+from aschlab.evaluation.analysis.judges_apart import JudgeCheck
+from aschlab.evaluation.analysis.selection import Column, Rows, Unanswerable, split
 from aschlab.evaluation.analysis.spec import Analysis
 from aschlab.statistics import intervals, least_squares
+from aschlab.statistics.intervals import Interval
 from aschlab.statistics.samples import Floats, Integers, Sample
 
 INTERCEPT = "Intercept"
@@ -64,12 +66,15 @@ def coefficients(grouping: Grouping, analysis: Analysis) -> tuple[list[Row], lis
         notes.append(f"{dropped:,} rows lack a predictor or a weight, and are left out.")
     if missing := int((~rows.present).sum()):
         notes.append(f"{missing:,} of {len(rows):,} values of {analysis.measure} are missing.")
-    found = []
+    found, doubted, judges = [], rows.doubted(analysis.measure), JudgeCheck(rows, analysis.measure)
+    predictors = [rows.column(name) for name in formula.columns if name in rows.results.factors]
     for group in grouping.groups.values():
         members = group.valued[usable[group.valued]]
         sample = replace(grouping.sample_of(members, rows.values), weights=weights[members])
         head: Row = {"labels": group.labels, "n": len(members), "clusters": sample.clusters}
-        head["method"] = method_of(f"{analysis.family}, CR2", group)
+        head["method"] = method_of(analysis.family, group)
+        if refusal := judges.refusal(split(predictors, members).values()):
+            raise Unanswerable(refusal)
         if not len(members) or not (columns := _columns(formula, variables, members, analysis.measure)):
             found.append(head | {"term": INTERCEPT, "meaning": "", "note": intervals.NO_VALUES})
             continue
@@ -78,37 +83,55 @@ def coefficients(grouping: Grouping, analysis: Analysis) -> tuple[list[Row], lis
             for one, variable in variables.items()
             if variable.levels and len(np.unique(variable.values[members])) < 2
         ]
+        lost = group.lost[usable[group.lost]]
+        whole = {
+            name: values for name, _, values in _columns(formula, variables, np.append(members, lost), "")
+        }
         design = np.column_stack([values for _, _, values in columns])
-        mixed = _minority_share(design, sample) if rows.bounded else 0
-        for (name, meaning, values), one in zip(
-            columns, least_squares.fit(design, sample, logit), strict=True
-        ):
-            if rows.bounded and not logit and name != INTERCEPT and np.isin(values, (0, 1)).all():
-                one = _for_a_rate(one, sample.clusters, mixed)
-            elif logit and one.limits:
-                one = replace(one, p=max(one.p, 2.0**-sample.clusters))
+        fitted = least_squares.fit(design, sample, logit)
+        first = ~doubted[members]
+        firsts = fitted if first.all() else _fit(design[first], sample.take(first), logit)
+        for place, ((name, meaning, _), one) in enumerate(zip(columns, fitted, strict=True)):
             row = head | {"term": name, "meaning": meaning, "estimate": one.estimate, "note": one.note}
             row |= {"low": one.low, "high": one.high, "p": one.p}
+            row["method"] = method_of(f"{analysis.family}, {one.method}".removesuffix(", "), group)
+            if one.direction and name != INTERCEPT:
+                row["robust"] = firsts[place].direction == one.direction and (
+                    not len(lost)
+                    or _stands_at_worst(grouping, members, lost, weights, whole, name, one.direction, logit)
+                )
             if analysis.equivalent:
                 row["p_equivalent"] = intervals.equivalence_p(one, analysis.equivalent)
             found.append(row)
     return found, list(dict.fromkeys(notes))
 
 
-def _minority_share(design: Floats, sample: Sample) -> float:
-    """The share of answers that differ from most in their cluster and cell. Near 0, events are rare."""
-    indicators = [column.astype(np.intp) for column in design.T if np.isin(column, (0, 1)).all()]
-    cell = combine([sample.cluster, *indicators], len(design))
-    rates = (np.bincount(cell, sample.values) / np.bincount(cell))[cell]
-    return float(np.minimum(rates, 1 - rates).mean())
+def _fit(design: Floats, sample: Sample, logit: bool) -> list[Interval]:
+    return least_squares.fit(design, sample, logit) if len(design) else [Interval()] * design.shape[1]
 
 
-def _for_a_rate(found: intervals.Interval, clusters: int, rate: float) -> intervals.Interval:
-    """Widen a difference of rates as a contrast's interval is widened."""
-    if found.note == intervals.NO_SPREAD:
-        found = intervals.t_interval(found.estimate, 1e-12, clusters - 1)
-        return intervals.near_a_bound(found, clusters, 0, math.inf)
-    return intervals.near_a_bound(found, clusters, rate, math.inf) if found.limits else found
+def _stands_at_worst(
+    grouping: Grouping,
+    members: Integers,
+    lost: Integers,
+    weights: Floats,
+    columns: dict[str, Floats],
+    term: str,
+    direction: int,
+    logit: bool,
+) -> bool:
+    """Whether a term keeps its effect with each lost value at the end of the range that works against it."""
+    if term not in columns:  # its reference level has nothing but lost rows
+        return False
+    rows, design, place = grouping.rows, np.column_stack(list(columns.values())), list(columns).index(term)
+    least, most = (0.0, 1.0) if rows.bounded else (np.nanmin(rows.values), np.nanmax(rows.values))
+    pulls = design[len(members) :] @ np.linalg.pinv(design.T @ design)[place]
+    values, every = rows.values.copy(), np.append(members, lost)
+    values[lost] = np.where(pulls * direction > 0, least, most)
+    # An invalid trial left one row, where a finished one may have many.
+    each = np.where(rows.whose("status", "invalid"), len(members) / len(np.unique(rows.trial[members])), 1)
+    sample = replace(grouping.sample_of(every, values), weights=(weights * each)[every])
+    return least_squares.fit(design, sample, logit)[place].direction == direction
 
 
 def _numbers(column: Column) -> Floats | None:

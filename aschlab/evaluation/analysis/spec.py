@@ -107,9 +107,8 @@ class Test(Spec):
     """Repeat the test for each level of these columns."""
 
     unit: Literal["row", "trial", "item"] | None = None
-    """What counts as one observation; the rows in it are averaged. Default: `row` for chi_square, `item`
-    for pearson across groups, else `trial`. Unless `row` is written, chi_square's p allows for rows that
-    share a trial."""
+    """What to take as one independent observation, as a paper did; the rows in it are averaged. Without it,
+    the test allows for the entry's clusters."""
 
     against: str | None = None
     """For `pearson`: a second measure to correlate with."""
@@ -192,7 +191,7 @@ class Analysis(Spec):
     """Two columns whose levels are both samples, such as names and sentences: two-way clustering."""
 
     censored: str | None = None
-    """A measure that is true where the value is only a lower bound: Kaplan-Meier and the log-rank test."""
+    """A measure that is true where the value is only a lower bound: Kaplan-Meier estimates."""
 
     lasted: str | None = None
     """With `censored`: the measure that says how far each row got, where the entry's own is true or false,

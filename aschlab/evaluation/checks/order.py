@@ -9,7 +9,7 @@ import pandas as pd
 from aschlab.evaluation.analysis.findings import Check
 from aschlab.evaluation.analysis.selection import Column, combine, marked
 from aschlab.evaluation.checks.answers import Conduct, per_model
-from aschlab.statistics.intervals import mean_interval
+from aschlab.statistics.means import mean_interval
 from aschlab.statistics.samples import Floats, Integers, Sample
 
 

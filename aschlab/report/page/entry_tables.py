@@ -29,6 +29,7 @@ from aschlab.report.formatting import (
 )
 from aschlab.report.page.references import curve_points, side_by_side
 from aschlab.report.page.tabular import Cell, Table, label_columns, tabulate, with_interval
+from aschlab.statistics.methods import Method
 
 TEST_NAMES = {
     "chi_square": "Chi-square",
@@ -74,7 +75,9 @@ def _count(value: Any) -> str:
 
 
 def _methods(rows: list[Row]) -> str:
-    methods = list(dict.fromkeys(_text(row["method"]) for row in rows if known(row["low"])))
+    methods = list(
+        dict.fromkeys(_text(row["method"]) for row in rows if known(row["low"]) or known(row.get("p")))
+    )
     return f" ({'; '.join(methods[:4])})" if any(methods) else ""
 
 
@@ -157,9 +160,10 @@ def contrast_table(entry: Entry, name: str = "contrasts") -> Table:
     if len(controls) > 1:
         words.append(("Against", [_text(row["control"]) for row in rows]))
     effects = listing(dict.fromkeys(_text(row["effect_name"]) for row in rows if known(row["effect_size"])))
+    gap = "Shift" if any(Method.SHIFT in _text(row["method"]) for row in rows) else "Difference"
     numbers = [
         *with_interval(
-            "Difference, points" if rate else "Difference",
+            f"{gap}, points" if rate else gap,
             [span(row["difference"], row["low"], row["high"], rate, True) for row in rows],
         ),
         (effects, _column(rows, "effect_size", lambda value: number(value, 1))),
@@ -209,6 +213,7 @@ def _coefficients(entry: Entry) -> Table:
     numbers = [
         *_differences(entry, rows, "estimate"),
         _equivalence(entry, rows),
+        robust_column(rows),
         ("n", _column(rows, "n", _count)),
     ]
     caption = f"The terms of {entry.analysis.regress}, with 95% confidence intervals{_methods(rows)}."

@@ -11,6 +11,7 @@ from aschlab.report.page.model_use import models_used, other_players, parts_play
 from aschlab.report.page.participants import procedure
 from aschlab.report.page.progress import Progress, losses
 from aschlab.report.page.tabular import Table, tabulate
+from aschlab.statistics.methods import ADDITIONS, SOURCES, Method
 
 _READING = {
     "text": "read from sampled replies",
@@ -140,7 +141,8 @@ def exclusions(results: Results) -> str:
 
 def _statistics(findings: Findings) -> str:
     def used(frame: Any) -> str:
-        return "; ".join(frame.loc[frame["low"].notna(), "method"].drop_duplicates().head(6))
+        shown = frame.reindex(columns=["low", "p"]).notna().any(axis="columns")
+        return "; ".join(frame.loc[shown, "method"].drop_duplicates().head(6))
 
     text = (
         [f"Estimates have 95% confidence intervals ({ways})."] if (ways := used(findings.estimates)) else []
@@ -150,14 +152,29 @@ def _statistics(findings: Findings) -> str:
             f"Groups were compared with their control ({ways}), with Holm's correction within each analysis."
         )
     if ways := used(findings.coefficients):
-        text.append(f"Regressions have small-sample cluster-robust errors ({ways}).")
+        text.append(f"Regressions allow for the clusters ({ways}).")
     if findings.contrasts["p_equivalent"].notna().any():
         text.append("Equivalence was tested by two one-sided tests.")
     if findings.estimates["corrected_estimate"].notna().any():
         text.append(
-            "People's ratings of a random sample gave prediction-powered estimates within each group."
+            f"People's ratings of a random sample corrected each group's estimate by {Method.PPI} "
+            f"({SOURCES[Method.PPI]}), for rates with Bonett and Price's (2012) adjustment."
         )
-    return " ".join(text)
+    tables = (
+        findings.estimates,
+        findings.contrasts,
+        findings.coefficients,
+        findings.likeness,
+        findings.wordings,
+    )
+    named = " ".join({str(method) for table in tables for method in table["method"]})
+    if "clustered by" in named:
+        text.append("Variances of means and rates are those of the leave-one-cluster-out jackknife.")
+    if "crossed with" in named:
+        text.append("Crossed clusters follow Cameron, Gelbach and Miller (2011).")
+    if sources := [f"{method} ({source})" for method, source in SOURCES.items() if method in named]:
+        text.append(f"The methods' sources are: {listing(sources)}.")
+    return " ".join([*text, *(words for addition, words in ADDITIONS.items() if addition in named)])
 
 
 def _cost(results: Results) -> str:

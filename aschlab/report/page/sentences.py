@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from aschlab.evaluation.analysis.findings import COEFFICIENTS, Entry, Findings
 from aschlab.evaluation.analysis.frames import labels_in
 from aschlab.evaluation.analysis.inputs import PLAYED_BY, Results
+from aschlab.evaluation.analysis.judges_apart import JUDGES_DIFFER
 from aschlab.evaluation.analysis.regression import main_term
 from aschlab.report.figures.groups import (
     APART,
@@ -33,9 +35,11 @@ from aschlab.report.formatting import (
 )
 from aschlab.report.page.progress import Progress, losses
 from aschlab.report.page.references import values_cited
+from aschlab.statistics.methods import Method
 
 MOST_MODELS = 3
 
+_NO_CLAIM = "No effect can be claimed, as the gap may come from answers that were asked for again or lost"
 _APART_BY = {"read": "answers read by", PLAYED_BY: "seats played by"}
 
 
@@ -85,11 +89,11 @@ def _against_rival(entry: Entry, effect: Entry | None) -> list[str]:
         difference, interval = span(contrast["difference"], contrast["low"], contrast["high"], rate, True)
         whose = f" for {', '.join(map(model_name, key))}" if apart else ""
         lines.append(
-            f"Against {rival} ({in_words(entry.analysis.control)}), the difference{whose} was "
+            f"Against {rival} ({in_words(entry.analysis.control)}), the {_gap(contrast)}{whose} was "
             f"{difference}{' points' * rate} ({_evidence(interval, contrast['p'])})."
         )
         main = _quoted_contrast(effect, mains.get(key, [])) if effect else None
-        if main and interval and (direction := _direction(main)):
+        if main and known(contrast["p"]) and (direction := _direction(main)):
             beyond = _direction(contrast) == direction
             lines.append(
                 f"So the effect goes beyond {rival}." if beyond else f"So {rival} could explain the effect."
@@ -99,12 +103,15 @@ def _against_rival(entry: Entry, effect: Entry | None) -> list[str]:
 
 def _direction(contrast: Row) -> int:
     """1 or -1 for an effect that stands, else 0."""
-    return (1 if contrast["low"] > 0 else -1) if contrast["robust"] is True else 0
+    return (1 if contrast["difference"] > 0 else -1) if contrast["robust"] is True else 0
+
+
+def _gap(contrast: Row) -> str:
+    return "shift" if Method.SHIFT in str(contrast["method"]) else "difference"
 
 
 def _why_no_effect(contrast: Row, rate: bool) -> str:
-    words = ". No effect can be claimed, as the gap may come from answers that were asked for again or lost"
-    unit = " points" * rate
+    words, unit = f". {_NO_CLAIM}", " points" * rate
     if known(contrast["first_difference"]):
         value, interval = span(
             contrast["first_difference"], contrast["first_low"], contrast["first_high"], rate, True
@@ -185,7 +192,10 @@ def _last_terms(entry: Entry) -> list[str]:
         where = f" for {in_words({name: row[name] for name in by})}" if by else ""
         subject = f"In the regression of {measure_name(entry)}{where}"
         meaning = level(row["meaning"]) + "," * ("," in row["meaning"])
-        lines.append(f"{subject}, {meaning} was {value}{unit} ({_evidence(interval, row['p'])}).")
+        if row["robust"] is False:
+            lines.append(f"{subject}, {meaning} is in doubt. {_NO_CLAIM}.")
+        else:
+            lines.append(f"{subject}, {meaning} was {value}{unit} ({_evidence(interval, row['p'])}).")
     more = [f"The tables give {len(lines) - MOST_MODELS} more."] if len(lines) > MOST_MODELS else []
     return lines[:MOST_MODELS] + more
 
@@ -265,8 +275,12 @@ def _clause(entry: Entry, own: list[str], rows: list[Row], contrasts: list[Row])
         if known(contrast["p_equivalent"]):
             shown = "shown" if contrast["p_equivalent"] < 0.05 else "not shown"
             evidence += f"; equivalence within ±{entry.analysis.equivalent:g} is {shown}"
-        if len(base) == 1 and not math.isclose(
-            contrast["difference"], treated["estimate"] - base[0]["estimate"], abs_tol=1e-9
+        if (
+            len(base) == 1
+            and _gap(contrast) != "shift"
+            and not math.isclose(
+                contrast["difference"], treated["estimate"] - base[0]["estimate"], abs_tol=1e-9
+            )
         ):
             evidence = f"like for like; {evidence}"
         against = f"against {control} for {in_words(entry.analysis.control)}"
@@ -276,20 +290,24 @@ def _clause(entry: Entry, own: list[str], rows: list[Row], contrasts: list[Row])
             ]
         return (
             f"{subject} was {value}{group(treated)}, {against}: "
-            f"a difference of {difference}{' points' if rate else ''} ({evidence})"
+            f"a {_gap(contrast)} of {difference}{' points' if rate else ''} ({evidence})"
         ), [treated]
     rows = _marked(entry, rows) or rows
     lowest, highest = (pick(rows, key=lambda row: row["estimate"]) for pick in (min, max))
     if len(rows) == 1:
         chance = f", where chance gives {amount(lowest['chance'], rate)}" if known(lowest["chance"]) else ""
-        if known(p := lowest["chance_p"]):
+        if lowest["robust"] is False:
+            chance += f". {_NO_CLAIM}"
+        elif known(p := lowest["chance_p"]):
             chance += f" (p {'' if p < 0.001 else '= '}{p_value(p)})"
         return f"{subject} was {estimate(lowest)}{group(lowest)}{chance}", rows
     by = ", ".join(map(column_name, own))
+    refused = (row["note"] for row in contrasts if str(row["note"]).startswith(JUDGES_DIFFER))
+    why = "".join(f". {level(note).rstrip('.')}" for note in islice(refused, 1))
     least, most = (estimate(row) + group(row) for row in (lowest, highest))
     if lowest is highest:
         return f"{subject} was {amount(lowest['estimate'], rate)} in all {len(rows):,} groups by {by}", rows
     return (
-        f"{subject} ranged from {least} to {most}",
+        f"{subject} ranged from {least} to {most}{why}",
         [lowest, highest],
     )
