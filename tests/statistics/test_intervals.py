@@ -6,15 +6,11 @@ import statsmodels.api as sm
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
-from aschlab.statistics.intervals import (
-    Sample,
-    hedges_g,
-    mean_difference,
-    mean_interval,
-    rate_difference,
-    rate_interval,
-)
-from aschlab.statistics.medians import cliffs_delta, median_difference, median_interval
+from aschlab.statistics.means import hedges_g, mean_difference, mean_interval
+from aschlab.statistics.medians import median_interval
+from aschlab.statistics.rates import rate_difference, rate_interval
+from aschlab.statistics.samples import Sample
+from aschlab.statistics.shifts import cliffs_delta, shift
 from benchmarks.coverage import WORLDS, with_effect, without_effect
 
 pytestmark = pytest.mark.slow
@@ -137,10 +133,7 @@ def test_a_median_of_independent_values_nears_the_exact_interval():
 
 
 def test_a_median_contrast_is_significant_exactly_when_its_interval_leaves_out_zero(rng):
-    found = [
-        median_difference(sample(rng.normal(0.8, size=15)), sample(rng.normal(size=15), 20))
-        for _ in range(40)
-    ]
+    found = [shift(sample(rng.normal(0.8, size=15)), sample(rng.normal(size=15), 20)) for _ in range(40)]
     assert [one.p < 0.05 for one in found] == [one.low > 0 or one.high < 0 for one in found]
     assert 5 < sum(one.p < 0.05 for one in found) < 35
 
@@ -192,7 +185,7 @@ def test_the_p_of_a_skewed_mean_agrees_with_its_interval(rng):
 
 def test_medians_of_whole_numbers_get_a_contrast_of_useful_width(rng):
     first, second = (sample(np.round(rng.normal(center, 1, (40, 5)))) for center in (5, 3))
-    found = median_difference(first, second)
+    found = shift(first, second)
     assert (found.low, found.estimate, found.high) == (2, 2, 2) and found.p < 0.001
 
 
