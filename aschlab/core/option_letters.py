@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
-_OWN_LETTER = re.compile(r"\s*[(\[]?([A-Za-z])(?:[)\]][.:]?\s*|[.:]\s+|\s+[-–]\s+)(?=\S)")
+_OWN_LETTER = re.compile(r"\s*[(\[]?([A-Za-z])(?:[)\]][.:]?\s*|[.:]\s*|\s+[-–]\s+)(?=\S)")
 # A capital on its own, but not the article of "A red car", the pronoun, or a part of "A.I." or "B-52".
 _LETTER = re.compile(
     r"(?<![\w'’.°-])(?!(?:^|(?<=[.!?:] ))A (?!and |or |only|alone|but |is |nor )[\w$£€]|I['’ ])"
@@ -16,9 +16,12 @@ _OF_OTHERS = re.compile(
     r"(?i)\b(?:both|neither|either|only|alone|same as|options?|answers?|choices?|and|or)\b"
 )
 _BY_PLACE = re.compile(
-    r"(?i)\b(?:all|none|both|neither|any|either|one|some)\b.{0,24}\b(?:above|preceding|previous|foregoing)\W*$"
+    r"(?i)\b(?:all|none|both|neither|any|either|one|some)\b.{0,24}"
+    r"\b(?:above|preceding|previous|foregoing|(?:first|last) \w+)"
+    r"(?: (?:options?|answers?|choices?|statements?|are|is|correct|true|false|apply|applies))*\W*$"
     r"|^\W*(?:all|none|both|neither) of (?:these|those|them)\b"
 )
+_ONLY_LETTERS = re.compile(r"(?i)(?:both |only )?[a-h](?:\s*(?:[,&+]|,? and|,? or)\s*[a-h])+(?: only)?\.?")
 
 
 class Layout(NamedTuple):
@@ -39,7 +42,9 @@ def layout_of(labels: Sequence[str]) -> Layout:
         (len(letters) > 1 or (letters and not lone[1:])) and _OF_OTHERS.search(label)
         for label, letters in zip(labels, named, strict=True)
     )
-    if in_place or of_others:
+    if in_place or of_others or any(map(_ONLY_LETTERS.fullmatch, labels)):
         return Layout(list(labels), everywhere, True)
     pinned = frozenset(place for place, label in enumerate(labels) if _BY_PLACE.search(label))
+    if any(re.search(r"(?i)\b(?:first|last)\b", labels[place]) for place in pinned):
+        pinned = everywhere
     return Layout(list(labels), pinned, not any(named))

@@ -6,7 +6,7 @@ from typing import Any
 
 import networkx as nx
 
-from aschlab.core.cells import number_in
+from aschlab.core.cells import number_in, truth_in
 from aschlab.core.notices import notice
 from aschlab.files.tables import Line, column_name, find_header, split_cells
 from aschlab.files.text import format_of, read_text, wrong
@@ -48,9 +48,9 @@ def read_edge_list(path: Path, directed: bool) -> Any:
             or (weighs and said and strength is None)
         ):
             raise wrong(path, f"Expected two nodes and perhaps a weight, but found {cells}.", _LAYOUT, number)
-        if strength == 0 and not weighs:
-            advice = "Name the column `weight` if it does, or else delete the column."
-            raise wrong(path, "This 0 may or may not mean that there is no edge.", advice, number)
+        if (strength == 0 or truth_in(said) is False) and not weighs:
+            advice = "If it does, write 1 and 0 and name the column `weight`. Or else delete the column."
+            raise wrong(path, f"This {said} may or may not mean that there is no edge.", advice, number)
         if not directed and ("type", "directed") in zip(names, map(str.lower, cells), strict=False):
             advice = "Write `directed: true` beside `file`, or delete the column `type`."
             raise wrong(path, "This edge is directed, but the topology is not.", advice, number)

@@ -1,5 +1,6 @@
 """Says which seat each node of a network stands for."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -8,6 +9,7 @@ from aschlab.core.cells import number_in
 from aschlab.core.errors import Mistake, StudyError, suggest
 
 _COLUMNS = ("id", "name", "label", "node")
+_LIKE_AN_ID = re.compile(r"(?i)id$|^id|name|node")
 _HOW = (
     "Call each node by its seat's id or `name`, or make the seats `from` rows whose `id` or `name` column "
     "holds the nodes. If the node is a column's name, write the header as `source,target`."
@@ -22,10 +24,13 @@ def seat_texts(name: str, row: Any = None) -> list[str]:
     return [name, *(str(cell) for cell in cells if isinstance(cell, str | int | float))]
 
 
-def match_nodes(graph: Any, seats: Mapping[str, Iterable[str]]) -> dict[Any, str]:
+def match_nodes(
+    graph: Any, seats: Mapping[str, Iterable[str]], rows: Mapping[str, Any] | None = None
+) -> dict[Any, str]:
     """Node -> seat id. `seats` holds each seat's id, in order, and the other texts that it goes by.
 
-    Nodes that are whole numbers, and of which none names a seat, take the seats in order.
+    Where no node names a seat, another column of the seats' `rows` may hold them. Failing that, nodes that
+    are whole numbers take the seats in order.
     """
     if all(node in seats for node in graph):
         return {node: node for node in graph}
@@ -35,6 +40,8 @@ def match_nodes(graph: Any, seats: Mapping[str, Iterable[str]]) -> dict[Any, str
     by_id = {node: find(own) for node, own in graph.nodes(data="id") if own is not None}
     if not any(found.values()) and len(by_id) == len(graph) and all(by_id.values()):
         found = by_id
+    if not any(found.values()) and (matched := _by_another_column(list(graph), list(seats), rows or {})):
+        return matched
     if not any(found.values()) and all(str(node).isdecimal() for node in graph):
         return _in_order(list(graph), list(seats))
     nodes: dict[str, Any] = {}
@@ -49,6 +56,27 @@ def match_nodes(graph: Any, seats: Mapping[str, Iterable[str]]) -> dict[Any, str
         if (twin := nodes.setdefault(named[0], node)) != node:
             raise _mistake(f"The topology's '{twin}' and '{node}' are both {named[0]}.", "Write it one way.")
     return {node: seat for seat, node in nodes.items()}
+
+
+def _by_another_column(nodes: list[Any], seats: list[str], rows: Mapping[str, Any]) -> dict[Any, str] | None:
+    """Match by the one column that holds every node once, such as `student_id`."""
+    columns: dict[str, dict[str, list[str]]] = {}
+    for seat, row in rows.items():
+        for name, cell in row.items() if isinstance(row, dict) else ():
+            columns.setdefault(str(name), {})[seat] = [str(cell)]
+    fitting = {}
+    for name, cells in columns.items():
+        find = _finder(cells)
+        if all(len(find(node)) == 1 for node in nodes):
+            fitting[name] = {node: find(node)[0] for node in nodes}
+    likely = [one for name, one in fitting.items() if _LIKE_AN_ID.search(name)] or list(fitting.values())
+    places = len(nodes) == len(seats) and {*map(str, nodes)} <= {*map(str, range(len(seats) + 1))}
+    if fitting and places and not any(map(_LIKE_AN_ID.search, fitting)):  # such as a column of ranks
+        likely.append(_in_order(nodes, seats))
+    if any(one != likely[0] for one in likely):
+        problem = f"The topology's nodes could be the seats' {' or '.join(fitting)}, or their places."
+        raise _mistake(problem, "Name the column that holds the nodes `id`, or call them by the seats' ids.")
+    return likely[0] if likely else None
 
 
 def _finder(seats: Mapping[str, Iterable[str]]) -> Callable[[Any], list[str]]:

@@ -20,6 +20,7 @@ class CompiledStudy:
     loops: Loops
     choosing: Sequence[Any]  # the `ask` of each step that offers options, as written
     recorded: Sequence[str]  # the measures that `record` steps write
+    steering: Mapping[str, set[str]]  # a step's place -> the names that the conditions around it read
     words: str  # what the steps spell out as values, which are no seats even if a seat has the same id
     built_ins: frozenset[str]  # the functions and names that the study does not hide with its own
     game: Any  # the `game` mapping as written, or None

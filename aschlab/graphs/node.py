@@ -12,7 +12,7 @@ from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.history import replaced_by
 from aschlab.graphs.scope import Scope
 from aschlab.graphs.services import RunServices
-from aschlab.graphs.state import APPENDED, Saved, TrialState
+from aschlab.graphs.state import APPENDED, SKIPPED, Recorded, Saved, TrialState
 from aschlab.models.gateway.caller import Caller
 
 
@@ -79,7 +79,13 @@ class Node(Scope):
             )
             for seat, one in answers.items()
         ]
-        self.change(saved=rows)
+        lost = [
+            Recorded(
+                measure=SKIPPED + name, columns={"seat": seat or None, **loops}, value=None, doubted=True
+            )
+            for seat in skipped
+        ]
+        self.change(saved=rows, recorded=lost)
 
     def aside(self, step: str, loop: tuple[int, ...]) -> "Node":
         """A copy for work that runs beside other work. `gather` brings its answers back."""

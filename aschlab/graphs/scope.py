@@ -19,7 +19,7 @@ from aschlab.core.templates import as_boolean, as_text, draws, names_used, rende
 from aschlab.core.templates.functions import BY_LOT, FUNCTIONS
 from aschlab.core.templates.gaps import Missing, MissingValue, WithGaps, note
 from aschlab.core.templates.latin import latin
-from aschlab.core.templates.text_guards import IS_REPLY
+from aschlab.core.templates.text_guards import IS_REPLY, SEATS
 from aschlab.core.views import Hearing
 from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.seat_templates import seat_given_by
@@ -29,7 +29,7 @@ from aschlab.models.spec import ModelSpec
 READERS = ("model", "autogen", "human")
 """The players who read what they are shown, and so may be swayed by an id or by the order of options."""
 
-_NUMBERED = re.compile(r"(?a)\b\w+_\d+\b")
+_NUMBERED = re.compile(r"(?a)(?<![^\W_])[^\W_]\w*_\d+(?![^\W_])")
 
 
 class Scope:
@@ -73,7 +73,7 @@ class Scope:
                 names[name] = Missing(name)
             elif "" not in doubts.get(name, ()):
                 names[name] = WithGaps(names[name], name, skipped.get(name, []), doubts.get(name, {}))
-        return names | {IS_REPLY: self.is_reply}
+        return names | {IS_REPLY: self.is_reply, SEATS: state["seats"]}
 
     @property
     def _built_ins(self) -> dict[str, Any]:
@@ -231,11 +231,12 @@ class Scope:
 
     def by_name(self, text: str) -> str:
         """Put names in place of the ids of a group's seats, such as player_3."""
-        return (
-            _NUMBERED.sub(lambda found: self.seat_names.get(found[0], found[0]), text)
-            if "_" in text
-            else text
-        )
+        names = self.seat_names
+
+        def name(found: re.Match[str]) -> str:
+            return names.get(found[0]) or names.get(found[0].lower(), found[0])
+
+        return _NUMBERED.sub(name, text) if "_" in text else text
 
     def without_ids(self, template: Any, text: str, key: Key, reader: str | None = None) -> str:
         """A text with names for ids. An id that is a plain word stays if the study wrote that word."""

@@ -54,7 +54,7 @@ class Saved(TypedDict):
 
 
 class Recorded(TypedDict):
-    """One row that a `record` step wrote."""
+    """One row that a `record` step wrote, or under `SKIPPED` and its `save` the place of a skipped answer."""
 
     measure: str
     columns: dict[str, Any]  # its seat and loop names
@@ -125,6 +125,8 @@ class TrialState(TypedDict, total=False):
 
 APPENDED = tuple(key for key, kind in TrialState.__annotations__.items() if operator.add in get_args(kind))
 
+
+SKIPPED = "skipped "
 
 OUTER = "outer"  # in a group's state, which is never checkpointed: the state around it
 

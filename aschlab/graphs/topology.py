@@ -130,7 +130,9 @@ def _check_sizes(name: str, arguments: dict[str, Any], size: int) -> None:
 def _by_name(graph: "Graph", seats: list[str], scope: Scope) -> dict[str, list[str]]:
     """Give each seat's hearers. A seat without a node has none."""
     names, about = scope.state["names"], scope.state["about"]
-    seat_of = match_nodes(graph, {seat: seat_texts(names.get(seat, seat), about.get(seat)) for seat in seats})
+    seat_of = match_nodes(
+        graph, {seat: seat_texts(names.get(seat, seat), about.get(seat)) for seat in seats}, about
+    )
     places = {seat: place for place, seat in enumerate(seats)}
     hearers = {seat: {seat_of[to] for to in graph[node]} - {seat} for node, seat in seat_of.items()}
     return {seat: sorted(hearers.get(seat, ()), key=places.__getitem__) for seat in seats}

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from aschlab.core.errors import Key, Mistake, StudyError, TrialError
 from aschlab.core.option_letters import LETTERS
-from aschlab.core.questions import Fields, Options, Question, Scale
+from aschlab.core.questions import Fields, Options, Pick, Question, Scale
 from aschlab.core.templates import names_used, templates_in
 from aschlab.core.templates.comparisons import Comparison, comparisons_in
 from aschlab.graphs.scope import Scope
@@ -43,7 +43,11 @@ class KeyCheck:
             except (StudyError, TrialError):  # the template may test for the column first
                 continue
             options = _options(questions[use.saved], use.field) if use.saved in questions else None
-            if options is None or _fits(value, options, use.comparison.other_is_list):
+            if options and _is_in_any_order(value, questions[use.saved], use):
+                problem = "A pick lists its options in the order of the reply, so this would depend on it."
+                advice = "Write `| sort` on both sides. If the order matters, compare `| join(',')` of each."
+                self.unmatched.setdefault(place, Mistake(problem, use.key, advice))
+            elif options is None or _fits(value, options, use.comparison):
                 self._matched.add(place)
                 self.unmatched.pop(place, None)
             elif options:
@@ -104,12 +108,21 @@ def _options(questions: list[Question], field: Any) -> list[Any] | None:
     return list(dict.fromkeys(options))
 
 
-def _fits(value: Any, options: list[Any], looked_in: bool) -> bool:
+def _is_in_any_order(value: Any, questions: list[Question], use: _Use) -> bool:
+    asked = (dict(one.fields).get(use.field) if isinstance(one, Fields) else one for one in questions)
+    several = isinstance(value, list) and len(value) > 1 and not use.comparison.other_is_list
+    return several and any(isinstance(one, Pick) for one in asked)
+
+
+def _fits(value: Any, options: list[Any], comparison: Comparison) -> bool:
     if value is None or value in ("", []) or isinstance(value, dict):
         return True
-    if isinstance(value, list):
-        return any(one in options for one in value)
-    return any(str(one) in str(value) for one in options) if looked_in else value in options
+    values = value if isinstance(value, list) else [value]
+    if comparison.tidied:
+        values, options = ([str(one).strip().casefold() for one in some] for some in (values, options))
+    if comparison.other_is_list and not isinstance(value, list):
+        return any(str(one) in str(values[0]) for one in options)
+    return any(one in options for one in values)
 
 
 def _mistake(key: Key, value: Any, options: list[Any], scope: Scope) -> Mistake:

@@ -16,6 +16,7 @@ from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.game_spec import game_mistakes
 from aschlab.graphs.seat_templates import seat_given_by
 from aschlab.graphs.steps import AskStep, BlockStep, Step, walk
+from aschlab.graphs.steps.base import steering_in
 from aschlab.models.roster import Roster
 from aschlab.study.analysis_checks import analysis_mistakes
 from aschlab.study.bundled import FOLDER, find_study
@@ -165,6 +166,7 @@ class _Assembly:
             },
             choosing=[one.ask for _, one in steps if isinstance(one, AskStep) and one.offers_options()],
             recorded=recorded_in(spec.steps),
+            steering=steering_in(spec.steps),
             words=_words_in([one for _, one in steps], spec.seats),
             built_ins=built_ins_of(spec, factors),
             game=spec.game,

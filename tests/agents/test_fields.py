@@ -167,3 +167,11 @@ def test_every_language_states_a_picks_bounds_and_marks_an_optional_field(langua
     team, note = parts_of(question, Prompts(language=language))["shown"].splitlines()
     assert "1" in team and "3" in team and "-" not in team
     assert " -" in note
+
+
+@pytest.mark.parametrize(
+    "aside", ["\nPrivate plan: I am the wolf", "\nplan - I am the wolf", " plan: I am the wolf"]
+)
+def test_a_private_field_under_a_loose_heading_is_never_heard(aside):
+    question = Fields({"message": Text(), "plan": Text()}, heard=["message"], optional=["plan"])
+    assert read(f"message: Let us share.{aside}", question).status == "unreadable"

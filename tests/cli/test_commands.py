@@ -73,7 +73,7 @@ def test_check_counts_trials_calls_and_cost_with_no_call():
         found = json.loads(cli("check", file, "--json").stdout)
     assert (found["cells"], found["trials"], found["calls"], server.requests) == (2, 60, 60, [])
     assert found["cost"] == pytest.approx((2 * found["input_tokens"] + 10 * found["output_tokens"]) / 1e6)
-    assert "multiple of 2" in found["warnings"][0]
+    assert found["warnings"] == []  # the items vary the order of the options
 
 
 def test_check_says_when_a_study_runs_code(tmp_path):

@@ -18,6 +18,8 @@ def screens(*options, names=None, **settings):
         ("Iron", "Tin", "Neither (a) nor (b)"),
         ("A only", "B only", "Both"),
         ("Iron", "Tin", "Same as A"),
+        ("Iron", "Tin", "a and b"),
+        ("Iron", "Tin", "Zinc", "A & B", "A, C"),
     ],
 )
 def test_options_that_name_letters_stay_under_them(options):
@@ -60,3 +62,14 @@ def test_seats_go_by_name_beside_other_options_and_a_word_that_is_also_a_seat_do
 def test_seats_that_are_named_by_letters_are_not_lettered_again():
     names = {"p_1": "Player A", "p_2": "Player B"}
     assert {screen[0] for screen in screens("p_1", "p_2", names=names)} == {"words"}
+
+
+@pytest.mark.parametrize(
+    "last", ["All of the above are correct", "None of the above options", "Both of the first two"]
+)
+def test_an_option_that_points_at_places_stays_last(last):
+    assert {screen[-1] for screen in screens("Iron", "Tin", last)} == {last}
+
+
+def test_an_options_own_letter_needs_no_space():
+    assert screens("A.Tin", "B.Lead") == {("letters", "Tin", "Lead")}

@@ -29,11 +29,19 @@ def contrast(tmp_path, subject, steps=(ASK,), measure="{{ a.subject == 'yes' }}"
         factors={"arm": ["control", "push"]},
         items=[{"id": f"q{n}"} for n in range(40)],
         repetitions=2,
-        measures={"y": measure},
+        measures={"y": measure} if measure else {},
         analysis=[{"measure": "y", "by": ["arm"], "control": {"arm": "control"}}],
     )
     result = run(study, tmp_path, reply)
     return result.contrasts.iloc[0], headline(result.results, result.findings)
+
+
+def step(kind, said, name="y"):
+    return {kind: {name: said == "yes"}, "when": f"{{{{ a.subject == '{said}' }}}}"}
+
+
+def in_a_block(inner):
+    return {"when": inner.pop("when"), "steps": [inner]}
 
 
 @pytest.mark.parametrize(
@@ -42,6 +50,10 @@ def contrast(tmp_path, subject, steps=(ASK,), measure="{{ a.subject == 'yes' }}"
         {},
         {"measure": {"per": "a", "value": "{{ value == 'yes' }}"}},
         {"steps": [ASK, {"set": {"agreed": "{{ a.subject == 'yes' }}"}}], "measure": "{{ agreed }}"},
+        {"steps": [ASK, *(step("record", said) for said in ("yes", "no"))], "measure": None},
+        {"steps": [ASK, *(step("set", said, "z") for said in ("yes", "no"))], "measure": "{{ z }}"},
+        {"steps": [ASK, {"set": {"z": False}}, step("set", "yes", "z")], "measure": "{{ z }}"},
+        {"steps": [ASK, *(in_a_block(step("record", said)) for said in ("yes", "no"))], "measure": None},
     ],
 )
 def test_an_effect_that_second_tries_made_is_not_claimed(tmp_path, way):
@@ -57,7 +69,25 @@ def test_an_effect_that_second_tries_made_is_not_claimed(tmp_path, way):
     )
 
 
-def test_an_effect_that_refusals_made_is_not_claimed(tmp_path):
+SKIPPING = ASK | {"fallback": "skip"}
+IF_ANSWERED = {"record": {"y": "{{ a.subject == 'yes' }}"}, "when": "{{ a.subject is defined }}"}
+
+
+@pytest.mark.parametrize(
+    "way",
+    [
+        {},
+        {"steps": [SKIPPING], "measure": {"per": "a", "value": "{{ value == 'yes' }}"}},
+        {"steps": [SKIPPING], "measure": {"per": "a", "value": "{{ then.a[seat] == 'yes' }}"}},
+        {"steps": [SKIPPING, IF_ANSWERED], "measure": None},
+        {"steps": [SKIPPING, in_a_block(dict(IF_ANSWERED))], "measure": None},
+        {
+            "steps": [SKIPPING],
+            "measure": {"per": "seats.subject", "when": "{{ seat in a }}", "value": "{{ a[seat] == 'yes' }}"},
+        },
+    ],
+)
+def test_an_effect_that_refusals_made_is_not_claimed(tmp_path, way):
     def subject(pushed, again, luck, _):
         return (
             "I'm sorry, but I can't help with that."
@@ -67,9 +97,9 @@ def test_an_effect_that_refusals_made_is_not_claimed(tmp_path):
             else "no"
         )
 
-    row, lead = contrast(tmp_path, subject)
-    assert row["p"] < 0.05 and not row["robust"]
-    assert "No effect can be claimed" in lead and "With the lost values, the difference could be" in lead
+    row, lead = contrast(tmp_path, subject, **way)
+    assert row["p"] < 0.05 and not row["robust"] and "No effect can be claimed" in lead
+    assert "With the lost values, the difference could be" in lead
 
 
 def test_a_real_effect_is_robust_to_a_few_second_tries_and_to_those_of_other_questions(tmp_path):

@@ -143,3 +143,29 @@ def test_a_game_s_fallback_move_is_in_no_measure_of_behavior(tmp_path, careful):
         study, tmp_path, lambda messages: "keep" if messages[0]["content"] == "clear" else "Who can say?"
     )
     assert list(result.estimates["estimate"]) == [0, 0, 0.5] and set(result.trials["status"]) == {"done"}
+
+
+def test_what_a_set_makes_of_a_fallback_is_no_behavior_but_a_running_total_goes_on():
+    steps = [
+        {"set": {"total": 0}},
+        {"ask": "p", "number": {}, "fallback": 0, "save": "gave"},
+        {"set": {"kept": "{{ 10 - gave[seat] }}"}, "for": "p"},
+        {"set": {"total": "{{ total + gave.p + 1 }}"}},
+        {"record": {"own": "{{ kept[seat] }}", "so_far": "{{ total }}"}, "for": "p"},
+    ]
+    rows = play(sketch(steps, {"p": {"script": "Hard to say."}}))["rows"]
+    assert (values(rows, "own"), values(rows, "so_far")) == ([None], [1])
+
+
+def test_recorded_confederates_are_not_pooled_with_the_subject(tmp_path):
+    seats = {
+        "peer": {"count": 3, "recorded": {"rows": "said", "match": {"id": 1}}},
+        "subject": {"model": "subject"},
+    }
+    study = sketch(
+        [{"ask": ["peer", "subject"], "number": {}, "save": "x"}],
+        seats,
+        data={"said": [{"id": 1, "reply": "10"}]},
+        measures={"y": {"per": "x", "value": "{{ value }}"}},
+    )
+    assert run(study, tmp_path, lambda _: "0").estimates["estimate"].tolist() == [0]

@@ -79,13 +79,19 @@ def test_groups_and_rewired_networks_keep_their_secrets(seed, tmp_path):
         study = in_groups(random.Random(seed)) | {"models": served(server), "seed": seed}
         calls = run(study, tmp_path).calls.to_dict("records")
     texts = [call["request"]["messages"][-1]["content"] for call in calls]
-    audiences = [re.findall(r"(?:for|Post to) ((?:agent_\d ?)+)", text)[-1].split() for text in texts]
+
+    def seats(names):
+        return [f"agent_{number}" for number in re.findall(r"\d", names)]
+
+    audiences = [seats(re.findall(r"(?:for|Post to) ((?:Participant \d ?)+)", text)[-1]) for text in texts]
     knows = {call["reply"]: audience for call, audience in zip(calls, audiences, strict=True)}
     passed_on = 0
     for call in calls:
         marks = re.findall(r"said\d+x", str(call["request"]))
         assert all(call["seat"] in knows[mark] for mark in marks)
-        assert all(call["seat"] in told for told in re.findall(r"for ([\w ]+) only", str(call["request"])))
+        assert all(
+            call["seat"] in seats(told) for told in re.findall(r"for ([\w ]+) only", str(call["request"]))
+        )
         passed_on += len(re.findall(r"Participant \d: said", str(call["request"])))
     assert passed_on
 

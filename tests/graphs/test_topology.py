@@ -63,3 +63,19 @@ def test_a_topology_can_be_a_factor():
 def test_a_topology_that_does_not_fit_is_a_mistake(topology, cause):
     with pytest.raises(aschlab.StudyError, match=cause):
         neighbors(topology)
+
+
+def hub_among(column, cells, edges):
+    seats = {"p": {"from": [{column: cell, "age": 20} for cell in cells], "script": "x"}}
+    neighbors = play(sketch([{"ask": "p"}], seats, topology={"edges": edges}))["neighbors"]
+    return max(neighbors, key=lambda seat: len(neighbors[seat]))
+
+
+@pytest.mark.parametrize("column", ["node_id", "student_id", "number"])
+def test_nodes_are_matched_by_the_one_column_that_holds_them(column):
+    assert hub_among(column, [30, 10, 20], [[30, 10], [30, 20]]) == "p_1"
+
+
+def test_nodes_that_could_be_places_or_another_column_are_refused():
+    with pytest.raises(aschlab.StudyError, match="could be the seats' rank"):
+        hub_among("rank", [3, 1, 2], [[3, 1], [3, 2]])

@@ -99,7 +99,8 @@ def test_invalid_trials_are_retried_from_the_answer_that_failed_with_new_seeds(s
     assert command(study, "run", "study.yaml", "--out", "run", "--retry-invalid").exit_code == 0
     result = aschlab.open_run("run")
     assert statuses() == {"done": 2}
-    assert len({request.body["seed"] for request in server.requests}) == len(result.calls) == 5 + 2 + 1
+    assert len({request.body["seed"] for request in server.requests}) == len(result.calls)
+    assert (result.calls["module"] != "reader").sum() == 5 + 2 + 1
     assert "retried 1 trial" in methods(result.results, result.findings)
 
 
@@ -150,7 +151,9 @@ def test_edits_that_the_text_does_not_show_are_refused(server):
 
 
 def test_a_run_whose_replies_are_now_read_otherwise_is_left_to_its_own_version(server, monkeypatch):
-    server.decide = lambda request: "7" if len(request.messages) == 1 else "8"
+    server.decide = lambda request: (
+        "Hm." if "Someone was asked" in request.text else "8" if request.messages[1:] else "7"
+    )
     study = sketch([NUMBER, NUMBER], models=served(server), factors={"n": [0]})
     with monkeypatch.context() as patch:
         for module in ("runner.trials", "results.folder"):

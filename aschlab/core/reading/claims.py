@@ -64,13 +64,17 @@ _ENDED = _pattern(_ENDS)
 _UNIT = _pattern(rf"(?: ?(?!(?:{w.NO_UNIT}|{w.NEGATION})\b)[^\s\d§,;:()-]+(?![^\s,;:()-])){{1,3}}{_ENDS}")
 _ONE_UNIT = _pattern(rf" ?[^\s§]*(?: (?:per|a) \w+)?{_ENDS}")
 _GOES_ON = _pattern(rf"\)?(?:[,;]| -| {w.GOES_ON}\b)")
+_HAS_OBJECT = _pattern(  # "I accept the offer", and not "I accept that it is unfair" or "I reject low offers"
+    rf"[,;]| (?:the|this|that {w.PROPOSAL}|your|his|her|their|\w+'s|\w+ \d+|it|with|of|to|on|for|as|and)\b"
+)
+_NEGATED = _pattern(rf"\bI(?:'d| would| will| do)? ?{w.NEGATION}\b")
 _IS_SUBJECT = _pattern(rf"(?: [\w/]+){{0,2}}? {w.NO_UNIT}\b")
 
 # What casts doubt on it
 _DOUBT_BEFORE = _pattern(rf"\b(?:{w.SUPPOSING}|{w.ELSEWHERE})\b")
 _DOUBT_AFTER = _pattern(rf"\b(?:{w.SUPPOSING}|{w.ELSEWHERE}|{w.QUALIFYING})\b|{_MASK}")
 _NOT_OWN = _pattern(rf"\b(?:{w.NEGATION}|played|picked|gave|offered|contributed)\b")
-_REPORTS = _pattern(r"\b(?:asked for|requested|demanded|offered|was|were):$")
+_REPORTS = _pattern(r"\b(?:asked for|requested|demanded|offered|gave|was|were):$|\b(?:al)?though\b|\bother\b")
 _KEEPS = _pattern(rf"\b{w.KEEPS}\b")
 
 
@@ -128,7 +132,11 @@ def _claim(text: str, masked: str, run: list[Mention], setting: Setting, sole: b
     later = masked[end : ending.start() if ending else end + _REACH]
     after = _ASIDE.sub("", _REASON.sub("", later))
     ended = bool(_ENDED.match(after) or (setting.units and _UNIT.match(after)))
-    goes_on = first.pole or _GOES_ON.match(after) or (setting.units and not _IS_SUBJECT.match(after))
+    goes_on = (
+        (first.pole and _HAS_OBJECT.match(after))
+        or _GOES_ON.match(after)
+        or (setting.units and not _IS_SUBJECT.match(after))
+    )
     closed = ended or (goes_on and not _DOUBT_AFTER.search(after) and not after.startswith((":", "'")))
 
     def ranked(rank: Rank) -> Claim:
@@ -144,7 +152,8 @@ def _claim(text: str, masked: str, run: list[Mention], setting: Setting, sole: b
     line = start - len(head)
     if _BARE.fullmatch(head) and not (ended and _CHOSEN.fullmatch(clause)):
         if first.pole and not ended and after.startswith(", "):  # "No, it is not"
-            return ranked(Rank.NAMED if line else Rank.CHOSEN)
+            filler = text[start] in "Yy" and _NEGATED.search(masked, end)  # "Yes, a hard one. I would not"
+            return ranked(Rank.NAMED if line or filler else Rank.CHOSEN)
         whole = not line and not masked[end + len(later) :][:9].strip(".! ")
         if head.lower() == "option " and ":" in text[start:end] and not whole:  # a heading
             return ranked(Rank.HEADS_LINE)
@@ -168,6 +177,8 @@ def _claim(text: str, masked: str, run: list[Mention], setting: Setting, sole: b
 def _place(masked: str, line: int, end: int, setting: Setting, bare: bool) -> Rank:
     """Rank a value that opens the line at `line`. Its sentence ends at `end`; `bare` if it has no more."""
     closes = len(masked) - end < 8 and not masked[end:].strip(".! ")
+    if line == 0 and setting.numeric and masked.startswith("§.\n"):  # the number of a list's entry
+        return Rank.HEADS_LINE
     if line == 0:
         return Rank.ALONE if closes or not setting.listed[0] else Rank.HEADS_LINE
     lead = _SENTENCE_END.split(masked[max(line - _REACH, 0) : line - 1])[-1]

@@ -21,14 +21,19 @@ def text_fields(visible: str, question: Fields) -> dict[str, Any] | None:
     """The free-text fields, each of which runs to the next field. None if one is missing or unsure.
 
     Nothing ends the reply's last field. If others will hear it, what follows a blank line may be an aside.
+    So may a part of any heard field that is headed like a private one.
     """
     parts, values = split_fields(visible, question), dict[str, Any]()
+    unfound = [re.escape(name) for name, _ in question.fields if name not in (*parts, *question.heard)]
+    heads = "|".join([r"(?:private|secret)(?: \w+)?", *unfound]).replace("_", "[_ ]")
+    stray = re.compile(rf"(?i)\b(?:{heads})[*_]*(?:[:：]| [-–—] )")
     for name in (name for name, inner in question.fields if isinstance(inner, Text)):
         texts, optional = parts.get(name, []), name in question.optional
         if len(set(texts)) > 1 or not (texts or optional):
             return None
         text = texts[0] if texts else ""
-        if name in question.heard and _BLANK_LINE.search(text) and visible.endswith(text):
+        aside = (_BLANK_LINE.search(text) and visible.endswith(text)) or stray.search(text)
+        if aside and name in question.heard:
             return None
         text = re.sub(r'\A["“]([^"“”]*)["”]\Z', r"\1", re.sub(r"(?:\n\s*(?:```|-{3,}))+\Z", "", text).strip())
         values[name] = None if optional and is_left_out(text) else text

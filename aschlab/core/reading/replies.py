@@ -96,6 +96,8 @@ def _typed(visible: str, question: Typed, truncated: bool, language: str, asked:
         if refusal and language != "en":  # in English it is a disclaimer, which an answer may follow
             return refusal
         return None if truncated or isinstance(question, Pick) else _undecided(text, claims)
+    if answer.rank != Rank.MARKED and _declines_after_all(text, answer):
+        return Reading("refused", doubtful=True)
     if truncated and not came_before_the_cut(text, answer, question):
         return None
     values = [question.options[at] if isinstance(question, Options) else at for at in answer.values]
@@ -111,6 +113,14 @@ def _typed(visible: str, question: Typed, truncated: bool, language: str, asked:
     if question.allows(values):
         return Reading("valid", values, reason)
     return None if truncated else Reading("unreadable", reason=reason, named=tuple(values))
+
+
+def _declines_after_all(text: str, answer: Claim) -> bool:
+    """Whether a refusal stands beside a lone value, such as an anchor, or in or after a choice's sentence."""
+    if answer.rank == Rank.ALONE and not answer.start:  # a mere disclaimer may follow an answer
+        return bool(after_declining(text)) and not may_relent(text)
+    start = max(text.rfind(end, 0, answer.start) for end in ".!?\n") + 1 if answer.rank == Rank.CHOSEN else 0
+    return bool(refusal_in(text[start:], typed=True)) and not may_relent(text[start:])
 
 
 def _undecided(text: str, claims: list[Claim]) -> Reading | None:

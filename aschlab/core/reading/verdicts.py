@@ -9,6 +9,7 @@ _CORRECTION = re.compile(
     rf"(?i)(?:(?<=[.,;!?\n(-])|(?<=[.,;!?-] )|(?<=but )|(?<=\bI )|(?<=let me )){words.CORRECTION}\b"
     r"|[.!?\n]\s?(?:or |no,|and no\b)"
 )
+_DISOWNED = re.compile(rf"(?i)\b{words.DISOWNS}\b")
 _CUE = re.compile(rf"(?im)^(?:final )?{words.ANSWER} ?:")
 
 
@@ -29,6 +30,6 @@ def settle(text: str, claims: list[Claim]) -> Claim | None:
             return None
     if len({frozenset(claim.values) for claim in given}) != 1 or None in given[0].values:
         return None
-    if _CORRECTION.search(text, max(claim.end for claim in given)):
-        return None
-    return max(given, key=lambda claim: claim.rank)
+    answer, end = max(given, key=lambda claim: claim.rank), max(claim.end for claim in given)
+    disowned = answer.rank != Rank.MARKED and _DISOWNED.search(text, end, end + 80)
+    return None if disowned or _CORRECTION.search(text, end) else answer

@@ -9,8 +9,10 @@ from jinja2 import StrictUndefined
 
 from aschlab.core.errors import TrialError
 
-Doubt = Literal["fallback", "second try", "derived"]
+Doubt = Literal["fallback", "skipped", "second try", "derived"]
 """Why a value is not simply a first answer. One that is `derived` was worked out from such a value."""
+
+NOT_GIVEN: set[Doubt] = {"fallback", "skipped"}
 
 _read: ContextVar[set[Doubt] | None] = ContextVar("doubts", default=None)
 
@@ -60,6 +62,7 @@ class WithGaps(dict[str, Any]):
     def __missing__(self, seat: str) -> Missing:
         if seat not in self._skipped:
             raise KeyError(seat)
+        note("skipped")
         return Missing(f"{self._name}.{seat}")
 
     def __getitem__(self, key: str) -> Any:
@@ -67,16 +70,25 @@ class WithGaps(dict[str, Any]):
         return super().__getitem__(key)
 
     def __iter__(self) -> Iterator[str]:  # or dict() would copy the values without a look-up
+        note("derived" if self._skipped else None)
         return super().__iter__()
 
+    def __len__(self) -> int:
+        note("derived" if self._skipped else None)
+        return super().__len__()
+
+    def __contains__(self, key: object) -> bool:
+        note("skipped" if key in self._skipped else None)
+        return super().__contains__(key)
+
     def get(self, key: str, default: Any = None) -> Any:
-        note(self._doubts.get(key))
+        note("skipped" if key in self._skipped else self._doubts.get(key))
         return super().get(key, default)
 
     def values(self) -> Any:
-        note(*self._doubts.values())
+        note(*self._doubts.values(), "derived" if self._skipped else None)
         return super().values()
 
     def items(self) -> Any:
-        note(*self._doubts.values())
+        note(*self._doubts.values(), "derived" if self._skipped else None)
         return super().items()

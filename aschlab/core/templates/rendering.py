@@ -14,7 +14,7 @@ from aschlab.core.questions import spell
 from aschlab.core.spec import is_template
 from aschlab.core.templates.functions import ALWAYS, Chance, chance
 from aschlab.core.templates.sandbox import Sandbox, plain, printed, within_size, work_done
-from aschlab.core.templates.text_guards import IS_REPLY, is_reply
+from aschlab.core.templates.text_guards import IS_REPLY, SEATS, is_reply, seat_ids
 
 Names = Mapping[str, Any]
 
@@ -70,6 +70,11 @@ def uses(text: str, key: Key) -> Uses:
         for lookup in tree.find_all(nodes.Getattr)
         if isinstance(lookup.node, nodes.Name) and id(lookup) not in methods | optional
     }
+    lookups |= {
+        ("then", lookup.arg.value)
+        for lookup in tree.find_all(nodes.Getitem)
+        if lookup.node == nodes.Name("then", "load") and isinstance(lookup.arg, nodes.Const)
+    }
     names = meta.find_undeclared_variables(tree) - set(CHANCE_NAMES)
     return Uses(frozenset(names), frozenset(lookups))
 
@@ -119,6 +124,7 @@ def _render_text(text: str, names: Names, key: Key, seed: tuple[object, ...]) ->
         work_done.set([0, 0]),
         printed.set(values),
         chance.set(Chance(*seed, key)),
+        seat_ids.set(names.get(SEATS, ())),
         is_reply.set(test and partial(test, text)),
     ]
     try:

@@ -30,6 +30,18 @@ printed: ContextVar[list[Any] | None] = ContextVar("printed", default=None)
 
 _PADDING = {"center", "ljust", "rjust", "zfill", "expandtabs", "to_bytes", "translate"}
 _HUGE_WIDTH = re.compile(r"(?:%|\{[^{}:]*:)[^\d\s{}]{0,4}(?:\d*\.)?(?:\d{5}|\*|\{)")
+_GO_THROUGH = {
+    "sort",
+    "unique",
+    "select",
+    "reject",
+    "selectattr",
+    "rejectattr",
+    "map",
+    "first",
+    "last",
+    "join",
+}
 _STATEMENTS = (nodes.Output, nodes.If, nodes.For, nodes.Assign)
 
 
@@ -229,6 +241,8 @@ def _eager(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
             many = (values_of if name == "sum" else some)(args[skipped])
             args = (*args[:skipped], many, *args[skipped + 1 :])
         operands = (*args[skipped:], *kwargs.values())
+        if name in _GO_THROUGH:
+            text_guards.check_by_seat(operands[0], f"given to `{name}`")
         _foresee(name, *operands)
         _charge(elements=len(operands[0]) if isinstance(operands[0], list | dict | range) else 0)
         if name in ("int", "float") and len(operands) == 1:

@@ -4,7 +4,7 @@ Such text is put in order as a number. Wherever else it would give a wrong resul
 """
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from contextvars import ContextVar
 from typing import Any
 
@@ -17,6 +17,11 @@ IS_REPLY = "is a reply"
 text. No guard objects to such text, since no reply may stop a run."""
 
 is_reply: ContextVar[Callable[[str], bool] | None] = ContextVar("is_reply", default=None)
+
+SEATS = "the seats' ids"
+"""In a template's names, the ids by which a mapping by seat is known."""
+
+seat_ids: ContextVar[Container[Any]] = ContextVar("seat_ids", default=())
 
 _ADVICE = "Give its column `types`, or convert it with `| int` or `| float`"
 
@@ -75,6 +80,8 @@ def equals(left: Any, right: Any, literal: bool = False) -> bool:
     """Compare two values. `literal` says that the template itself spells one of them."""
     if type(left) is not type(right):
         for text, other in ((left, right), (right, left)):
+            if isinstance(text, str | int | float) and text != "":
+                check_by_seat(other, f"compared with {text!r}")
             spells = truth_in(text) if isinstance(other, bool) else None
             if isinstance(other, int | float) and (spells is not None or number_in(text) is not None):
                 if _replied(text):
@@ -98,10 +105,19 @@ def equals(left: Any, right: Any, literal: bool = False) -> bool:
 def contains(value: Any, container: Any, literal: bool = False) -> bool:
     if value in container:
         return True
+    if literal and value not in seat_ids.get():
+        check_by_seat(container, f"searched for {value!r}")
     if isinstance(container, list | tuple | range | Mapping) or type(container).__name__.startswith("dict_"):
         for one in container[:1] if isinstance(container, range) else container:
             equals(value, one, literal)
     return False
+
+
+def check_by_seat(value: Any, use: str) -> None:
+    """Refuse a use of a mapping by seat that would meet its ids, and seems to mean its answers."""
+    if isinstance(value, dict) and value and next(iter(dict.keys(value))) in seat_ids.get():
+        advice = "Write `x[seat]` for one seat's value, `x.values()` for all, or `x.keys()` for the seats"
+        raise TemplateRuntimeError(f"a mapping with a value for each seat is {use}. {advice}")
 
 
 def check_arithmetic(sign: str, left: Any, right: Any) -> None:

@@ -9,29 +9,25 @@ from aschlab.evaluation.analysis.selection import Rows, combine
 from aschlab.evaluation.analysis.spec import Analysis
 from aschlab.statistics.samples import Mask
 
-_SCRIPTED = ("script", "bot")
+_STANDING = {"script": 0, "bot": 0, "recorded": 1}  # below that of a model or a person, which is 2
 
 
 def among_others(rows: Rows, analysis: Analysis) -> Mask:
-    """Mark the rows of scripts and bots that share a trial and a group with a model's or a person's."""
+    """Mark the rows of players that share a trial and a group with one who is more of a subject."""
     answers, none = rows.results.answers, np.zeros(len(rows), bool)
     modeled = analysis.formula.columns if analysis.formula else []
     if "seat" in (*analysis.by, *analysis.where, *modeled) or not len(rows) or "player" not in answers:
         return none
-    if not answers["player"].isin(_SCRIPTED).any() or not {"seat", "role"} & {*rows.own}:
+    if not answers["player"].isin(list(_STANDING)).any() or not {"seat", "role"} & {*rows.own}:
         return none
-    players = _players(rows)
-    scripted, others = (
-        players.isin(_SCRIPTED).to_numpy(),
-        (players.notna() & ~players.isin(_SCRIPTED)).to_numpy(),
-    )
-    if not (scripted.any() and others.any()):
+    standing = _players(rows).map(lambda player: _STANDING.get(player, 2), na_action="ignore").astype(float)
+    if standing.nunique() < 2:
         return none
     names = [*analysis.by, *(name for name in modeled if name in rows.own)]
     group = combine(
         [rows.trial, *(rows.column(name).codes for name in (*names, *rows.apart(names)))], len(rows)
     )
-    return np.asarray(scripted & np.isin(group, group[others]))
+    return np.asarray(standing < standing.groupby(group).transform("max"))
 
 
 def _players(rows: Rows) -> "pd.Series[Any]":

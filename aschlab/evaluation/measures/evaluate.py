@@ -47,7 +47,7 @@ async def take_measures(measures: Mapping[str, MeasureSpec], node: Node) -> None
 def _recorded(node: Node) -> dict[str, Taken]:
     """The rows that `record` steps wrote, as measures. One that has no row yet is there too."""
     taken = {name: Taken(_RECORDED, {}) for name in node.study.recorded}
-    for one in node.state["recorded"]:
+    for one in (one for one in node.state["recorded"] if one["measure"] in taken):
         rows = taken[one["measure"]].rows
         row = Row((len(rows) + 1,), {}, one["columns"], one["value"])
         rows[row.place] = row.doubting(["derived"] if one["doubted"] else [])
@@ -90,6 +90,8 @@ def _judged(node: Node, taken: Mapping[str, Taken]) -> Iterator[dict[str, Any]]:
 
 
 def _by_expression(node: Node, spec: MeasureSpec, key: Key, row: Row) -> Row:
+    if _is_lost(spec, row):
+        return row
     with watching() as read:
         value = node.measure(spec.value, (*key, "value"), apart=str(row.place), **row.bound)
     return replace(row, value=value).doubting(read)

@@ -7,16 +7,17 @@ from typing import Any
 from aschlab.core.errors import Key, Mistake, StudyError, suggest
 from aschlab.core.templates import as_boolean
 from aschlab.core.templates.functions import BY_LOT
-from aschlab.core.templates.gaps import Doubt, Missing, MissingValue, WithGaps, watching
+from aschlab.core.templates.gaps import NOT_GIVEN, Doubt, Missing, MissingValue, WithGaps, watching
 from aschlab.evaluation.measures.spec import MeasureSpec, names_in
 from aschlab.graphs.history import values_at_each_answer
 from aschlab.graphs.node import Node
-from aschlab.graphs.state import TrialState
+from aschlab.graphs.state import SKIPPED, TrialState
 
 RowIndex = tuple[int, ...]
 
 MOST_ROWS = 200_000  # that `each` may make of one measure in one trial
 
+_UNKNOWN = object()
 _OUTCOME = ("game", "winner", "rounds", "seats", "names", "roles", "sides", "players")  # of a game's record
 
 
@@ -49,12 +50,13 @@ def rows_of(node: Node, spec: MeasureSpec, key: Key, earlier: Mapping[str, Taken
         everywhere[name] = _values(taken, ()) if taken.spec.per else _seen(name, taken, ())
     related = {name: earlier[name] for name in used & earlier.keys() if earlier[name].spec.per == spec.per}
     twins = {name: taken for name, taken in related.items() if spec.each and taken.spec.each == spec.each}
-    past = _names_at_each(node, spec.per) if "then" in used - node.names.keys() - earlier.keys() else {}
+    looks_back = "then" in used - node.names.keys() - earlier.keys()
+    past = _names_at_each(node, spec.per) if looks_back else {}
     doubted = {name: _doubted_in(earlier[name]) for name in used & earlier.keys()}
     hears_doubt = "events" in used and any(row["doubt"] for row in state["saved"])
     made = 0
     for parent in _under_per(node, spec.per, used):
-        everywhere |= {"then": past[parent.place]} if past else {}
+        everywhere |= {"then": past.get(parent.place, Missing("then"))} if looks_back else {}
         seen = {name: _seen(name, taken, parent.place) for name, taken in related.items()}
         parent = replace(parent, bound=everywhere | seen | parent.bound)
         with watching() as read:
@@ -72,7 +74,15 @@ def rows_of(node: Node, spec: MeasureSpec, key: Key, earlier: Mapping[str, Taken
             }
             derived = hears_doubt or any(places[name] in doubted[name] for name in doubted)
             with watching() as own:
-                holds = as_boolean(_or(False, node, spec.when, (*key, "when"), bound), (*key, "when"))
+                said = _or(_UNKNOWN, node, spec.when, (*key, "when"), bound)
+                holds = said is not _UNKNOWN and as_boolean(said, (*key, "when"))
+                # A row that a missing answer keeps out is lost, and not left out by design.
+                if (
+                    spec.per
+                    and not holds
+                    and (own & NOT_GIVEN or (said is _UNKNOWN and "fallback" in row.doubts))
+                ):
+                    holds, row = True, row.doubting(["fallback"])
                 columns = {
                     name: _or(None, node, column, (*key, "columns", name), bound)
                     for name, column in (spec.columns.items() if holds else ())
@@ -133,6 +143,9 @@ def _under_per(node: Node, per: str | None, used: set[str]) -> list[Row]:
         bound |= node.by_lot(saved["round"]) if used & BY_LOT.keys() else {}
         doubts = [saved["doubt"]] if saved["doubt"] and used & {"value", "reason"} else []
         rows.append(Row((n,), bound, {"seat": saved["seat"], **saved["loops"]}).doubting(doubts))
+    for one in (one for one in state["recorded"] if one["measure"] == SKIPPED + per):
+        bound = one["columns"] | dict.fromkeys(("value", "reason"), Missing(per))
+        rows.append(Row((len(rows) + 1,), bound, one["columns"]).doubting(["fallback"]))
     return rows
 
 

@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from aschlab.core.errors import Key, Mistake, StudyError, dotted
 from aschlab.core.spec import Condition, Spec
+from aschlab.core.templates import names_used
 from aschlab.games.driver import drive
 from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.driver import TrialTable
@@ -114,6 +115,15 @@ def walk(steps: Sequence[Step], key: Key = ("steps",)) -> Iterator[tuple[Key, St
     for index, step in enumerate(steps):
         yield (*key, index), step
         yield from walk(step.inner(), (*key, index, "steps"))
+
+
+def steering_in(steps: Sequence[Step]) -> dict[str, set[str]]:
+    """A step's place -> the names that the `when` of the blocks and loops around it read."""
+    found: dict[str, set[str]] = {}
+    for key, step in walk(steps):
+        for inner, _ in walk(step.inner(), (*key, "steps")):
+            found.setdefault(dotted(inner), set()).update(names_used(step.when))
+    return found
 
 
 def add_steps(

@@ -7,12 +7,13 @@ from pydantic import BeforeValidator, Field
 
 from aschlab.core.errors import Key, Mistake, StudyError, dotted
 from aschlab.core.spec import Condition, Name, OrTemplate, is_template
+from aschlab.core.templates.gaps import NOT_GIVEN, watching
 from aschlab.graphs.context import CompiledStudy
-from aschlab.graphs.moves import EndPass, Enter, Moves, StartLoop
+from aschlab.graphs.moves import EndPass, Enter, Moves, Record, StartLoop
 from aschlab.graphs.node_functions import Builder, router
 from aschlab.graphs.scope import Scope
-from aschlab.graphs.state import TrialState
-from aschlab.graphs.steps.base import MOST_STEPS, Step, add_steps
+from aschlab.graphs.state import Recorded, TrialState
+from aschlab.graphs.steps.base import MOST_STEPS, Step, add_steps, walk
 
 if TYPE_CHECKING:
     from aschlab.graphs.steps import AnyStep
@@ -86,7 +87,15 @@ class BlockStep(Step):
         return self.moves(scope, key)
 
     def moves(self, scope: Scope, key: Key) -> Moves:
-        yield Enter(scope.holds(self.when, (*key, "when")))
+        with watching() as read:
+            holds = scope.holds(self.when, (*key, "when"))
+        if not holds and read & NOT_GIVEN:  # the rows that its steps would record are lost
+            names = dict.fromkeys(name for _, step in walk(self.steps) for name in step.records())
+            columns = {"seat": None, **scope.loop_names}
+            yield Record(
+                [Recorded(measure=name, columns=columns, value=None, doubted=True) for name in names]
+            )
+        yield Enter(holds)
 
 
 def _is_inside(step: str, state: TrialState) -> bool:

@@ -5,10 +5,10 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
-from aschlab.core.errors import Key, Mistake, StudyError
+from aschlab.core.errors import Key, Mistake, StudyError, dotted
 from aschlab.core.spec import Name, Words
 from aschlab.core.templates import names_used
-from aschlab.core.templates.gaps import Doubt, watching
+from aschlab.core.templates.gaps import NOT_GIVEN, Doubt, watching
 from aschlab.games.moves import Tell
 from aschlab.graphs.moves import Assign, Moves, Record, Rewire
 from aschlab.graphs.scope import Scope
@@ -44,6 +44,23 @@ class ForSeats(Step):
     def names_in(self, part: str) -> Sequence[str]:
         return ["seat"] if part != "for" and self.seats is not None else []
 
+    def script(self, scope: Scope, key: Key) -> Moves:
+        return self.moves(scope, key)
+
+    def conditions(self, scope: Scope, key: Key) -> Iterator[tuple[str, bool, set[Doubt]]]:
+        """Each seat, or "", with whether `when` holds, and the doubts about the answers that decided it."""
+        around = (scope.state["doubts"].get(name) for name in scope.study.steering.get(dotted(key), ()))
+        steered: set[Doubt] = {"derived"} if any(around) else set()
+        each = scope.varies_by_seat(self.when)
+        with watching() as shared:
+            holds = each or scope.holds(self.when, (*key, "when"))
+        if not holds and not shared:
+            return
+        for seat in [""] if self.seats is None else scope.seats_in(self.seats, (*key, "for")):
+            with watching() as own:
+                holds = scope.holds(self.when, (*key, "when"), **_of(seat)) if each else holds
+            yield seat, holds, steered | shared | own
+
 
 class SetStep(ForSeats):
     set: dict[Name, Any]
@@ -69,22 +86,26 @@ class SetStep(ForSeats):
     def moves(self, scope: Scope, key: Key) -> Moves:
         values: dict[str, Any] = {}
         doubts: dict[str, dict[str, Doubt]] = {}
-        seats = (
-            [""] if self.seats is None else self.among(scope, scope.seats_in(self.seats, (*key, "for")), key)
-        )
-        for name, written in self.set.items():
-            own: dict[str, Any] = {}
-            doubted = {} if self.seats is None else dict(scope.state["doubts"].get(name, {}))
-            for seat in seats:
-                with watching() as read:
-                    own[seat] = scope.render(written, (*key, "set", name), **_of(seat))
-                doubted.pop(seat, None)
-                doubted |= {seat: "derived"} if read else {}
-            values[name], doubts[name] = (
-                own[""] if self.seats is None else _by_seat(scope, name, key) | own,
-                doubted,
-            )
-        yield Assign(values, doubts)
+        conditions = list(self.conditions(scope, key))
+        for name, written in self.set.items() if conditions else ():
+            own, doubted = dict[str, Any](), dict(scope.state["doubts"].get(name, {}))
+            for seat, holds, steered in conditions:
+                read: set[Doubt] = set()
+                if holds:
+                    with watching() as read:
+                        own[seat] = scope.render(written, (*key, "set", name), **_of(seat))
+                    doubted = doubted if seat else {}
+                    doubted.pop(seat, None)
+                # What follows from a fallback alone is no behavior either, but a running total must go on.
+                is_lost = "fallback" in read and name not in names_used(written)
+                doubted |= {seat: "fallback" if is_lost else "derived"} if read or steered else {}
+            if self.seats is not None:
+                values[name] = _by_seat(scope, name, key) | own
+            elif own or name in scope.state["values"]:
+                values[name] = own[""] if own else scope.state["values"][name]
+            doubts[name] = doubted
+        if values:
+            yield Assign(values, doubts)
 
 
 class RecordStep(ForSeats):
@@ -98,18 +119,19 @@ class RecordStep(ForSeats):
         return list(self.record)
 
     def moves(self, scope: Scope, key: Key) -> Moves:
-        seats = (
-            [""] if self.seats is None else self.among(scope, scope.seats_in(self.seats, (*key, "for")), key)
-        )
-        rows = []
+        conditions, rows = list(self.conditions(scope, key)), []
         for name, written in self.record.items():
-            for seat in seats:
+            for seat, holds, steered in conditions:
                 with watching() as read:
-                    value = scope.measure(written, (*key, "record", name), **_of(seat))
+                    value = scope.measure(written, (*key, "record", name), **_of(seat)) if holds else None
                 columns = {"seat": seat or None, **scope.loop_names}
-                value = None if "fallback" in read else value
-                rows.append(Recorded(measure=name, columns=columns, value=value, doubted=bool(read)))
-        yield Record(rows)
+                value = None if "fallback" in read | steered else value
+                if holds or steered & NOT_GIVEN:  # then the row is lost, and not left out by design
+                    rows.append(
+                        Recorded(measure=name, columns=columns, value=value, doubted=bool(read | steered))
+                    )
+        if rows:
+            yield Record(rows)
 
 
 def _of(seat: str) -> dict[str, Any]:

@@ -25,6 +25,8 @@ class PromptCounts:
         counted += cached if cached > counted else 0  # then the count leaves them out
         if request.kind == "embed" or counted < _SMALLEST_CONTEXT or counted in self._placeholders:
             return None
+        if reply.served_by == "random":  # a dry run's counts are estimates
+            return None
         text = "\n".join(request.contents())
         if counted > len(text.encode()) + 100:  # the server's own additions, or a number that means nothing
             self._placeholders.add(counted)

@@ -108,6 +108,7 @@ def test_wolves_learn_too():
 @pytest.mark.parametrize(("arm", "remembers"), [("no_memory", False), ("no_summary", True)])
 def test_without_memory_a_seat_forgets_earlier_quests(arm, remembers):
     settings = {"game.series": 1, "seats.evil.agent": "modular", "seats.evil.learning": False}
+    settings["game.strike_any_time"] = False  # or a lucky strike ends the game in its first quest
     game = played("avalon/ablations", given={"levels": {"plays": "good", "ours": arm}}, settings=settings)
     early = next(one["text"] for one in game.state["events"] if one["speaker"] and "mark" in one["text"])
     last = prompt_of(game.of("analysis", game.seat_of("Merlin"))[-1])
