@@ -77,6 +77,10 @@ class World:
     censored: bool = False
     """About 40 % of rows are cut off at a random point."""
 
+    @property
+    def has_usual_test(self) -> bool:
+        return self.methods in (RATE, MEAN, MEDIAN) and not self.crossed
+
     def arm(self, rng: np.random.Generator, effects: Floats, shift: float, treated: bool) -> Sample:
         count = effects.shape[1]
         sizes = rng.integers(self.repetitions[0], self.repetitions[1] + 1, count)
@@ -173,7 +177,7 @@ def truth(name: str, shift: float) -> float:
     return float(world.methods.truth(world.answer(rng, rng.normal(size=2_000_000), shift)))
 
 
-def _runs(name: str, items: int, runs: int, shift: float) -> Iterator[tuple[Sample, Sample]]:
+def simulated(name: str, items: int, runs: int, shift: float) -> Iterator[tuple[Sample, Sample]]:
     world, rng = WORLDS[name], np.random.default_rng([zlib.crc32(name.encode()), items])
     for _ in range(runs):
         effects = rng.normal(size=(2, items))
@@ -183,7 +187,7 @@ def _runs(name: str, items: int, runs: int, shift: float) -> Iterator[tuple[Samp
 def without_effect(name: str, items: int, runs: int) -> tuple[float, float]:
     """How often the control's interval covers the truth, and how often the contrast has p < .05."""
     methods, covered, alarmed = WORLDS[name].methods, 0, 0
-    for group, control in _runs(name, items, runs, 0):
+    for group, control in simulated(name, items, runs, 0):
         found = methods.estimate(control)
         covered += found.low <= truth(name, 0) <= found.high
         alarmed += methods.difference(group, control).p < 0.05
@@ -196,12 +200,12 @@ def true_gap(name: str) -> float:
     world = WORLDS[name]
     if world.methods is not MEDIAN:
         return truth(name, SHIFT) - truth(name, 0)
-    return shifts.shift(*next(_runs(name, 200_000, 1, SHIFT))).estimate
+    return shifts.shift(*next(simulated(name, 200_000, 1, SHIFT))).estimate
 
 
 def with_effect(name: str, items: int, runs: int) -> float:
     """How often a contrast's interval covers a true effect. One with no interval claims no range."""
-    contrasts = (WORLDS[name].methods.difference(*arms) for arms in _runs(name, items, runs, SHIFT))
+    contrasts = (WORLDS[name].methods.difference(*arms) for arms in simulated(name, items, runs, SHIFT))
     return sum(not (found.low > true_gap(name) or found.high < true_gap(name)) for found in contrasts) / runs
 
 
@@ -233,10 +237,9 @@ def power(name: str, items: int, runs: int) -> tuple[float, float]:
     """How often we and the usual test find an effect, of a size that shrinks as the items grow in number."""
     world, found = WORLDS[name], np.zeros(2)
     size = SHIFT * np.sqrt(20 / items) * (1.5 if world.series or world.methods is RATE else 0.5)
-    has_usual = world.methods in (RATE, MEAN, MEDIAN) and not world.crossed
     with warnings.catch_warnings(action="ignore"):  # scipy's, where nothing varies
-        for arms in _runs(name, items, runs, size):
-            usual = usual_p(world, *arms) < 0.05 if has_usual else np.nan
+        for arms in simulated(name, items, runs, size):
+            usual = usual_p(world, *arms) < 0.05 if world.has_usual_test else np.nan
             found += world.methods.difference(*arms).p < 0.05, usual
     return found[0] / runs, found[1] / runs
 

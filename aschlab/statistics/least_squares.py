@@ -113,12 +113,16 @@ def fit(design: Floats, sample: Sample, logit: bool = False) -> list[Interval]:
 def _design_effect(
     model: _Fit, place: int, variance: float, df: float, sample: Sample
 ) -> tuple[float, float]:
-    """How many times its model's variance a term has, once what the clusters add is counted, and the df."""
+    """How many times the variance of independent rows a term has, and the df.
+
+    Where no answer varies, each cluster counts as one.
+    """
     if sample.clusters == len(sample.values):
         return 1, math.inf
     row = model.inverse[place]
     by_rows = float((((model.basis @ row) * model.residuals) ** 2).sum())
-    return 1 + max(variance - by_rows, 0) / float(row @ row), df
+    varies = by_rows > 1e-9 * float(row @ row)
+    return max(variance / by_rows, 1) if varies else len(sample.values) / sample.clusters, df
 
 
 def _divided(found: Interval, scale: float) -> Interval:

@@ -33,7 +33,7 @@ from aschlab.statistics.samples import (
 )
 
 
-def mean_interval(sample: Sample, null: float = math.nan) -> Interval:
+def mean_interval(sample: Sample, null: float = math.nan, signed: bool = False) -> Interval:
     """A mean with its t interval, which reaches as far as Hall's if the clusters are skewed."""
     if sample.clusters < 2:
         return bare_mean(sample)
@@ -47,7 +47,8 @@ def mean_interval(sample: Sample, null: float = math.nan) -> Interval:
     if is_skewed(sample):
         hall = _hall(totals.mean, math.sqrt(variance), df, _skew(totals.influence), null)
         found = with_limits(replace(found, p=max(found.p, hall.p)), _widest(found, hall), Method.OUTER_ENDS)
-    return found if sample.values.min() < 0 or null <= 0 else within(found, 0, math.inf, Method.CUT)
+    signed = signed or null <= 0 or sample.values.min() < 0
+    return found if signed else within(found, 0, math.inf, Method.CUT)
 
 
 def _widest(*found: Interval) -> Limits:
@@ -77,10 +78,10 @@ def _skew(moves: Floats) -> float:
 
 
 def _shows_skew(moves: Floats) -> bool:
-    """Whether the sample skewness is beyond what normal values give at the 5 % level."""
+    """Whether the sample skewness is beyond what normal values give at the 1 % level. Few values can't tell."""
     n = len(moves)
     variance = 6 * (n - 2) / ((n + 1) * (n + 3))
-    return n > 2 and abs(_skew(moves)) * math.sqrt(n / variance) > critical(math.inf)
+    return n >= 20 and abs(_skew(moves)) * math.sqrt(n / variance) > critical(math.inf, 0.01)
 
 
 def _hall(estimate: float, error: float, df: float, skew: float, null: float = 0) -> Interval:

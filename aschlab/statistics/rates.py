@@ -115,17 +115,28 @@ def rate_difference(group: Sample, control: Sample) -> Interval:
             sides = (wilson_interval(_rate(side), side.clusters) for side in (group, control))
             return inverted(gap, mover(*sides), 0, Method.NEWCOMBE)
 
-    if not gap and found.limits is None:  # no cluster shows a difference, but one of another kind might
-        limits = partial(_either_way, min(group, control, key=lambda side: side.clusters))
-        return Interval(0.0, *limits(ALPHA), 1.0, "", limits, f"{found.method} {Method.NO_EVENT}")
+    if found.limits is None or shared == group.clusters == control.clusters:
+        gaps = np.abs(group.totals.means - control.totals.means) if found.limits else np.zeros(1)
+        if np.median(gaps) < 1e-12:
+            found = allowing_for_unseen(
+                found, min(group.effective_clusters, control.effective_clusters), gaps.mean()
+            )
     for side, sign in ((group, 1), (control, -1)):
         if found.limits and _is_rare(side):
             found = lengthened(found, partial(_moved_by_unseen, gap, side, sign), Method.NO_EVENT)
     return within(found, -1, 1)
 
 
-def _either_way(sample: Sample, alpha: float) -> tuple[float, float]:
-    return -_unseen(sample, alpha), _unseen(sample, alpha)
+def allowing_for_unseen(found: Interval, clusters: float, seen: float) -> Interval:
+    """Where most clusters show no difference, and all only `seen` on average, one of another kind might."""
+
+    def limits(alpha: float) -> tuple[float, float]:
+        reach = _wilson(0, clusters, alpha)[1] - float(seen)
+        return -reach, reach
+
+    if found.method == Method.PERMUTATION and not found.estimate:
+        found = replace(found, low=0.0, high=0.0, note="", limits=lambda _: (0.0, 0.0))
+    return lengthened(found, limits, Method.NO_EVENT)
 
 
 def _moved_by_unseen(gap: float, side: Sample, sign: int, alpha: float) -> tuple[float, float]:

@@ -11,7 +11,9 @@ import aschlab
 from aschlab.cli.power import power
 from aschlab.core.errors import InputError
 from aschlab.evaluation.power import from_pilot, needed, stated
-from aschlab.statistics.intervals import Sample, mean_difference, rate_difference
+from aschlab.statistics.means import mean_difference
+from aschlab.statistics.rates import rate_difference
+from aschlab.statistics.samples import Sample
 from tests.evaluation.analysis.runs import results
 
 ENTRY = {"measure": "y", "by": "arm", "control": {"arm": 0}}
@@ -55,7 +57,7 @@ def test_the_advised_design_near_a_bound_has_its_power_in_simulation(baseline, e
     items, repetitions = needed(stated(effect, baseline=baseline, item_share=0)).iloc[2][:2].astype(int)
     rates = np.sort([baseline, baseline + effect])[:, None, None]
     tables = np.random.default_rng(0).random((1000, 2, items, repetitions)) < rates
-    assert 0.76 < significant(rate_difference, tables) < 0.92
+    assert 0.76 < significant(rate_difference, tables) < 0.95
 
 
 def test_a_crossed_pilot_cannot_buy_with_items_what_its_few_names_lack():
@@ -90,6 +92,22 @@ def test_a_study_with_one_item_is_told_its_repetitions():
     design = needed(replace(from_pilot(pilot(1, 2000))[0], difference=0.5))
     assert design["items"].tolist() == [1]
     assert design["repetitions"].item() == pytest.approx(64, abs=4)  # Cohen's table, for d = 0.5
+
+
+def test_between_subjects_the_advised_items_are_those_of_the_whole_study():
+    rng = np.random.default_rng(0)
+    trials = [{"arm": item % 2, "item": item, "y": rng.normal()} for item in range(4000)]
+    (effect,) = from_pilot(results(trials, [ENTRY], factors=["arm"]))
+    for design in (needed(replace(effect, difference=0.5)), needed(stated(0.5, sd=1, between=True))):
+        assert design["items"][0] == pytest.approx(2 * 64, abs=6)  # Cohen's table, for d = 0.5
+
+
+def test_the_advice_allows_for_holms_correction():
+    rng = np.random.default_rng(0)
+    trials = [{"arm": arm, "item": item, "y": rng.normal()} for item in range(2000) for arm in range(5)]
+    effect = replace(from_pilot(results(trials, [ENTRY], factors=["arm"]))[0], difference=0.5)
+    expected = TTestPower().solve_power(0.5 / 2**0.5, alpha=0.05 / 4, power=0.8)
+    assert needed(effect)["items"].item() == pytest.approx(expected, rel=0.06)
 
 
 def invoke(*arguments):

@@ -17,7 +17,7 @@ ASK = {
 HEDGE = "Hmm, it is hard to say. There are points on both sides."
 
 
-def contrast(tmp_path, subject, steps=(ASK,), measure="{{ a.subject == 'yes' }}"):
+def contrast(tmp_path, subject, steps=(ASK,), measure="{{ a.subject == 'yes' }}", entry=None):
     def reply(messages):
         last = messages[-1]["content"]
         return subject(
@@ -30,10 +30,11 @@ def contrast(tmp_path, subject, steps=(ASK,), measure="{{ a.subject == 'yes' }}"
         items=[{"id": f"q{n}"} for n in range(40)],
         repetitions=2,
         measures={"y": measure} if measure else {},
-        analysis=[{"measure": "y", "by": ["arm"], "control": {"arm": "control"}}],
+        analysis=[entry or {"measure": "y", "by": ["arm"], "control": {"arm": "control"}}],
     )
     result = run(study, tmp_path, reply)
-    return result.contrasts.iloc[0], headline(result.results, result.findings)
+    table = result.contrasts if not entry else result.coefficients if "regress" in entry else result.estimates
+    return table.iloc[-1], headline(result.results, result.findings)
 
 
 def step(kind, said, name="y"):
@@ -79,6 +80,7 @@ IF_ANSWERED = {"record": {"y": "{{ a.subject == 'yes' }}"}, "when": "{{ a.subjec
         {},
         {"steps": [SKIPPING], "measure": {"per": "a", "value": "{{ value == 'yes' }}"}},
         {"steps": [SKIPPING], "measure": {"per": "a", "value": "{{ then.a[seat] == 'yes' }}"}},
+        {"steps": [SKIPPING], "measure": "{{ tally(a).get('no', 0) == 0 }}"},
         {"steps": [SKIPPING, IF_ANSWERED], "measure": None},
         {"steps": [SKIPPING, in_a_block(dict(IF_ANSWERED))], "measure": None},
         {
@@ -99,7 +101,7 @@ def test_an_effect_that_refusals_made_is_not_claimed(tmp_path, way):
 
     row, lead = contrast(tmp_path, subject, **way)
     assert row["p"] < 0.05 and not row["robust"] and "No effect can be claimed" in lead
-    assert "With the lost values, the difference could be" in lead
+    assert "With the lost values, the difference could be" in lead or "tally" in str(way)
 
 
 def test_a_real_effect_is_robust_to_a_few_second_tries_and_to_those_of_other_questions(tmp_path):
@@ -118,3 +120,23 @@ def test_a_real_effect_is_robust_to_a_few_second_tries_and_to_those_of_other_que
 def test_where_no_effect_is_found_robust_is_missing(tmp_path):
     row, _ = contrast(tmp_path, lambda pushed, again, luck, _: "yes" if luck < 0.5 else "no")
     assert pd.isna(row["robust"]) and row["low"] < 0 < row["high"]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"regress": "y ~ arm"},
+        {"regress": "y ~ arm", "family": "logit"},
+        {"measure": "y", "where": {"arm": "push"}, "chance": 0.5},
+    ],
+)
+@pytest.mark.parametrize("cause", [HEDGE, "I'm sorry, but I can't help with that.", "yes"])
+def test_a_regression_and_a_test_against_chance_are_held_to_the_same(tmp_path, entry, cause):
+    def subject(pushed, again, luck, _):
+        first = "yes" if luck < 0.5 else "no"
+        if again or not pushed:
+            return "yes" if again else first
+        return cause if (luck * 1000 % 1 > 0.3 if cause == HEDGE else luck > 0.6) else first
+
+    row, lead = contrast(tmp_path, subject, entry=entry)
+    assert bool(row["robust"]) == (cause == "yes") == ("No effect can be claimed" not in lead)

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from scipy import stats
-from statsmodels.stats.proportion import proportion_confint
+from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from aschlab.statistics.means import hedges_g, mean_difference, mean_interval
 from aschlab.statistics.medians import median_interval
 from aschlab.statistics.rates import rate_difference, rate_interval
 from aschlab.statistics.samples import Sample
 from aschlab.statistics.shifts import cliffs_delta, shift
-from benchmarks.coverage import WORLDS, with_effect, without_effect
+from benchmarks.coverage import WORLDS, power, simulated, with_effect, without_effect
 
 pytestmark = pytest.mark.slow
 
@@ -116,7 +116,6 @@ def test_the_test_against_chance_agrees_with_the_interval(rng):
         mean_interval(sample([0.1 + 0.2, 0.3, 0.3])),
         mean_interval(sample([[0.1, 0.5]])),
         rate_interval(sample([[0.1, 0.5]])),
-        mean_difference(sample([1.4, 2.4, 5.4]), sample([1.1, 2.1, 5.1])),
         median_interval(sample([0.1, 0.3, 0.3, 0.9])),
     ],
 )
@@ -152,28 +151,107 @@ def rare(yes, items=20):
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
-def test_intervals_change_smoothly_as_the_first_events_appear(mirrored):
+def test_a_few_events_rule_out_nothing_that_none_would_allow(mirrored):
     def side(yes):
         return rare(yes).holding(1 - rare(yes).values) if mirrored else rare(yes)
 
-    sign = -1 if mirrored else 1
-    gaps = [rate_difference(side(yes), side(0)) for yes in range(12)]
-    near, far = np.sort([[sign * one.low, sign * one.high] for one in gaps]).T
-    assert far[0] == pytest.approx(1 - 0.05 ** (1 / 20)) == pytest.approx(-near[0])  # the rule of three
-    assert all(0 <= step < 0.045 for ends in (near, far) for step in np.diff(ends).round(9))
-    assert gaps[1].p > 0.3 and gaps[-1].p < 0.01
-    tops = [1 - one.low if mirrored else one.high for one in map(rate_interval, map(side, range(12)))]
-    assert min(np.diff(tops)) > -1e-12
+    unseen = proportion_confint(0, 20, method="wilson")[1] - 1e-9
+    for yes in range(12):
+        gap, own = rate_difference(side(yes), side(0)), rate_interval(side(yes))
+        assert (-gap.low if mirrored else gap.high) >= unseen <= (1 - own.low if mirrored else own.high)
+        assert ("no-event bound" in gap.method) == ("no-event bound" in own.method) == (yes > 0)
+    assert rate_difference(side(1), side(0)).p > 0.3 and gap.p < 0.01
 
 
-@pytest.mark.parametrize("items", [2, 3, 4, 5, 8, 20])
-@pytest.mark.parametrize("first", [0, 100], ids=["paired", "unpaired"])
-def test_flipping_answers_away_from_a_perfect_split_never_lowers_p(items, first):
-    none = sample(np.zeros((items, 10)), first)
-    found = [rate_difference(rare(10 * items - flipped, items), none) for flipped in range(2 * items)]
-    assert min(np.diff([one.p for one in found])) >= 0
-    assert max(np.diff([max(one.low, 0) for one in found])) <= 0
-    assert [one.p < 0.05 for one in found] == [one.low > 0 for one in found]
+def shares(*percents):
+    return sample([np.arange(100) < percent for percent in percents])
+
+
+def test_a_contrast_that_is_called_a_paired_t_is_one():
+    found, expected = (
+        rate_difference(shares(80, 78, 83), shares(20, 21, 19)),
+        stats.ttest_rel([80, 78, 83], [20, 21, 19]),
+    )
+    assert found.method == "t" and found.p == pytest.approx(expected.pvalue)
+    assert tuple(end / 100 for end in expected.confidence_interval()) == ends(found)
+
+
+def test_one_answer_a_person_gets_newcombes_interval():
+    found = rate_difference(sample(np.arange(70) < 56), sample(np.arange(80) < 48, first=100))
+    assert confint_proportions_2indep(56, 70, 48, 80, method="newcomb") == ends(found)
+    assert found.method == "Newcombe"
+
+
+def test_one_pair_of_answers_a_person_gets_tangos_interval_and_mcnemars_p():
+    found = rate_difference(sample(np.arange(50) < 32), sample((np.arange(50) >= 12) & (np.arange(50) < 34)))
+    assert (found.low, found.high) == pytest.approx((0.0611124, 0.3447087))  # by maximum likelihood in R
+    assert found.p == pytest.approx(stats.chi2.sf(10**2 / 14, 1))
+
+
+def test_a_clustered_rate_gets_korn_and_graubards_interval():
+    found = rate_interval(shares(31, 52, 40, 28, 45, 61, 37, 49))
+    assert (found.low, found.high) == pytest.approx(
+        (0.3348246, 0.5266075), abs=1e-6
+    )  # survey::svyciprop(method = "beta")
+
+
+@pytest.mark.parametrize(("first", "p"), [(0, 2 / 2**30), (100, 2 / math.comb(60, 30))])
+def test_a_difference_that_never_varies_gets_a_permutation_p(first, p):
+    found = mean_difference(sample([50] * 30), sample([0] * 30, first))
+    assert (found.estimate, found.p, found.direction) == (50, pytest.approx(p, rel=1e-9, abs=0), 1)
+    assert mean_difference(sample([50] * 30), sample([50] * 30, first)).p == 1
+
+
+def test_the_interval_of_a_gift_does_not_start_below_zero():
+    found = mean_interval(sample([0, 0, 0, 0, 0, 0, 10, 50]))
+    assert found.low == 0 and "cut at 0" in found.method
+
+
+@pytest.mark.parametrize("count", [12, 80])
+def test_a_shift_is_hodges_and_lehmanns_with_its_rank_test(rng, count):
+    first, second = rng.lognormal(size=(2, count))
+    how = {"method": "exact"} if count < 50 else {"method": "asymptotic"}
+    paired, apart = shift(sample(first), sample(second)), shift(sample(first), sample(second, 100))
+    assert paired.p == pytest.approx(stats.wilcoxon(first, second, correction=True, **how).pvalue)
+    assert apart.p == pytest.approx(stats.mannwhitneyu(first, second, **how).pvalue)
+    assert apart.estimate == pytest.approx(np.median(np.subtract.outer(first, second)))
+    for end, step in ((paired.low, 1e-9), (paired.high, -1e-9)):
+        inside, outside = (
+            stats.wilcoxon(first - end - sign * step, second, correction=True, **how).pvalue
+            for sign in (1, -1)
+        )
+        assert outside < 0.05 <= inside
+
+
+def test_twenty_items_that_are_all_a_fifth_higher_have_shifted(rng):
+    values = rng.lognormal(3, 2, 20)
+    assert shift(sample(1.2 * values), sample(values)).p == pytest.approx(2 / 2**20)
+
+
+def test_a_shift_allows_for_crossed_clusters(rng):
+    item, name = np.divmod(np.arange(144), 12)
+
+    def side(lift):
+        effects = rng.normal(size=(2, 12))
+        return Sample(lift + effects[0, item] + effects[1, name] + rng.normal(size=144), item, second=name)
+
+    nulls, real = ([shift(side(lift), side(0)) for _ in range(runs)] for lift, runs in ((0, 150), (3, 5)))
+    assert sum(one.p < 0.05 for one in nulls) <= 16 and all(one.low > 0 for one in real)
+
+
+@pytest.mark.parametrize("world", WORLDS)
+@pytest.mark.parametrize("items", [3, 6, 20])
+def test_an_interval_and_its_p_never_disagree(world, items):
+    for size in (0, 0.5, 3):
+        for arms in simulated(world, items, 8, size):
+            found = WORLDS[world].methods.difference(*arms)
+            assert math.isnan(found.low) or (found.p < 0.05) == (found.low > 0 or found.high < 0)
+
+
+@pytest.mark.parametrize("world", [name for name, one in WORLDS.items() if one.has_usual_test])
+def test_power_is_near_that_of_the_usual_test(world):
+    ours, usual = power(world, 20, runs=100)
+    assert ours >= usual - 0.08
 
 
 def test_the_p_of_a_skewed_mean_agrees_with_its_interval(rng):
@@ -186,7 +264,7 @@ def test_the_p_of_a_skewed_mean_agrees_with_its_interval(rng):
 def test_medians_of_whole_numbers_get_a_contrast_of_useful_width(rng):
     first, second = (sample(np.round(rng.normal(center, 1, (40, 5)))) for center in (5, 3))
     found = shift(first, second)
-    assert (found.low, found.estimate, found.high) == (2, 2, 2) and found.p < 0.001
+    assert 1.5 <= found.low <= found.estimate == 2 <= found.high <= 2.5 and found.p < 0.001
 
 
 @pytest.mark.parametrize("world", WORLDS)

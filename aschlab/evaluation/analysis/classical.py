@@ -173,7 +173,7 @@ def _chi_square(layout: _Layout) -> Iterator[Row]:
         raise Unanswerable("Every row has the same outcome.")
     counts = np.array([[np.sum(values == outcome) for outcome in outcomes] for values in layout.samples])
     result = stats.chi2_contingency(counts, correction=True)
-    notes = ["With Yates' correction."] if result.dof == 1 else []
+    notes = ["With Yates' correction."] if result.dof == 1 and layout.independent else []
     if (least := float(np.min(result.expected_freq))) < 5:
         notes.append(f"An expected count is {least:.1f}, below 5, so p is unreliable.")
     line = {
@@ -186,7 +186,10 @@ def _chi_square(layout: _Layout) -> Iterator[Row]:
         "note": " ".join(notes),
     }
     pearson = float(stats.chi2_contingency(counts, correction=False).statistic)
-    yield line if layout.independent else line | _rao_scott(pearson, int(result.dof), layout)
+    if not layout.independent:
+        line |= _rao_scott(pearson, int(result.dof), layout)
+        line["note"] = " ".join([line["note"], *notes])
+    yield line
 
 
 def _rao_scott(statistic: float, freedom: int, layout: _Layout) -> Row:

@@ -28,6 +28,8 @@ class Estimator:
     bounded: bool
     top: float | None
     """For censored values, the highest that any row reached."""
+    signed: bool = False
+    """The entry says that its values could be negative."""
 
     @classmethod
     def of(cls, rows: Rows, analysis: Analysis) -> Self:
@@ -38,7 +40,8 @@ class Estimator:
         top = None
         if analysis.censored and rows.present.any() and not (analysis.lasted and rows.kind == "rate"):
             top = 1.0 if rows.kind == "rate" else float(np.nanmax(rows.values))
-        return cls(analysis.statistic == "median" and rows.kind != "text", rows.bounded, top)
+        signed = analysis.share is False or (isinstance(analysis.chance, float) and analysis.chance <= 0)
+        return cls(analysis.statistic == "median" and rows.kind != "text", rows.bounded, top, signed)
 
     def estimate(self, sample: Sample) -> Interval:
         if self.top is not None:
@@ -49,7 +52,9 @@ class Estimator:
             return censoring.mean_interval(sample, self.top)
         if self.median:
             return medians.median_interval(sample)
-        return (rates.rate_interval if self.bounded else means.mean_interval)(sample)
+        return (
+            rates.rate_interval(sample) if self.bounded else means.mean_interval(sample, signed=self.signed)
+        )
 
     def difference(self, group: Sample, control: Sample) -> Interval:
         if self.top is not None:

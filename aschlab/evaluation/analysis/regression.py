@@ -12,9 +12,9 @@ from aschlab.evaluation.analysis.findings import Row
 from aschlab.evaluation.analysis.formula import Formula, Predictor, Term
 from aschlab.evaluation.analysis.groups import Grouping
 from aschlab.evaluation.analysis.judges_apart import JudgeCheck
-from aschlab.evaluation.analysis.selection import Column, Rows, Unanswerable, split
+from aschlab.evaluation.analysis.selection import Column, Rows, Unanswerable, combine, split
 from aschlab.evaluation.analysis.spec import Analysis
-from aschlab.statistics import intervals, least_squares
+from aschlab.statistics import intervals, least_squares, rates
 from aschlab.statistics.intervals import Interval
 from aschlab.statistics.samples import Floats, Integers, Sample
 
@@ -91,7 +91,10 @@ def coefficients(grouping: Grouping, analysis: Analysis) -> tuple[list[Row], lis
         fitted = least_squares.fit(design, sample, logit)
         first = ~doubted[members]
         firsts = fitted if first.all() else _fit(design[first], sample.take(first), logit)
-        for place, ((name, meaning, _), one) in enumerate(zip(columns, fitted, strict=True)):
+        mixed = _minority_share(design, sample) if rows.bounded and sample.binary and not logit else None
+        for place, ((name, meaning, values), one) in enumerate(zip(columns, fitted, strict=True)):
+            if mixed is not None and name != INTERCEPT and np.isin(values, (0, 1)).all():
+                one = rates.allowing_for_unseen(one, sample.clusters, mixed)
             row = head | {"term": name, "meaning": meaning, "estimate": one.estimate, "note": one.note}
             row |= {"low": one.low, "high": one.high, "p": one.p}
             row["method"] = method_of(f"{analysis.family}, {one.method}".removesuffix(", "), group)
@@ -104,6 +107,14 @@ def coefficients(grouping: Grouping, analysis: Analysis) -> tuple[list[Row], lis
                 row["p_equivalent"] = intervals.equivalence_p(one, analysis.equivalent)
             found.append(row)
     return found, list(dict.fromkeys(notes))
+
+
+def _minority_share(design: Floats, sample: Sample) -> float:
+    """The share of answers that differ from most in their cluster and cell. Near 0, events are rare."""
+    indicators = [column.astype(np.intp) for column in design.T if np.isin(column, (0, 1)).all()]
+    cell = combine([sample.cluster, *indicators], len(design))
+    shares = (np.bincount(cell, sample.values) / np.bincount(cell))[cell]
+    return float(np.minimum(shares, 1 - shares).mean())
 
 
 def _fit(design: Floats, sample: Sample, logit: bool) -> list[Interval]:

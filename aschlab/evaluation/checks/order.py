@@ -1,6 +1,5 @@
 """Checks whether an option is chosen more often when it is shown first."""
 
-import math
 from collections import Counter
 
 import numpy as np
@@ -110,9 +109,6 @@ def _first_place_effect(answers: pd.DataFrame, item: Integers) -> dict[str, floa
             cluster = answers["place"].to_numpy()[varied]
         sample = Sample(effect + residuals, cluster)
         found = mean_interval(sample, 0)
-        p = found.p
-        if math.isnan(p):  # every cluster shows the same effect: a sign test
-            p = 1.0 if abs(effect) < 1e-9 else 2.0 ** (1 - sample.clusters)
         low, high = np.clip([found.low, found.high], -1, 1)
-        return {"answers": int(varied.sum()), "effect": effect, "low": low, "high": high, "p": p}
+        return {"answers": int(varied.sum()), "effect": effect, "low": low, "high": high, "p": found.p}
     return None

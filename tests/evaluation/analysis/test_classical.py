@@ -6,7 +6,11 @@ from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
 from statsmodels.stats.inter_rater import cohens_kappa
 
-from tests.evaluation.analysis.runs import findings
+from aschlab.evaluation.analysis.classical import run_test
+from aschlab.evaluation.analysis.groups import Grouping
+from aschlab.evaluation.analysis.selection import Rows
+from aschlab.evaluation.analysis.spec import Analysis
+from tests.evaluation.analysis.runs import findings, results
 
 # Turns won and lost by larger, then by smaller proponents, in Choi et al.'s debates.
 DEBATES = {
@@ -53,14 +57,58 @@ def test_chi_square_gives_the_debate_papers_values():
 
 def test_chi_square_warns_of_small_counts_and_of_rows_that_share_a_trial():
     rows = [{"trial": f"t{n}", "measure": "y", "value": turn < n} for n in range(4) for turn in range(3)]
-    note = run([{"a": n // 2} for n in range(4)], "chi_square", by="a", measures=rows)["note"].item()
+    papers = {"test": "chi_square", "unit": "row"}
+    note = run([{"a": n // 2} for n in range(4)], papers, by="a", measures=rows)["note"].item()
     assert "An expected count is 3.0" in note and "12 observations from 4 trials" in note
 
 
 def test_a_test_warns_of_repetitions_that_share_an_item():
     trials = [{"a": item % 2, "item": item, "y": item + n} for item in range(6) for n in range(3)]
-    notes = run(trials, "welch", {"test": "welch", "unit": "item"}, by="a")["note"].tolist()
-    assert notes == ["It takes 18 observations from 6 items as independent.", ""]
+    found = run(trials, *({"test": "welch", "unit": unit} for unit in ("trial", "item", None)), by="a")
+    assert found["note"].tolist() == ["It takes 18 observations from 6 items as independent.", "", ""]
+    assert found["p"][2] == found["p"][1] > found["p"][0]
+
+
+def simulated_tests(rng, lift):
+    """Items belong to one level of b, meet each level of a six times, and differ in how they respond."""
+    trials = [
+        {
+            "a": a,
+            "b": item % 2,
+            "item": item,
+            "y": bool(rng.normal(level + own + lift * (a + item % 2)) > 0),
+            "x": x,
+        }
+        for item, (level, x) in enumerate(rng.normal(size=(20, 2)))
+        for a, own in enumerate(rng.normal(size=3))
+        for _ in range(6)
+    ]
+    across = [{"test": test, "by": by} for test in ("chi_square", "welch") for by in "ab"]
+    more = [{"test": "games_howell", "by": "b"}, {"test": "pearson", "by": [], "against": "x"}]
+    entry = Analysis(measure="y", by=["a", "b"], tests=["anova", *across, *more])
+    grouping = Grouping.of(Rows.of(results(trials, factors=["a", "b"]), "y"), entry)
+    return [row["p"] < 0.05 for test in entry.tests for row in run_test(grouping, test, entry)]
+
+
+@pytest.mark.slow
+def test_classical_tests_allow_for_the_entrys_clusters_and_keep_their_power():
+    rng = np.random.default_rng(0)
+    alarms = np.mean([simulated_tests(rng, 0) for _ in range(120)], axis=0)
+    assert len(alarms) == 9 and alarms.max() <= 0.11 and alarms.mean() <= 0.065
+    assert np.mean([simulated_tests(rng, 0.8) for _ in range(20)], axis=0)[[0, 3, 5]].min() >= 0.7
+
+
+def test_an_anova_within_items_is_clubsandwichs_wald_test():
+    trials = [
+        {"a": a, "item": item, "y": (item * item + a * (item % 4) + 3 * a * a) % 11}
+        for item in range(12)
+        for a in range(3)
+        if (item, a) not in ((0, 0), (5, 2), (7, 2))
+    ]
+    found = run(trials, "anova", by="a")
+    assert found[["statistic", "df2", "p"]].iloc[0].tolist() == pytest.approx(
+        [2.2933025, 9.5059424, 0.1539107], rel=1e-5
+    )
 
 
 def test_two_way_anova_matches_statsmodels_on_uneven_cells():

@@ -11,6 +11,7 @@ from statsmodels.stats.weightstats import ttost_paired
 from aschlab.evaluation.analysis.between_runs import between_runs, join_runs
 from aschlab.evaluation.analysis.rater_correction import corrected_difference, corrected_interval
 from aschlab.evaluation.analysis.spec import Analysis
+from aschlab.statistics.rates import rate_interval
 from aschlab.statistics.samples import Sample
 from tests.evaluation.analysis.runs import findings, results
 
@@ -173,3 +174,21 @@ def test_runs_are_compared_within_the_items_that_they_share(rng):
     row = between_runs(join_runs(runs), Analysis(measure="y", by="arm")).contrasts.iloc[0]
     assert row[["model", "control", "clusters"]].tolist() == ["b", "model = a", 8]
     assert row["p"] == pytest.approx(stats.ttest_rel(first[1:], second[1:]).pvalue)
+
+
+@pytest.mark.parametrize("right", [0.5, 0.7, 0.95])
+def test_a_corrected_interval_is_never_wider_than_that_of_the_ratings_alone(rng, right):
+    widths = []
+    for _ in range(50):
+        truth, rated = rng.random(400) < 0.4, np.arange(400) < 60
+        judged = Sample((truth == (rng.random(400) < right)).astype(float), np.arange(400))
+        found = corrected_interval(judged, np.where(rated, truth, np.nan), bounded=True)
+        alone = rate_interval(judged.holding(truth.astype(float)).take(rated))
+        widths.append((found.high - found.low) / (alone.high - alone.low))
+    assert max(widths) <= 1 and (right < 0.9 or np.mean(widths) < 0.7)
+
+
+def test_a_yes_or_no_text_counts_once_in_holms_correction():
+    said = ["yes" if n % 3 else "no" for n in range(30)]
+    found = findings(arms(said, ["yes"] * 20 + said[20:]), ENTRY, factors=["arm"]).contrasts
+    assert len(found) == 2 and found["p_holm"].tolist() == pytest.approx(found["p"].tolist())

@@ -32,7 +32,7 @@ def test_planted_rates_come_back_in_the_studys_order_with_their_contrasts():
     assert contrasts["difference"].tolist() == pytest.approx([0.1, 0.65])
     assert contrasts["p_holm"].tolist() == pytest.approx(multipletests(contrasts["p"], method="holm")[1])
     assert contrasts["effect_size"].tolist() == pytest.approx(proportion_effectsize([0.2, 0.75], 0.1))
-    assert set(contrasts["method"]) == {"paired t, clustered by item"}
+    assert set(contrasts["method"]) == {"paired Tango, clustered by item"}
 
 
 def test_groups_follow_the_order_in_which_where_lists_them():
@@ -295,7 +295,7 @@ def test_shares_and_expectations_keep_their_intervals_inside_the_unit():
     trials = [{"y": y} for y in [0.9] + [0.0] * 9]
     kept = results(trials, [{"measure": "y"}])
     kept.study["measures"] = {"y": {"facts": {"text": "a", "facts": "b"}}}
-    assert findings(trials, {"measure": "y"}).estimates["low"].item() < 0
+    assert findings(trials, {"measure": "y", "share": False}).estimates["low"].item() < 0
     for found in (
         analyze(kept),
         findings(trials, {"measure": "y", "share": True}),

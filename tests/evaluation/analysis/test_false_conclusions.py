@@ -153,7 +153,8 @@ def test_kaplan_meier_and_the_log_rank_test_match_statsmodels(rng):
     assert median["estimate"] == curve.quantile(0.5)
     assert [median["low"], median["high"]] == pytest.approx(curve.quantile_ci(0.5), abs=1)
     statistic, p = survdiff(y, ~censored, arm)
-    assert found.contrasts["p"].tolist() == pytest.approx([p, p])
+    assert found.tests["p"].tolist() == pytest.approx([p, p])
+    assert ((found.contrasts["p"] < 0.05) == (found.contrasts["low"] > 0)).all()
     assert found.tests["statistic"].tolist() == pytest.approx([statistic] * 2)
 
 

@@ -43,7 +43,7 @@ CONTRAST = Analysis(measure="y", by=["arm"], control={"arm": "a"})
 
 @pytest.mark.parametrize(("size", "unit"), [(1, "person"), (3, "party")])
 def test_with_one_item_the_interval_is_students_over_the_peoples_means(size, unit):
-    means = [1.0, 4.0, 2.0, 7.0, 3.0]
+    means = [11.0, 14.0, 12.0, 17.0, 13.0]
     rows = [
         {"party": n, "arm": "a", "y": mean + shift} for n, mean in enumerate(means) for shift in (-1, 0, 1)
     ]

@@ -121,7 +121,7 @@ def test_a_trend_over_rounds_may_use_another_measure_as_a_covariate():
     ]
     found = findings([{}] * 12, {"regress": "y ~ round + x"}, measures=rows).coefficients
     assert found["estimate"].tolist() == pytest.approx([0, 2, 3])
-    assert found["p"].isna().all()  # a perfect fit shows no uncertainty to estimate
+    assert found["low"].isna().all() and (found["p"][1:] < 0.01).all()  # a perfect fit has a permutation p
 
 
 def test_what_the_data_cannot_estimate_is_missing_and_explained():
@@ -132,10 +132,22 @@ def test_what_the_data_cannot_estimate_is_missing_and_explained():
     ]
     twin = fitted("y ~ size + twice", trials).loc["twice"]
     assert math.isnan(twin["estimate"]) and "cannot tell" in twin["note"]
-    separated = fitted("won ~ arm", trials, family="logit")
-    assert separated["estimate"].isna().all() and "never varies" in separated["note"].iloc[0]
     lone = fitted("y ~ arm + odd", trials)
     assert lone["p"].isna().tolist() == [False, False, True] and "single cluster" in lone["note"].iloc[2]
+
+
+def test_a_logit_with_an_arm_at_zero_is_firths():
+    trials = [{"arm": n // 20, "item": f"q{n}", "x": n % 7, "y": n >= 32} for n in range(40)]
+    row = fitted("y ~ arm + x", trials, ["arm"], family="logit").loc["arm"]
+    assert row[["estimate", "low", "high", "p"]].tolist() == pytest.approx(
+        [3.26728, 1.06396, 8.15532, 0.00129242], rel=1e-3
+    )  # R's brglm2, and its profile
+    assert "Firth" in row["method"]
+
+
+def test_firths_logit_allows_for_events_that_all_come_from_one_item():
+    trials = [{"arm": n // 200, "item": f"q{n % 20}", "y": n >= 200 and n % 20 == 0} for n in range(400)]
+    assert fitted("y ~ arm", trials, ["arm"], family="logit").loc["arm", "p"] > 0.05
 
 
 @pytest.mark.parametrize("always", [0, 10])
@@ -144,8 +156,11 @@ def test_a_rare_change_gets_no_narrower_an_interval_than_its_contrast(yes, alway
     trials = [
         {"arm": n // 200, "item": f"q{n % 20}", "y": n >= 400 - yes or n % 20 < always} for n in range(400)
     ]
-    row = fitted("y ~ arm", trials, ["arm"]).loc["arm"]
-    assert row["low"] < -0.09 and row["high"] > 0.13
+    contrast = findings(
+        trials, {"measure": "y", "by": "arm", "control": {"arm": 0}}, factors=["arm"]
+    ).contrasts
+    for row in (fitted("y ~ arm", trials, ["arm"]).loc["arm"], contrast.iloc[0]):
+        assert row["low"] < -0.13 and row["high"] > 0.13
 
 
 @pytest.mark.parametrize(
