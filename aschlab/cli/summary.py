@@ -20,6 +20,7 @@ from aschlab.report.page.comparison import studies_of
 from aschlab.report.page.participants import flow
 from aschlab.report.page.references import values_cited
 from aschlab.results.run import Run
+from aschlab.statistics.methods import Method
 
 _MOST_ROWS = 16
 _MOST_TESTS = 4
@@ -178,7 +179,8 @@ def _print_estimates(entry: Entry, groups: list[str], number: Number) -> None:
 
 def _print_contrasts(entry: Entry, groups: list[str], number: Number) -> None:
     control = ", ".join(spell(label) for label in entry.analysis.control.values())
-    columns = _difference_columns(f"against {control}", "difference", number)
+    shift = "shift " * any(Method.SHIFT in str(method) for method in entry.contrasts["method"])
+    columns = _difference_columns(f"{shift}against {control}", "difference", number)
     if len(entry.contrasts) > 1:
         columns["p (Holm)"] = lambda row: p_value(row["p_holm"])
     if entry.contrasts["worst_low"].notna().any():

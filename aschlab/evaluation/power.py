@@ -119,7 +119,7 @@ def from_pilot(results: Results) -> list[Effect]:
 
 
 def needed(effect: Effect, power: float = 0.8, alpha: float = 0.05) -> pd.DataFrame:
-    """Find the smallest designs that reach the power: items in all, repetitions, trials in each cell, and power.
+    """Find the smallest designs that reach the power: all items, repetitions, trials a cell, power.
 
     It is empty when the effect has a note, or is too small for a million items or repetitions.
     """

@@ -78,7 +78,7 @@ def _skew(moves: Floats) -> float:
 
 
 def _shows_skew(moves: Floats) -> bool:
-    """Whether the sample skewness is beyond what normal values give at the 1 % level. Few values can't tell."""
+    """Whether the sample skewness is beyond what normal values give at 1 %. Few values can't tell."""
     n = len(moves)
     variance = 6 * (n - 2) / ((n + 1) * (n + 3))
     return n >= 20 and abs(_skew(moves)) * math.sqrt(n / variance) > critical(math.inf, 0.01)

@@ -100,7 +100,7 @@ def _no_event_limits(limits: Limits, sample: Sample, alpha: float) -> tuple[floa
 
 
 def rate_difference(group: Sample, control: Sample) -> Interval:
-    """Tango's or Newcombe's interval if each cluster amounts to one answer a side, and else the t interval."""
+    """Tango's or Newcombe's interval if each cluster amounts to one answer a side, and else t's."""
     group, control = matched(group, control)
     found, gap = t_difference(group, control), gap_between(group, control)
     if too_few(group, control):
@@ -112,8 +112,8 @@ def rate_difference(group: Sample, control: Sample) -> Interval:
             gaps = group.totals.means - control.totals.means
             return _tango(int((gaps > 0.5).sum()), int((gaps < -0.5).sum()), shared)
         if not shared:
-            sides = (wilson_interval(_rate(side), side.clusters) for side in (group, control))
-            return inverted(gap, mover(*sides), 0, Method.NEWCOMBE)
+            ours, theirs = (wilson_interval(_rate(side), side.clusters) for side in (group, control))
+            return inverted(gap, mover(ours, theirs), 0, Method.NEWCOMBE)
 
     if found.limits is None or shared == group.clusters == control.clusters:
         gaps = np.abs(group.totals.means - control.totals.means) if found.limits else np.zeros(1)

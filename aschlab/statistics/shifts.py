@@ -109,7 +109,7 @@ def _from_pairs(pairs: Floats, null: _Null, method: str) -> Interval:
 
 
 def _allowing_for_ties(found: Interval, p: float) -> Interval:
-    """Take the usual p for ties, unless it disagrees with the interval, which counts ties against an effect."""
+    """Take the usual p for ties, unless the interval, which counts ties against an effect, disagrees."""
     if p < ALPHA and found.estimate and 0 in (found.low, found.high):
         just_beyond = math.copysign(math.ulp(found.estimate), found.estimate)
         return replace(
@@ -148,7 +148,7 @@ def _rounded(values: Floats) -> Floats:
 def _thinned(values: Floats) -> Floats:
     if len(values) <= _MOST_VALUES:
         return values
-    return np.sort(values)[((np.arange(_MOST_VALUES) + 0.5) * len(values) / _MOST_VALUES).astype(int)]
+    return np.quantile(values, (np.arange(_MOST_VALUES) + 0.5) / _MOST_VALUES, method="inverted_cdf")
 
 
 def _cluster_medians(sample: Sample) -> Floats:

@@ -1,4 +1,4 @@
-"""Runs the classical tests. They allow for the entry's clusters, unless a `unit` is said to be independent."""
+"""Runs the classical tests. They allow for the entry's clusters, unless a `unit` is given."""
 
 import math
 import warnings
@@ -176,7 +176,7 @@ def _chi_square(layout: _Layout) -> Iterator[Row]:
     notes = ["With Yates' correction."] if result.dof == 1 and layout.independent else []
     if (least := float(np.min(result.expected_freq))) < 5:
         notes.append(f"An expected count is {least:.1f}, below 5, so p is unreliable.")
-    line = {
+    line: Row = {
         "symbol": "χ²",
         "statistic": result.statistic,
         "df": result.dof,

@@ -1,4 +1,4 @@
-"""Corrects a judge's estimate with people's ratings of a random sample: prediction-powered inference (PPI++)."""
+"""Corrects a judge's estimate with people's ratings of a random sample, by PPI++."""
 
 import math
 from dataclasses import dataclass
