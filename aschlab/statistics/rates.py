@@ -53,7 +53,8 @@ def rate_interval(sample: Sample, null: float = math.nan) -> Interval:
 
 
 def _rate(sample: Sample) -> float:
-    return min(max(round(sample.totals.mean, 14), 0.0), 1.0)
+    rate = sample.totals.mean
+    return 0.0 if rate < 1e-14 else 1.0 if rate > 1 - 1e-14 else rate
 
 
 def _one_answer_each(sample: Sample) -> bool:
