@@ -126,7 +126,7 @@ def test_a_run_without_a_finished_trial_reports_alone_and_beside_another(report)
 
 
 def test_tests_and_rater_agreement_are_tabulated(report):
-    entry = {"measure": "y", "by": "arm", "tests": "chi_square", "figure": "none"}
+    entry = {"measure": "y", "by": "arm", "tests": {"test": "chi_square", "unit": "row"}, "figure": "none"}
     results, _ = planted(lambda t: t["item"] < {"a": 10, "b": 30}[t["arm"]], [entry], {"arm": ["a", "b"]}, 40)
     labels = results.trials[["trial"]].assign(
         rater="kim", measure="y", row=0, value=results.trials["y"].astype(object)
