@@ -90,8 +90,9 @@ def lengthened(found: Interval, outer: Limits, addition: str) -> Interval:
 def with_limits(found: Interval, limits: Limits, addition: str) -> Interval:
     """Give an interval other limits, and name the addition if it moved an end."""
     low, high = limits(ALPHA)
-    moved = (low, high) != (found.low, found.high) and addition not in found.method
-    method = f"{found.method} {addition}" if moved else found.method
+    moved = (low, high) != (found.low, found.high) and addition.removeprefix("with ") not in found.method
+    joined = addition.replace("with ", "and ", " with " in found.method)
+    method = f"{found.method} {joined}" if moved else found.method
     return replace(found, low=low, high=high, limits=limits, method=method)
 
 

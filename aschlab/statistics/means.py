@@ -1,6 +1,7 @@
 """Means and their differences when the values come in clusters."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -45,7 +46,9 @@ def mean_interval(sample: Sample, null: float = math.nan, signed: bool = False) 
         return Interval(totals.mean, p=p, note=NO_SPREAD, method=Method.PERMUTATION)
     found = t_interval(totals.mean, math.sqrt(variance), df, null)
     if is_skewed(sample):
-        hall = _hall(totals.mean, math.sqrt(variance), df, _skew(totals.influence), null)
+        n = len(totals.ids)
+        skew = _skew(totals.influence) * math.sqrt(n * (n - 1)) / max(n - 2, 1)  # the adjusted skewness, G1
+        hall = _hall(totals.mean, math.sqrt(variance), df, skew, null)
         found = with_limits(replace(found, p=max(found.p, hall.p)), _widest(found, hall), Method.OUTER_ENDS)
     signed = signed or null <= 0 or sample.values.min() < 0
     return found if signed else within(found, 0, math.inf, Method.CUT)
@@ -104,11 +107,33 @@ def mean_difference(group: Sample, control: Sample) -> Interval:
     """The paired t within the clusters that both sides have, or Welch's if they have few in common."""
     group, control = matched(group, control)
     found = t_difference(group, control)
-    if found.limits and is_skewed(group) and is_skewed(control):
-        sides = mean_interval(group), mean_interval(control)
-        if all(side.limits for side in sides):
-            found = lengthened(found, mover(*sides, correlation(group, control)), Method.OUTER_ENDS)
-    return found
+    if found.limits is None:
+        return found
+    tailed = all(is_skewed(side) or not np.ptp(side.totals.means) for side in (group, control))
+    return (
+        with_outer_ends(found, group, control, mean_interval)
+        if tailed or is_lopsided(group, control)
+        else found
+    )
+
+
+def is_lopsided(group: Sample, control: Sample) -> bool:
+    """Whether a few clusters carry the difference."""
+    return _shows_skew(joint_influence(group.totals, control.totals))
+
+
+def with_outer_ends(
+    found: Interval, group: Sample, control: Sample, own: Callable[[Sample], Interval]
+) -> Interval:
+    """Let a difference reach as far as the two sides' `own` intervals imply."""
+
+    def side(sample: Sample) -> Interval:
+        one = own(sample)
+        return one if one.limits else replace(one, limits=lambda _: (one.estimate, one.estimate))
+
+    return lengthened(
+        found, mover(side(group), side(control), correlation(group, control)), Method.OUTER_ENDS
+    )
 
 
 def t_difference(group: Sample, control: Sample) -> Interval:
@@ -118,13 +143,7 @@ def t_difference(group: Sample, control: Sample) -> Interval:
     gap, (variance, df) = gap_between(group, control), variance_between(group, control)
     if math.sqrt(variance) <= max(group.totals.noise, control.totals.noise):
         return constant_difference(gap, group, control)
-    found = t_interval(gap, math.sqrt(variance), df)
-    moves = joint_influence(group.totals, control.totals)
-    if _shows_skew(moves) or (is_skewed(group) and is_skewed(control)):
-        return lengthened(
-            found, _widest(_hall(gap, math.sqrt(variance), df, _skew(moves))), Method.OUTER_ENDS
-        )
-    return found
+    return t_interval(gap, math.sqrt(variance), df)
 
 
 def constant_difference(gap: float, group: Sample, control: Sample) -> Interval:

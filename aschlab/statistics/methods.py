@@ -56,8 +56,8 @@ ADDITIONS = {
         "(the no-event bound)."
     ),
     Method.OUTER_ENDS: (
-        "For skewed values, the t interval's ends were moved out to those of Hall's (1992) interval or of "
-        "MOVER (Zou and Donner 2008) where these reach further, but for a difference never across 0."
+        "For skewed values, a t interval's ends were moved out where those of another reach further: for a "
+        "mean Hall's (1992), and for a difference MOVER's (Zou and Donner 2008), but never across 0."
     ),
     Method.CUT: "The interval of a mean of values that were never negative was cut at 0.",
 }

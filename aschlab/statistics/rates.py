@@ -21,7 +21,14 @@ from aschlab.statistics.intervals import (
     with_limits,
     within,
 )
-from aschlab.statistics.means import bare_mean, gap_between, is_skewed, t_difference
+from aschlab.statistics.means import (
+    bare_mean,
+    gap_between,
+    is_lopsided,
+    is_skewed,
+    t_difference,
+    with_outer_ends,
+)
 from aschlab.statistics.methods import Method
 from aschlab.statistics.samples import Sample, matched, shared_clusters, variance_of
 
@@ -125,6 +132,8 @@ def rate_difference(group: Sample, control: Sample) -> Interval:
     for side, sign in ((group, 1), (control, -1)):
         if found.limits and _is_rare(side):
             found = lengthened(found, partial(_moved_by_unseen, gap, side, sign), Method.NO_EVENT)
+    if found.limits and is_lopsided(group, control):
+        found = with_outer_ends(found, group, control, rate_interval)
     return within(found, -1, 1)
 
 

@@ -174,7 +174,9 @@ def _statistics(findings: Findings) -> str:
         text.append("Crossed clusters follow Cameron, Gelbach and Miller (2011).")
     if sources := [f"{method} ({source})" for method, source in SOURCES.items() if method in named]:
         text.append(f"The methods' sources are: {listing(sources)}.")
-    return " ".join([*text, *(words for addition, words in ADDITIONS.items() if addition in named)])
+    return " ".join(
+        [*text, *(words for addition, words in ADDITIONS.items() if addition.removeprefix("with ") in named)]
+    )
 
 
 def _cost(results: Results) -> str:
