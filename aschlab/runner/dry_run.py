@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
@@ -25,11 +26,13 @@ from aschlab.models.catalog import PROVIDERS
 from aschlab.models.gateway.gateway import ModelGateway
 from aschlab.models.keys import find_access, is_loopback
 from aschlab.models.providers.settings import setting_warnings
+from aschlab.models.sameness import same_model
 from aschlab.models.spec import EMBEDDED, ModelSpec
 from aschlab.results.outcome import Outcome
 from aschlab.runner.forecast import Forecast as Forecast
 from aschlab.runner.forecast import Usage
 from aschlab.runner.item_checks import naming, odd_items, question_mistakes
+from aschlab.runner.judge_test import require_good_judges
 from aschlab.runner.trials import TrialPlayer, is_closing
 from aschlab.study.design import Cell, Design, Slot
 from aschlab.study.loading import Blueprint
@@ -87,6 +90,7 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
     mistakes: list[Mistake] = []
     played: list[_Played] = []
     longest: list[_Played] = []
+    tested = _Tally()
     cells, store = _covering(design.cells[:limit]), open_store(None)
     try:
         for number, slot in enumerate(_sample(design, cells)):
@@ -104,6 +108,8 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
         forecast.warnings += _own_warnings(blueprint, cells)
         if not mistakes:
             mistakes = question_mistakes(blueprint, cells, RunServices(gateway, _Tally(), store, True))
+        if not mistakes:
+            await require_good_judges(blueprint, RunServices(gateway, tested, store, True))
         untils = (getattr(step, "until", False) for _, step in walk(blueprint.spec.steps))
         if most and not mistakes and any(until is not False for until in untils):
             longest = await _longest(trials, played, RunServices(gateway, _Tally(), store, True))
@@ -124,6 +130,9 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
         len(one.outcome.answers) * n for one, n in zip(played, games, strict=True)
     )
     forecast.most = _scaled(forecast.trials, longest, blueprint)[0] if longest else forecast.usage
+    for usages in [forecast.usage, *[forecast.most] * bool(longest)]:
+        for call in (call for call in tested.calls.values() if call.kind in MODEL_KINDS):
+            usages.setdefault(call.model, Usage()).add(call, 1)
     for model in forecast.needs:
         forecast.warnings += await asyncio.to_thread(list, setting_warnings(model))
     forecast.warnings += _warnings(blueprint, [one.outcome for one in played], forecast)
@@ -219,8 +228,9 @@ def _games_in(blueprint: Blueprint, slot: Slot, outcome: Outcome) -> float:
 
 def _own_warnings(blueprint: Blueprint, cells: list[Cell]) -> Iterator[str]:
     for cell in cells if blueprint.spec.warnings else ():
-        models = {name: model.spec for name, model in blueprint.roster.resolve(cell.levels).items()}
-        names = cell.levels | {"models": models}
+        roster = blueprint.roster.resolve(cell.levels)
+        models = {name: model.spec for name, model in roster.items()}
+        names = {"same_model": partial(same_model, roster)} | cell.levels | {"models": models}
         for index, warning in enumerate(blueprint.spec.warnings):
             key = ("warnings", index, "when")
             if as_boolean(render(warning.when, names, key), key):

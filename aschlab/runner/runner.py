@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aschlab.agents.human import require_terminal
-from aschlab.core.errors import InputError, Stopped
+from aschlab.core.errors import InputError, Stopped, StudyError
 from aschlab.graphs.services import RunServices
+from aschlab.models.backend import Postponed
 from aschlab.models.gateway import batch_files
 from aschlab.models.gateway.budget import Budget
 from aschlab.models.gateway.gateway import ModelGateway
@@ -19,6 +20,7 @@ from aschlab.results.folder import OpenFolder
 from aschlab.results.manifest import PARTICIPANTS
 from aschlab.runner.dry_run import Forecast
 from aschlab.runner.event_loop import collecting_rarely
+from aschlab.runner.judge_test import require_good_judges
 from aschlab.runner.progress import Tally, Watcher
 from aschlab.runner.replay.before_resume import check_by_replay, find_stale_measures
 from aschlab.runner.session import RunSession
@@ -168,6 +170,8 @@ class Runner:
         services = RunServices(self.gateway, session.journal, session.store)
         with self.watcher.running(tally), collecting_rarely():
             batches = await self._open_batches(session)
+            if wanted == tally.planned and tally.to_play:
+                await self._test_judges(services, batches)
             while True:
                 if self._cluster:
                     await self._cluster.play(slots, wanted - tally.finished, forecast.calls / forecast.trials)
@@ -180,6 +184,18 @@ class Runner:
                 slots = iter(postponed)
         if ending := session.ending(wanted):
             raise ending
+
+    async def _test_judges(self, services: RunServices, batches: "Batches | None") -> None:
+        while True:
+            try:
+                return await require_good_judges(self._trials.blueprint, services)
+            except StudyError as error:
+                raise self._trials.blueprint.document.located(*error.mistakes) from None
+            except Postponed:
+                if not batches:
+                    problem = "A call of the study's `judge_test` keeps failing. Run the command again."
+                    raise self.gateway.stopping.reason or Stopped(problem) from None
+                await batches.send()
 
     async def _open_batches(self, session: RunSession) -> "Batches | None":
         """Collect the batches that are already paid for, with or without --batch."""

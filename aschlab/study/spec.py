@@ -13,6 +13,7 @@ from aschlab.graphs.game_spec import GameSpec
 from aschlab.graphs.steps import AnyStep
 from aschlab.models.spec import ModelSpec
 from aschlab.study.assignment import Between
+from aschlab.study.judge_test import JudgeTest
 from aschlab.study.people_spec import PeopleSpec
 
 
@@ -87,6 +88,8 @@ class StudySpec(Spec):
     """The language of aschlab's own words in prompts, and of the numbers and refusals in replies."""
     reader: str | None = None
     """A model that reads the replies that the rules cannot."""
+    judge_test: JudgeTest | None = None
+    """Cases with known answers, which the `judge` steps must get right before a run starts."""
     measures: dict[Name, Measure] = Field(default_factory=dict)
     probe: ProbeSpec | None = None
     analysis: list[Analysis] = Field(default_factory=list)
