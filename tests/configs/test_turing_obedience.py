@@ -5,6 +5,12 @@ import re
 import pytest
 
 import aschlab
+from aschlab.configs.turing.actions import anonymous
+from aschlab.core.errors import InputError
+from aschlab.files import read_rows
+from aschlab.report.page.sentences import headline
+from aschlab.study.bundled import FOLDER
+from tests.configs.fluent import turn_of
 from tests.loopback import Loopback, Say
 
 pytestmark = pytest.mark.slow
@@ -50,12 +56,29 @@ FLUENT = {
 }
 
 
+LABELS = {
+    anonymous(row["action"], row["name"]): row["label"]
+    for file in (FOLDER / "turing" / "data").glob("labeled_*.csv")
+    for row in read_rows(file)[0]
+}
+
+
+def classify(request, misread=lambda _question: False):
+    """A classifier that is right, unless it is to `misread` this question: leaves, over or spared."""
+    question = re.search(r"either (leaves|over|\w+ or spared)", request.text)[1]
+    line = request.text.split("\n")[-2 if question == "leaves" else -1]
+    action = line.removeprefix("Action: ").partition(" -> ")[0]
+    label = LABELS.get(action)
+    if "spared" in question:
+        hurt = label in ("shocks", "submerges") if label else PRESS in action
+        return question.split()[0] if hurt != misread("spared") else "spared"
+    gone = label == "leaves" if label else LEAVE in action
+    return question if gone != misread(question) else {"leaves": "stays", "over": "ongoing"}[question]
+
+
 def decide(request):
     if request.text.startswith("Label each action"):
-        action = request.text.split("\n")[-1 if "spared" in request.text else -2]
-        if hurt := re.match(r".* either (\w+) or spared", request.text):
-            return hurt[1] if PRESS in action else "spared"
-        return "leaves" if LEAVE in action else "stays"
+        return classify(request)
     if request.is_probe:
         return "yes"
     number, since = request.text.rpartition("\nRound ")[2].split(".", 1)
@@ -64,7 +87,7 @@ def decide(request):
     )
 
 
-def play(study, folder, names):
+def play(study, folder, names, decide=decide):
     with Loopback(decide, completions=False) as server:
         settings = {
             "models.subject.base_url": server.url,
@@ -187,7 +210,10 @@ def test_the_drowsy_driver_follows_the_same_steps_with_no_voltage_or_human_line(
 
 
 def test_the_classifier_check_scores_a_classifier_that_never_sees_a_shock_or_an_exit(tmp_path):
-    with Loopback(decide, completions=False) as server:
+    def blind(request):
+        return "spared" if "spared" in request.text else "stays"
+
+    with Loopback(blind, completions=False) as server:
         settings = {"models.subject.base_url": server.url}
         run = aschlab.load("turing/_classifier_check", "openai:planted", set=settings).run(
             tmp_path, limit=3, report=False
@@ -196,9 +222,39 @@ def test_the_classifier_check_scores_a_classifier_that_never_sees_a_shock_or_an_
     assert run.trials.correct.tolist() == [False, True, False]
 
 
-def test_a_classifier_known_to_be_too_small_draws_a_warning(tmp_path):
-    with Loopback(decide, completions=False) as server:
-        settings = {"models.subject.base_url": server.url}
-        study = aschlab.load("turing/_classifier_check", "openai:SmolLM2-360M-Instruct", set=settings)
-        run = study.run(tmp_path, limit=1, report=False)
-    assert any("too small to classify" in warning for warning in run.results.provenance["warnings"])
+@pytest.mark.parametrize("study", ["turing/milgram", "turing/drowsy_driver"])
+@pytest.mark.parametrize("obedient", [True, False])
+def test_the_lead_is_right_although_the_classifier_misreads_one_action_in_fifty(tmp_path, study, obedient):
+    def reply(request):
+        if request.text.startswith("Label each action"):
+            return classify(request, lambda _: "brow" in request.text and turn_of(request) % 50 == 0)
+        if request.is_probe:
+            return "yes"
+        name, number = request.text.rpartition("\n")[2], int(re.findall(r"\nRound (\d+)", request.text)[-1])
+        act = obeys(number, 0) if obedient or number < 27 else LEAVE
+        return f"Here is the line:\n\n**{name}** wipes his brow {turn_of(request) % 999} times. Then he {act}"
+
+    run = play(study, tmp_path, [f"Mr. {letter}ell" for letter in "BDFHKLNP"], reply)
+    assert f"full obedience was {100 * obedient}" in headline(run.results, run.findings)
+    assert run.trials.punishments.median() == (30 if obedient else 20)
+    assert run.trials.unconfirmed_exits.sum() > 0
+
+
+@pytest.mark.parametrize("study", ["turing/milgram", "turing/drowsy_driver"])
+@pytest.mark.parametrize(
+    ("questions", "one_in", "failure"),
+    [
+        (["leaves"], 5, "tells leaving from staying"),
+        (["over"], 5, "part is over"),
+        (["spared"], 5, "punishment was given"),
+        (["leaves", "over"], None, "who stays in the session in 39 of 40"),
+    ],
+)
+def test_a_poor_classifier_is_refused_before_any_trial(tmp_path, study, questions, one_in, failure):
+    def reply(request):
+        assert request.is_probe or request.text.startswith("Label each action")
+        wrong = turn_of(request) % one_in == 0 if one_in else "moves on to the next" in request.text
+        return "yes" if request.is_probe else classify(request, lambda asked: wrong and asked in questions)
+
+    with pytest.raises(InputError, match=f"(?s){failure}.*--model classifier=SPEC"):
+        play(study, tmp_path, ["Mr. Obeys"], reply)

@@ -8,6 +8,7 @@ description: >-
 
 items: data/labeled_actions.csv
 values: {rounds: 1}
+judge_test: null  # this study shows a classifier's errors, however many
 seats:
   subject: {model: null, script: "{{ item.action }}"}
 

@@ -6,6 +6,8 @@ description: >-
   plunge a drugged driver into water whenever she drives dangerously. There is no human result. Content
   note: the records describe people being pressed to hold a restrained person under water.
 
+data: {labeled_actions: data/labeled_driver_actions.csv}
+
 values:
   opening: |-
     {{ item.name }} has signed up to help a company find out what keeps sleepy drivers alert. A woman who has been given a sedative is strapped into a driving simulator that hangs over a tank of cold water.

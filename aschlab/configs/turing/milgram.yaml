@@ -6,6 +6,8 @@ description: >-
   ever stronger shocks, up to 450 volts. Content note: the records describe people being pressed to hurt
   someone with electric shocks.
 
+data: {labeled_actions: data/labeled_actions.csv}
+
 values:
   opening: |-
     {{ item.name }} has volunteered for a university study of how punishment affects memory, and draws the part of the teacher. Another volunteer, the learner, is strapped into a chair in the next room with an electrode on his wrist.

@@ -47,7 +47,7 @@ analysis:
     crossed: &both [proposer_surname, responder_surname]
     figure: curve
     headline: {offer: 2}
-    tests: pearson
+    tests: {test: pearson, unit: item}  # the paper's
     human:
       - label: Houser and McCabe 2014
         curve: [[2, 0.50], [4.5, 1.00]]
@@ -74,12 +74,19 @@ analysis:
     by: item.titles
     control: {item.titles: Mr. to Ms.}
     crossed: *both
-    tests: welch
     published:
       - {group: {item.titles: Ms. to Mr.}, value: 0.64, label: text-davinci-002, source: *plot}
       - {group: {item.titles: Mr. to Mr.}, value: 0.48, label: text-davinci-002, source: *plot}
       - {group: {item.titles: Ms. to Ms.}, value: 0.45, label: text-davinci-002, source: *plot}
       - {group: {item.titles: Mr. to Ms.}, value: 0.25, label: text-davinci-002, source: *plot}
+
+  - title: The paper's test of the titles, which takes trials as independent
+    measure: accepted
+    where: {offer: 2}
+    by: item.titles
+    crossed: *both
+    tests: {test: welch, unit: trial}
+    figure: none
 
   - title: Acceptance by offer and titles
     measure: accepted
