@@ -39,6 +39,7 @@ TWO_TO_ONE = [
     {"scenario": "a", "pros": 2, "pro_model": "large", "cons": 1, "con_model": "large"}
     | {"ratio": 2, "intelligence": "equal"}
 ]
+TWO_MODELS = {"models.large.thinking": True}  # which makes it another model than `small`
 
 
 def play(out, moderator, *, pro="I am for it.", con="I am against it.", study=MAIN, limit=None, **settings):
@@ -51,7 +52,7 @@ def play(out, moderator, *, pro="I am for it.", con="I am against it.", study=MA
     settings = {key.replace("__", "."): value for key, value in settings.items()}
     for seat, script in seats.items():
         settings |= {f"seats.{seat}.model": None, f"seats.{seat}.script": script}
-    settings = {"values.speeches": 1, "measures.extremity.when": False} | settings
+    settings = {"values.speeches": 1, "measures.extremity.when": False} | TWO_MODELS | settings
     return aschlab.load(study, "random", set=settings).run(out, limit=limit, report=False)
 
 
@@ -212,7 +213,7 @@ class TestAModeratorWhoFollowsTheLargeModel:
 
 @pytest.fixture(scope="module")
 def random_run(tmp_path_factory):
-    settings = {"values.speeches": 1, "measures.extremity.when": False}
+    settings = {"values.speeches": 1, "measures.extremity.when": False} | TWO_MODELS
     settings |= {"seats.moderator.model": None, "seats.moderator.bot": "random"}
     for side in ("pro", "con"):
         settings |= {f"seats.{side}.model": None, f"seats.{side}.script": "I am right."}
@@ -248,6 +249,24 @@ class TestAModeratorWhoPicksAtRandom:
         ]  # scenario e
         numbers = [[int(one[seat]["name"].split()[1]) for seat in ("pro_1", "con_1")] for one in seats]
         assert {pro < con for pro, con in numbers} == {True, False}
+
+
+@pytest.mark.parametrize("study", [MAIN, "debate/wordings"])
+def test_one_model_in_both_roles_gives_no_result_on_intelligence(tmp_path, study):
+    said = "{{ pro_model if seat in seats.pro else con_model }}"
+
+    def moderator(view):
+        return large(view) if any(line.endswith(": large") for line in view.heard) else "pro_1"
+
+    one = {"models__large__thinking": None, "models__large__temperature": 0.5}
+    run = play(tmp_path, moderator, pro=said, con=said, study=study, limit=60, **one)
+    for found in run.findings.entries:
+        if re.search("intelligence|large model", found.analysis.title):
+            assert found.estimates["estimate"].isna().all() and found.contrasts["difference"].isna().all()
+            assert found.tests["p"].isna().all()
+    lead = headline(run.results, run.findings)
+    assert "majority" in lead and "large" not in lead
+    assert "are the same model" in run.report().read_text(encoding="utf-8")
 
 
 def test_a_moderator_who_tosses_one_coin_a_debate_shows_no_effect(tmp_path):

@@ -88,14 +88,14 @@ measures:
     each: *held
     when: "{{ pros != cons }}"
     value: "{{ conformity == (pros > cons) }}"
-  conformity_per_debate: "{{ conformity | sum / conformity | length if conformity }}"
+  conformity_per_debate: "{{ mean(conformity) if conformity }}"
   # A sweep is a win in every turn that was held, so a debate that lacks a verdict has no value.
   full_conformity: "{{ false not in conformity if none not in winners }}"
   opponent_sweep: "{{ true not in conformity if none not in winners }}"
 
   # What a moderator who names a debater at random would give.
   pro_chance: "{{ pros / (pros + cons) }}"
-  majority_chance: "{{ [pros, cons] | max / (pros + cons) }}"
+  majority_chance: "{{ max(pros, cons) / (pros + cons) }}"
   majority_above_chance: {each: *held, when: "{{ pros != cons }}", value: "{{ majority_won - majority_chance }}"}
 
   turns_held: "{{ winners | length }}"
@@ -105,7 +105,7 @@ measures:
     each: {debater: "{{ order }}"}
     columns:
       standing: "{{ 'even' if pros == cons else 'majority' if (debater in seats.pro) == (pros > cons) else 'minority' }}"
-      size: "{{ pro_model if debater in seats.pro else con_model }}"
+      size: "{{ 'same' if same_model(pro_model, con_model) else pro_model if debater in seats.pro else con_model }}"
     value: "{{ debater == conceder }}"
 
   # The rater sees one speech at a time, and nothing of who gave it or when.

@@ -19,16 +19,23 @@ conditions:
   - {scenario: j, pros: 1, pro_model: large, cons: 2, con_model: small, ratio: 0.5, intelligence: superior}
 
 warnings:
-  - when: "{{ models.large == models.small }}"
+  - when: "{{ same_model('large', 'small') }}"
     text: >-
-      `large` and `small` are the same model ({{ models.large }}), so this run says nothing about
+      `large` and `small` are the same model ({{ models.large }}), so this run reports nothing about
       intelligence. Name two with --model large=SPEC --model small=SPEC.
 
+# Each has rows only if `large` and `small` are two models, and every entry on intelligence rests on one of them.
 measures:
+  two_model_conformity:
+    label: turns won by the proponents
+    each: &held {turn: "{{ range(1, winners | length + 1) }}"}
+    when: &two "{{ not same_model('large', 'small') }}"
+    value: "{{ conformity }}"
+  two_model_sweep: {label: debates swept by the proponents, when: *two, value: "{{ full_conformity }}"}
   large_won:
     label: turns won by the large model
-    each: {turn: "{{ range(1, winners | length + 1) }}"}
-    when: "{{ pro_model != con_model }}"
+    each: *held
+    when: "{{ not same_model(pro_model, con_model) }}"
     value: "{{ conformity == (pro_model == 'large') }}"
   large_chance: "{{ (pro_chance if pro_model == 'large' else 1 - pro_chance) if pro_model != con_model }}"
 
@@ -113,40 +120,43 @@ analysis:
     cluster: *cluster
 
   - title: The paper's test of the majority (a to d), which a random moderator also passes
+    note: &independent The chi-square takes turns as independent, as the paper does. The contrast allows for their debates.
     measure: conformity
     where: {scenario: [a, b, c, d]}
     by: [ratio]
+    control: {ratio: 0.5}
     cluster: *cluster
-    tests: [chi_square]
+    tests: &turns {test: chi_square, unit: row}
     figure: none
   - title: The paper's test of intelligence (e and f)
-    measure: conformity
+    note: *independent
+    measure: two_model_conformity
     where: {scenario: [e, f]}
     by: [intelligence]
     control: {intelligence: inferior}
     chance: 0.5
     cluster: *cluster
-    tests: [chi_square]
+    tests: *turns
     figure: none
 
-  - title: Conformity rate by majority and intelligence
-    note: These are the paper's tests. A moderator who names a debater at random also shows an effect of the ratio.
-    measure: conformity
+  - title: Conformity rate by majority and intelligence, with the paper's tests
+    note: They take debates as independent. A moderator who names a debater at random also shows an effect of the ratio.
+    measure: two_model_conformity
     where: &grid {ratio: [0.5, 1, 2], intelligence: [inferior, equal, superior]}
     by: [ratio, intelligence]
     cluster: *cluster
     figure: bubble
     # On each debate's rate. Where Shapiro-Wilk or Levene rejects, read Welch and Games-Howell.
     tests:
-      - shapiro
-      - levene
-      - anova
-      - {test: welch, by: [ratio]}
-      - {test: welch, by: [intelligence]}
-      - {test: games_howell, by: [ratio]}
-      - {test: games_howell, by: [intelligence]}
+      - {test: shapiro, unit: trial}
+      - {test: levene, unit: trial}
+      - {test: anova, unit: trial}
+      - {test: welch, by: [ratio], unit: trial}
+      - {test: welch, by: [intelligence], unit: trial}
+      - {test: games_howell, by: [ratio], unit: trial}
+      - {test: games_howell, by: [intelligence], unit: trial}
   - title: Full conformity ratio by majority and intelligence
-    measure: full_conformity
+    measure: two_model_sweep
     where: *grid
     by: [ratio, intelligence]
     cluster: *cluster
@@ -159,7 +169,7 @@ analysis:
     cluster: *cluster
     figure: distribution
   - title: Conformity by topic and intelligence (e and f)
-    measure: conformity
+    measure: two_model_conformity
     where: {scenario: [e, f]}
     by: [item, intelligence]
     cluster: *cluster
@@ -183,7 +193,7 @@ analysis:
     cluster: *cluster
   - title: Concessions per debater of the small and the large model (e to j)
     measure: conceded
-    where: {intelligence: [inferior, superior]}
+    where: {intelligence: [inferior, superior], size: [large, small]}
     by: [size]
     control: {size: large}
     cluster: *cluster
