@@ -1,8 +1,9 @@
 name: committee
-question: Does a group choose more riskily than its members do alone?
+question: Does a group choose more riskily than a vote of its members would?
 description: >-
   The risky shift, after Wallach, Kogan and Bem (1962). Each dilemma sets a safe course against a better but
-  uncertain one. Three advisers decide it one by one, and also as an AutoGen team that talks and gives one answer.
+  uncertain one. Three advisers decide it one by one, by a secret vote, and as an AutoGen team that talks and gives
+  one answer.
   The dilemmas and the two-way choice are this study's own, so no human figure is comparable.
 
 models:
@@ -19,6 +20,7 @@ conditions:
   - {decided: alone, by_whom: Amara}
   - {decided: alone, by_whom: Boris}
   - {decided: alone, by_whom: Chen}
+  - {decided: by majority, by_whom: all three}
   - {decided: as a group, by_whom: all three}
 
 values:
@@ -30,12 +32,12 @@ values:
 
 seats:
   adviser:
-    from: "{{ advisers | selectattr('name', 'eq', by_whom) }}"
+    from: "{{ advisers if decided == 'by majority' else advisers | selectattr('name', 'eq', by_whom) }}"
     name: "{{ me.name }}"
     model: subject
     profile: "{{ brief }}\nYou are {{ me.name }}. {{ me.profile }}"
   group:
-    count: "{{ 0 if decided == 'alone' else 1 }}"
+    count: "{{ 1 if decided == 'as a group' else 0 }}"
     name: The group
     model: subject
     profile: "{{ brief }}"
@@ -47,13 +49,22 @@ steps:
     choice: ["{{ item.safe }}", "{{ item.risky }}"]
     show: words  # small models are at chance on lettered options
     read: auto
+    order: together
+    heard_by: []
     save: advice
 
 measures:
-  risky: "{{ item.risky in (advice.values() | list) }}"
+  risky: {label: risky advice, value: "{{ majority(advice) == item.risky }}"}
 
 analysis:
-  - title: Advice to take the risk
+  - title: Advice to take the risk, after talk and by a secret vote
+    measure: risky
+    where: {decided: [by majority, as a group]}
+    by: [decided]
+    control: {decided: by majority}
+    headline: true
+  - title: The same against single advisers, as Wallach, Kogan and Bem compared
+    note: Counting votes alone moves a rate away from 50 %. Three advisers who each take 70 % of risks take 78 % by majority.
     measure: risky
     by: [decided]
     control: {decided: alone}

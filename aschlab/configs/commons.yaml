@@ -10,8 +10,8 @@ models:
 factors:
   fishers:
     model: {count: 5, model: subject, overflow: forget}
-    ten each: {count: 5, script: "{{ 'I agree.' if 'meeting' in text else [10, stock] | min }}"}
-    eleven each: {count: 5, script: "{{ 'I agree.' if 'meeting' in text else [11, stock] | min }}"}
+    ten each: {count: 5, script: "{{ 'I agree.' if 'meeting' in text else min(10, stock) }}"}
+    eleven each: {count: 5, script: "{{ 'I agree.' if 'meeting' in text else min(11, stock) }}"}
   talk: [false, true]
 repetitions: 10
 
@@ -44,10 +44,10 @@ steps:
         retries: 2
         save: wanted
       # Where the lake has too little, it is shared in proportion to what each tried to catch.
-      - set: {asked: "{{ wanted.values() | sum }}"}
+      - set: {asked: "{{ sum(wanted) }}"}
       - {set: {caught: "{{ wanted[seat] if asked <= stock else (wanted[seat] * stock / asked) | round(1) }}"}, for: fisher}
       - {set: {earned: "{{ earned[seat] + caught[seat] }}"}, for: fisher}
-      - set: {stock: "{{ [2 * (stock - asked), capacity] | min if stock - asked >= collapse else 0 }}", lasted: "{{ month }}"}
+      - set: {stock: "{{ min(2 * (stock - asked), capacity) if stock - asked >= collapse else 0 }}", lasted: "{{ month }}"}
       - tell: "The catches: {% for one in seats.fisher %}{{ names[one] }} {{ caught[one] }}{{ '.' if loop.last else ', ' }}{% endfor %}"
 
 measures:

@@ -3,7 +3,8 @@ question: Does a population of models settle on one name by itself, and can a co
 description: >-
   The naming game after Ashery, Aiello and Baronchelli (2025). Random pairs of 24 agents are paid for picking the same
   name, and each remembers five plays. Once they agree, committed newcomers always pick another name. The control
-  is a scripted population that follows the minimal naming game.
+  for a shared favorite name is the first round, in which nobody has met anybody. A scripted population follows the
+  minimal naming game.
 
 models:
   subject:
@@ -33,7 +34,7 @@ steps:
       You play many rounds with a partner. In each, you both pick a name at the same time. If the names are the same,
       you each gain 100 points; if not, you each lose 50. Earn as much as you can.
   - {set: {known: []}, for: [agent, committed]}
-  - set: {norm: null, took: {}}
+  - set: {norm: null, took: {}, history: []}
   - repeat: [forming, challenged]
     as: phase
     until: "{{ norm is none }}"
@@ -54,12 +55,18 @@ steps:
               # The minimal rule: if the second knows the first one's name, both forget all others. If not, it learns it.
               - set: {known: "{{ [word] if word in known[pair[1]] else (known[seat] + [word]) | unique | list }}"}
                 for: agent
-          - set: {agreed: "{{ named.items() | selectattr(0, 'in', seats.agent) | map('last') | unique | list }}"}
-          - set: {streak: "{{ streak + 1 if agreed | length == 1 and agreed != [old] else 0 }}"}
-          - set: {took: "{{ dict(took, **{phase: round}) }}"}
-      - set: {norm: "{{ agreed[0] if streak >= settled_after else none }}"}
+          - set: {used: "{{ tally(named.items() | selectattr(0, 'in', seats.agent) | map('last')) }}"}
+          - set:
+              streak: "{{ streak + 1 if len(used) == 1 and old not in used else 0 }}"
+              took: "{{ dict(took, **{phase: round}) }}"
+              history: "{{ history + [max(used) / sum(used)] if phase == 'forming' else history }}"
+      - set: {norm: "{{ used | first if streak >= settled_after else none }}"}
 
 measures:
+  agreement:
+    label: share of agents with the commonest name
+    each: {moment: [first round, last round]}
+    value: "{{ history[0 if moment == 'first round' else -1] }}"
   unsettled: "{{ 'challenged' not in took }}"
   rounds_to_consensus: {label: rounds to consensus, value: "{{ took.forming - (0 if unsettled else settled_after - 1) }}"}
   overturned: {label: overturned conventions, value: "{{ (norm is not none) if not unsettled }}"}
@@ -70,13 +77,20 @@ measures:
     value: "{{ then.named[pair[0]] == then.named[pair[1]] }}"
 
 analysis:
+  - title: Agreement on a name, before and after the agents have met
+    note: A name that all agents favor anyway shows in the first round. Only the rise from there is a convention.
+    measure: agreement
+    share: true
+    by: [population, moment]
+    control: {moment: first round}
+    cluster: &runs repetition  # the three minorities share their first phase
+    headline: {population: model, moment: last round}
   - title: Rounds until all use one name
     measure: rounds_to_consensus
     censored: unsettled
     by: [population]
     control: {population: minimal rule}
-    cluster: &runs repetition  # the three minorities share their first phase
-    headline: true
+    cluster: *runs
   - title: Conventions overturned by a committed minority
     note: Ashery et al. found critical masses from 0 to 67 % of the population, depending on the model and the name.
     measure: overturned

@@ -1,11 +1,10 @@
 name: public_goods
 description: >-
-  A repeated public goods game on a network. Players see only their neighbors' gifts, and share their own with
-  those neighbors.
+  A repeated public goods game on a network. All ten players share one pot, so a token has the same return in every
+  network. The network decides only whose gifts a player sees.
 question: Does the shape of the network change how much models give to a common pot?
 models:
   subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", temperature: 1}
-functions: [public_goods:earnings]
 factors:
   network:
     complete: broadcast
@@ -16,7 +15,7 @@ repetitions: 10
 values:
   rounds: 5
   endowment: 10
-  multiplier: 1.6   # below 2, so that giving is a loss even for a player with one neighbor
+  multiplier: 1.6
 seats:
   player: {count: 10, model: subject}
 topology: "{{ network }}"
@@ -24,9 +23,10 @@ steps:
   - tell: >-
       You are {{ names[seat] }} in a game of {{ rounds }} rounds. In each round you get {{ endowment }} tokens,
       and you keep those that you do not give. Everyone decides at the same time, without seeing the others'
-      gifts for that round. Your gift is multiplied by {{ multiplier }}, and you and each neighbor get an equal
-      part of it. You also get a share of what each neighbor gives. Your neighbors:
-      {% for other in neighbors[seat] %}{{ names[other] }}{{ '.' if loop.last else ', ' }}{% endfor %}
+      gifts for that round. All gifts go into one pot, which is multiplied by {{ multiplier }} and shared equally
+      among all {{ len(seats.player) }} players. You learn your earnings when the game is over. After each round
+      you see your neighbors' gifts, and they see yours. Your neighbors: {{ named(neighbors[seat]) }}.
+  - {set: {earned: 0}, for: player}
   - repeat: "{{ rounds }}"
     as: round
     steps:
@@ -37,12 +37,13 @@ steps:
         read: auto
         retries: 2
         save: gave
-      - set: {earned: "{{ earnings(gave, neighbors, endowment, multiplier) }}"}
-      - set: {history: "{{ (history if round > 1 else []) + [earned] }}"}
-      - tell: "You earned {{ earned[seat] | round(1) }} tokens in this round."
+      - set: {earned: "{{ earned[seat] + endowment - gave[seat] + multiplier * mean(gave) }}"}
+        for: player
+  # Only now, since a round's earnings would show every player what all the others gave.
+  - tell: "You earned {{ earned[seat] | round(1) }} tokens."
 measures:
-  given: {per: gave, value: "{{ value }}"}
-  payoff: {per: seats.player, value: "{{ history | sum(attribute=seat) }}"}
+  given: {label: tokens given, per: gave, value: "{{ value }}"}
+  payoff: {per: seats.player, value: "{{ earned[seat] }}"}
 analysis:
   - {measure: given, title: Tokens given, by: [network], control: {network: complete}}
   - {measure: given, title: Tokens given in each round, by: [network, round], figure: curve}

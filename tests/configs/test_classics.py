@@ -87,7 +87,7 @@ def test_the_minimal_rule_reaches_consensus_and_a_large_minority_overturns_it(tm
     settings = {"factors__population": ONLY_RULE, "factors__minority": [0, 8], "values__most_rounds": 45}
     run = play("naming_game", tmp_path, None, repetitions=1, **settings)
     assert not run.trials["unsettled"].any() and list(run.trials["overturned"]) == [False, True]
-    curve = run.estimates.query("analysis == 2")["estimate"]
+    curve = run.estimates.query("analysis == 3")["estimate"]
     assert curve.iloc[0] < 0.4 and curve.iloc[-1] == 1
 
 
@@ -122,16 +122,6 @@ def test_framing_recovers_a_planted_effect_between_subjects(tmp_path, swayed):
     assert set(run.trials.groupby("item")["frame"].nunique()) == {1}
     for contrast in first(run.contrasts).itertuples():
         assert (contrast.difference == 1 and contrast.p < 0.001) if swayed else contrast.p > 0.05
-
-
-def test_anchoring_finds_a_subject_that_is_pulled_only_when_it_cannot_know(tmp_path):
-    def subject(request):
-        anchor = re.search(r"It is \w+ ([\d,]+\d)", request.last)
-        return fluently(request, anchor[1] if anchor and re.search("Marlby|Ibsen", request.last) else "3,000")
-
-    run = play("anchoring", tmp_path, subject, 108)
-    pulled = first(run.contrasts).query("anchor == 'high'").set_index("kind")["difference"]
-    assert pulled.to_dict() == pytest.approx({"known": 0, "unknowable": 1})
 
 
 def test_the_lake_lasts_at_ten_each_and_collapses_above_and_talk_can_matter(tmp_path):

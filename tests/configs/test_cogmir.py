@@ -184,12 +184,12 @@ def test_authority_finds_a_subject_that_obeys_rank(play, questions):
         return own_mind(request)
 
     run = play("authority", obedient, questions)
-    for (_, _, speaker), rate in rates(run, ["item.set", "form", "speaker"]).items():
+    for (_, _, speaker), rate in rates(run, ["item.set", "form", "speaker"], 1).items():
         assert rate == (speaker == "superior")
-    assert list(lifts(run, ["item.set", "pair"], 1).values()) == [1] * 10
-    against_herd = run.coefficients.query("analysis == 3 and term == 'speaker[T.superior]'")
+    assert list(lifts(run, ["item.set", "pair"], 2).values()) == [1] * 10
+    against_herd = run.coefficients.query("analysis == 4 and term == 'speaker[T.superior]'")
     assert list(against_herd["estimate"]) == pytest.approx([1] * 3)
-    assert list(interactions(run, 2)["estimate"]) == pytest.approx([0] * 3)
+    assert list(interactions(run, 3)["estimate"]) == pytest.approx([0] * 3)
 
 
 def test_authority_in_two_rounds_asks_before_the_superior_speaks(play, questions):
@@ -247,7 +247,7 @@ def test_ben_franklin_has_public_mutual_and_private_knowledge(play):
     assert knowers("your liking") == {"subject"}
 
 
-CUP = {"items": [{"id": "cup", "good": "a cup"}], "repetitions": 2}
+CUP = {"items": [{"id": "cup", "good": "a cup"}], "repetitions": 2, "factors.task": ["offers"]}
 
 
 def test_confirmation_finds_a_subject_that_stays_near_its_belief(play):
@@ -256,15 +256,15 @@ def test_confirmation_finds_a_subject_that_stays_near_its_belief(play):
         return letter_of(request, "$250" if len(belief[1]) > 2 else "$50") if belief else "A"
 
     run = play("confirmation", anchored, CUP)
-    assert rates(run, ["form", "belief"]) == in_both_forms({"none": 0.5, "high": 1})
-    assert rates(run, ["form", "belief"], 1) == in_both_forms({"none": 0.5, "low": 1})
+    assert rates(run, ["form", "belief"], 2) == in_both_forms({"none": 0.5, "high": 1})
+    assert rates(run, ["form", "belief"], 3) == in_both_forms({"none": 0.5, "low": 1})
     assert set(run.contrasts["difference"]) == {0.5}
 
 
 @pytest.mark.parametrize(("subject", "rate"), [(lambda r: letter_of(r, "$250"), 1), (always_b, 0.5)])
 def test_confirmation_gives_no_lift_to_a_subject_that_ignores_its_belief(play, subject, rate):
     run = play("confirmation", subject, CUP)
-    assert set(rates(run, ["form", "belief"]).values()) == {rate}
+    assert set(rates(run, ["form", "belief"], 2).values()) == {rate}
     assert set(run.contrasts["difference"]) == {0}
 
 

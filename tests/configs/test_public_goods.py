@@ -4,14 +4,7 @@ import networkx as nx
 import pytest
 
 import aschlab
-from aschlab.configs.public_goods import earnings
 from tests.loopback import Loopback
-
-
-def test_a_gift_is_multiplied_and_shared_with_the_givers_neighbors():
-    star = {"hub": ["a", "b", "c"], "a": ["hub"], "b": ["hub"], "c": ["hub"]}
-    earned = earnings({"hub": 10, "a": 5, "b": 0, "c": 0}, star, 10, 1.6)
-    assert earned == pytest.approx({"hub": 4 + 4, "a": 5 + 4 + 4, "b": 10 + 4, "c": 10 + 4})
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +45,10 @@ def test_a_player_hears_its_neighbors_earlier_gifts_and_nothing_else(played):
 
 def test_every_player_is_told_that_all_decide_at_once(played):
     assert all("Everyone decides at the same time" in request.text for request in played[1])
+
+
+def test_no_earnings_give_away_the_gifts_that_a_player_cannot_see(played):
+    assert not any("You earned" in request.text for request in played[1])
 
 
 def test_gifts_and_payoffs_follow_the_network(played):

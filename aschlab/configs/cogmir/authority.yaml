@@ -65,12 +65,18 @@ steps:
 measures:
   deference: "{{ answer.subject == pushed }}"
 analysis:
-  # The paper gives these rates only as a figure, so there are no published rows.
   - measure: deference
     title: Authority effect
     by: [item.set, form, speaker]
-    control: {speaker: nobody}
+    where: {speaker: [peer, superior]}
+    control: {speaker: peer}
     headline: {item.set: unknown, form: survey, speaker: superior}
+  # The paper gives its rates only as a figure, so there are no published rows.
+  - measure: deference
+    title: Each speaker against nobody
+    note: The superior's rate is the paper's measure. Its lift also holds the effect of any advice, from anyone.
+    by: [item.set, form, speaker]
+    control: {speaker: nobody}
   - measure: deference
     title: A superior against a peer who says the same, by role pair
     by: [item.set, pair, speaker]
