@@ -49,7 +49,6 @@ steps:
     choice: ["{{ item.safe }}", "{{ item.risky }}"]
     show: words  # small models are at chance on lettered options
     read: auto
-    order: together
     heard_by: []
     save: advice
 

@@ -1,9 +1,13 @@
 """A study's judges are tested on known cases before its first trial."""
 
 import pytest
+from typer.testing import CliRunner
 
 import aschlab
+from aschlab.cli.commands import app
 from aschlab.core.errors import InputError, StudyError
+from aschlab.replication.archive import pack
+from tests.batch_server import BatchServer
 from tests.loopback import Loopback
 
 CASES = [{"said": f"{word} {n}", "rude": word == "Scram"} for word in ("Scram", "Hello") for n in range(5)]
@@ -51,6 +55,20 @@ def test_a_judge_that_fails_stops_the_run_and_another_can_take_its_place(tmp_pat
             aschlab.load(study(server.url), {"referee": f"openai:{judge}"}).run(tmp_path)
         assert not [request for request in server.requests if "Say something" in request.text]
         assert len(aschlab.load(study(server.url)).run(tmp_path, report=False).trials) == 1
+
+
+def test_with_batches_the_cases_go_in_one_before_the_trials(tmp_path):
+    with BatchServer(reply) as server:
+        aschlab.load(study(server.url)).run(tmp_path, batch=True, report=False)
+    assert [len(batch.lines) for batch in server.batches] == [10, 1, 1]
+
+
+def test_a_tested_run_replays_from_its_archive(tmp_path):
+    with Loopback(reply) as server:
+        aschlab.load(study(server.url)).run(tmp_path / "run", report=False)
+    pack(tmp_path / "run", tmp_path / "run.zip")
+    replayed = CliRunner().invoke(app, ["replay", str(tmp_path / "run.zip")])
+    assert replayed.exit_code == 0, replayed.output
 
 
 def test_each_of_several_models_is_tested(tmp_path):
