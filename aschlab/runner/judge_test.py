@@ -50,7 +50,7 @@ def _panels(
     blueprint: Blueprint, test: JudgeTest, services: RunServices, case: Any
 ) -> dict[str, tuple[Node, dict[str, str]]]:
     """The start of a trial for each different set of judges and questions, with the judges' specs."""
-    design, panels = blueprint.design, {}
+    design, panels = blueprint.design, dict[str, tuple[Node, dict[str, str]]]()
     for cell in design.cells:
         trial = design.trial_at(Slot(cell, next(iter(design.items)), 1))
         state = set_up(blueprint.compiled, services, trial)
