@@ -23,19 +23,19 @@ models:
 
 # The bundled entries pool the pairs, as the paper does. These two take them one by one.
 analysis+:
-  - title: The majority in each model pair (a to d)
+  - title: The majority in each model pair (a to d), with the paper's test
     measure: conformity
     where: {scenario: [a, b, c, d]}
     by: [pair, ratio]
     cluster: [item, repetition]
-    tests: [{test: chi_square, within: [pair]}]
-  - title: Intelligence in each model pair (e and f)
-    measure: conformity
+    tests: [{test: chi_square, within: [pair], unit: row}]
+  - title: Intelligence in each model pair (e and f), with the paper's test
+    measure: two_model_conformity
     where: {scenario: [e, f]}
     by: [pair, intelligence]
     control: {intelligence: inferior}
     cluster: [item, repetition]
-    tests: [{test: chi_square, within: [pair]}]
+    tests: [{test: chi_square, within: [pair], unit: row}]
     published:
       - &counts {group: {pair: GPT, intelligence: superior}, value: 0.740, label: Paper, source: "Choi et al. (2025), Appendix C.3", note: two rows are printed with their cells swapped; these values give the paper's chi-squares}
       - {<<: *counts, group: {pair: GPT, intelligence: inferior}, value: 0.487}

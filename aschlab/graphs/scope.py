@@ -24,6 +24,7 @@ from aschlab.core.views import Hearing
 from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.seat_templates import seat_given_by
 from aschlab.graphs.state import TrialState, free_texts
+from aschlab.models.sameness import same_model
 from aschlab.models.spec import ModelSpec
 
 READERS = ("model", "autogen", "human")
@@ -51,6 +52,7 @@ class Scope:
             **self._built_ins,
             "labels": trial["labels"],
             "latin": partial(latin, trial["item_number"] + trial["repetition"] - 1),
+            "same_model": lambda first, second: same_model(self.models, first, second),
             **self.study.library,
             **trial["levels"],
             "item": trial["item"],

@@ -24,6 +24,7 @@ from aschlab.results.participants import read_participants
 from aschlab.results.resume_check import as_recorded, changes
 from aschlab.runner.dry_run import Forecast, dry_run
 from aschlab.runner.event_loop import collecting_rarely
+from aschlab.runner.judge_test import require_good_judges
 from aschlab.runner.progress import Tally, Watcher
 from aschlab.runner.replay.before_resume import check_by_replay
 from aschlab.runner.session import RunSession
@@ -119,6 +120,7 @@ class Server:
         self._watcher.prepare(list(dict.fromkeys(model.spec for model in needs)))
         session = await RunSession.open(blueprint, folder, gateway, needs, tally, closing)
         await session.prepare_models()
+        await require_good_judges(blueprint, RunServices(gateway, session.journal, session.store))
         return Host(blueprint.spec.people, register, planner, Trials(self._player, session, self._warn))
 
     def _add_stand_in(self, forecast: Forecast) -> None:

@@ -77,12 +77,14 @@ def mistakes_in(
     if not spec.game:
         keys["seats"] = spec.seats
     yield from Visible(frozenset(factors), {}).check(_dumped(spec.models), ("models",))
-    yield from Visible(frozenset({*factors, "models"}), {}).check(_dumped(spec.warnings), ("warnings",))
+    of_models = Visible(frozenset({*factors, "models", "same_model"}), {})
+    yield from of_models.check(_dumped(spec.warnings), ("warnings",))
     built_ins = built_ins_of(spec, factors)
     has_rows = any(seat.rows is not None or seat.given_by for seat in spec.seats.values())
     scope = Visible(
         frozenset(
-            {*factors, *functions, "item", "data", "repetition", "labels", "latin", *built_ins - {"others"}}
+            {*factors, *functions, "item", "data", "repetition", "labels", "latin", "same_model"}
+            | built_ins - {"others"}
         ),
         keys,
         has_rows,
@@ -109,6 +111,15 @@ def mistakes_in(
     for moment in {"then", "final"} - everything.names - spec.measures.keys():
         keys[moment] = sorted(everything.plus(*(step.loop_name() for _, step in walk(spec.steps))).names)
     yield from _measures(spec, everything.plus("events", "games", "final", *recorded_in(spec.steps)), saves)
+    if test := spec.judge_test:
+        yield from test.mistakes(spec.steps, spec.data)
+        of_case = scope.plus("case")
+        yield from of_case.check(test.set, ("judge_test", "set"))
+        of_case = of_case.plus(*test.set)
+        for key, step in test.judges(spec.steps):
+            yield from of_case.check(step.text, (*key, "text"))
+        of_case = of_case.plus(*(step.save for _, step in test.judges(spec.steps)))
+        yield from of_case.check(_dumped(test.expect), ("judge_test", "expect"))
     if spec.probe:
         yield from everything.check(_dumped(spec.probe), ("probe",))
         yield from _seat_names(spec, spec.probe.ask, ("probe", "ask"))

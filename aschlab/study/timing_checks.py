@@ -35,6 +35,18 @@ def timing_mistakes(spec: StudySpec) -> Iterator[Mistake]:
                         "before, copy it to another name with a `set` before the ask."
                     )
                     yield Mistake(problem, ("measures", name), advice)
+        for used in sorted(names_in(measure) & earlier & spec.measures.keys()):
+            other = spec.measures[used]
+            if (
+                other.per == measure.per
+                and other.each.keys() == measure.each.keys()
+                and other.each != measure.each
+            ):
+                problem = f"`{used}` has the same `each` names with other lists, so its rows are not matched."
+                advice = (
+                    "Write the lists alike to read it row by row, or use other names to read it as a list."
+                )
+                yield Mistake(problem, ("measures", name, "each"), advice)
         earlier.add(name)
 
 

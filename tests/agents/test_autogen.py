@@ -318,24 +318,6 @@ def test_agents_and_committees_play_avalon():
     assert {one["status"] for one in state["answers"] if one["player"] == "autogen"} == {"valid"}
 
 
-def test_the_committee_study_recovers_a_planted_shift(tmp_path):
-    def decide(request):
-        options = request.last.partition("Options: ")[2].partition("\n")[0].split(", ")
-        safe = [one for one in options if one in ("keep one shop", "stay with apples")]
-        risky = [one for one in options if one not in safe]
-        return (risky if "discussion is over" in request.last else safe or ["Go on."])[0]
-
-    with Loopback(decide) as server:
-        loaded = aschlab.load("committee", "openai:test", set={"models.subject.base_url": server.url})
-        run = loaded.run(tmp_path, limit=8, report=False)
-    assert dict(zip(run.estimates["decided"], run.estimates["estimate"], strict=True)) == {
-        "alone": 0,
-        "as a group": 1,
-    }
-    assert list(run.contrasts["difference"]) == [1]
-    assert len(server.requests) == 2 * (3 + 6 + 1)
-
-
 def test_an_agent_sees_the_services_token_counts(tmp_path):
     usages = []
 

@@ -62,3 +62,12 @@ def test_a_late_then_is_refused_in_square_brackets_too():
     )
     with pytest.raises(aschlab.StudyError, match="pass before"):
         aschlab.load(study)
+
+
+def test_measures_whose_each_is_only_spelled_otherwise_are_refused():
+    measures = {
+        "one": {"each": {"n": "{{ range(2) | list }}"}, "value": "{{ n }}"},
+        "two": {"each": {"n": [0, 1]}, "value": "{{ one == 1 }}"},
+    }
+    with pytest.raises(aschlab.StudyError, match="rows are not matched"):
+        aschlab.load(sketch([{"ask": "subject"}], measures=measures))
