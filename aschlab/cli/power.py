@@ -107,6 +107,8 @@ def _advice(effect: "Effect", target: float, alpha: float) -> str:
             lines.append(f"  This allows for Holm's correction over {effect.family} contrasts.")
         if effect.least_variance:
             lines.append("  This keeps the pilot's levels of the other `crossed` column.")
+        elif effect.size > 1:
+            lines.append(f"  The items must come in clusters of about {effect.size:.3g}, as the pilot's do.")
         elif effect.repetitions:
             lines.append("  A pilot with two repetitions or more would show what repetitions are worth.")
         if effect.pilot_clusters is not None and effect.pilot_clusters < 10:

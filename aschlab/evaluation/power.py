@@ -44,6 +44,8 @@ class Effect:
     """With `items` set, the clusters that one repetition adds to a group."""
     arms: float = 1
     """How many items the study needs for each one in a group: more than 1 between subjects."""
+    size: float = 1
+    """The items in one cluster, where they come in families. The variances are then a family's."""
     family: int = 1
     """The contrasts that Holm's correction covers. The first of them to pass faces alpha divided by it."""
     least_variance: float = 0
@@ -137,14 +139,19 @@ def needed(effect: Effect, power: float = 0.8, alpha: float = 0.05) -> pd.DataFr
             lambda count: effect.power(fixed, count, alpha), math.ceil(5 / effect.clusters)
         )
     else:
-        # The intervals are checked from five clusters up. More repetitions count only if they save items.
+        # A permutation test needs six clusters. More repetitions count only if they save items.
         for repetitions in [effect.repetitions] if effect.repetitions else _REPETITIONS:
-            items = least(partial(effect.power, repetitions=repetitions, alpha=alpha), 5)
+            items = least(partial(effect.power, repetitions=repetitions, alpha=alpha), 6)
             designs.setdefault(items, repetitions)
     rows = [
-        (math.ceil(pair[0] * effect.arms - 1e-9), pair[1], pair[0] * pair[1], effect.power(*pair, alpha))
-        for pair in designs.items()
-        if max(pair) <= _MOST
+        (
+            math.ceil(items * effect.arms - 1e-9),
+            repetitions,
+            items * repetitions,
+            effect.power(count, repetitions, alpha),
+        )
+        for count, repetitions in designs.items()
+        if max(count, repetitions) <= _MOST and (items := math.ceil(count * effect.size))
     ]
     return pd.DataFrame(rows, columns=["items", "repetitions", "trials", "power"])
 
@@ -194,6 +201,13 @@ def _effect(grouping: Grouping, group: Group, other: Group | None, compared: Flo
     effect = replace(effect, arms=rows.results.trials["item"].nunique() / items)
     if ours.second is not None:
         return _crossed(effect, first, second, item[group.valued], ours, repetitions)
+    if group.unit.startswith("item.") and not {"trial", "repetition"} & {*group.unit.split()}:
+        noise = variance * ours.clusters * round(repetitions)
+        return replace(effect, size=items / ours.clusters, noise=noise, repetitions=round(repetitions))
+    if group.unit == "distinct prompt" or (
+        group.unit != "item" and group.expected and rows.results.scored_prompts() and repetitions < 5
+    ):
+        return replace(effect, note="Repeating a scored prompt adds nothing. Add items, and cluster by them.")
     if group.unit != "item":
         return replace(effect, items=items, clusters=ours.clusters / repetitions)
     paired = (sides[0] - sides[1]).dropna()

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from aschlab.statistics.methods import Method
 from aschlab.statistics.samples import Floats
 
 _MOST_WORK = 10**8  # distinct rows x terms ** 3, past which Wald's intervals stand in for the profile's
+_MOST_LOG_ODDS = 30  # beyond it, floats cannot tell a probability from 1
 
 
 def maximum_likelihood(design: Floats, values: Floats, weights: Floats) -> Floats | None:
@@ -35,25 +37,35 @@ class Firth:
     def __init__(self, design: Floats, values: Floats, weights: Floats) -> None:
         self._design, index = np.unique(design, axis=0, return_inverse=True)
         self._yes, self._all = np.bincount(index, values * weights), np.bincount(index, weights)
-        self.estimates, self._best = self._maximum(np.zeros(design.shape[1]))
+        self._fit()
+
+    def _fit(self) -> None:
+        self.estimates, self._best = self._maximum(np.zeros(self._design.shape[1]))
         self._variances = np.diag(np.linalg.inv(self._information(self.estimates)[1]))
 
     def profile(self, term: int, design_effect: float, df: float) -> Interval:
-        """One coefficient. The likelihood ratio is divided by the design effect, after Rao and Scott."""
+        """One coefficient, from the counts divided by its design effect, so that copies add nothing."""
+        if design_effect <= 1:
+            return self._profile(term, df, Method.FIRTH)
+        fewer = copy(self)
+        fewer._yes, fewer._all = self._yes / design_effect, self._all / design_effect
+        fewer._fit()
+        return fewer._profile(term, df, f"{Method.FIRTH} at the effective sample size")
+
+    def _profile(self, term: int, df: float, method: str) -> Interval:
         from scipy.optimize import brentq
 
-        estimate, error = float(self.estimates[term]), math.sqrt(self._variances[term] * design_effect)
-        method = f"{Method.FIRTH}{f' and {Method.RAO_SCOTT}' * (design_effect > 1)}"
+        estimate, error = float(self.estimates[term]), math.sqrt(self._variances[term])
         if len(self._design) * len(self.estimates) ** 3 > _MOST_WORK:
             return replace(t_interval(estimate, error, df), method=f"{method} with Wald's interval")
 
         def distance(value: float) -> float:
             start = np.where(np.arange(len(self.estimates)) == term, value, self.estimates)
-            return math.sqrt(max(2 * (self._best - self._maximum(start, term)[1]), 0) / design_effect)
+            return math.sqrt(max(2 * (self._best - self._maximum(start, term)[1]), 0))
 
         def end(t: float, step: float) -> float:
             while distance(estimate + step) < t:
-                if abs(step := 2 * step) > 100:
+                if abs(estimate + (step := 1.3 * step)) > _MOST_LOG_ODDS:
                     return step * math.inf
             return float(brentq(lambda value: distance(value) - t, estimate, estimate + step, xtol=1e-6))
 

@@ -114,7 +114,7 @@ def rate_difference(group: Sample, control: Sample) -> Interval:
     if too_few(group, control):
         return found
     shared = len(shared_clusters(group.totals, control.totals)[0])
-    too_few_to_tell = found.method == Method.PERMUTATION and gap and not found.direction
+    too_few_to_tell = found.method == Method.PERMUTATION and gap and min(group.clusters, control.clusters) < 3
     if _one_answer_each(group) and _one_answer_each(control) and not too_few_to_tell:
         if shared == group.clusters == control.clusters:
             gaps = group.totals.means - control.totals.means

@@ -13,7 +13,7 @@ from aschlab.statistics.methods import Method
 from aschlab.statistics.samples import Floats, Sample, matched, shared_clusters, variance_between
 
 TOO_FEW = "So few clusters allow no 95 % interval for a shift."
-OPEN_END = "With these ties, the interval ends just beyond 0."
+TIED = "So many values tie that no interval fits the rank test. A mean would say more than a shift."
 
 _MOST_EXACT = 50  # clusters on a side. From there on the normal approximation serves, as in R
 _MOST_VALUES = 2_000  # of more, evenly spaced quantiles stand in, since all pairs are listed
@@ -109,13 +109,10 @@ def _from_pairs(pairs: Floats, null: _Null, method: str) -> Interval:
 
 
 def _allowing_for_ties(found: Interval, p: float) -> Interval:
-    """Take the usual p for ties, unless the interval, which counts ties against an effect, disagrees."""
-    if p < ALPHA and found.estimate and 0 in (found.low, found.high):
-        just_beyond = math.copysign(math.ulp(found.estimate), found.estimate)
-        return replace(
-            found, low=found.low or just_beyond, high=found.high or just_beyond, p=p, note=OPEN_END
-        )
-    return replace(found, p=p) if (p < ALPHA) == (found.p < ALPHA) else found
+    """Take the usual p for ties. The interval counts ties against an effect, and goes if it disagrees."""
+    if (p < ALPHA) == (found.p < ALPHA):
+        return replace(found, p=p)
+    return Interval(found.estimate, p=p, note=TIED, method=found.method) if found.limits else found
 
 
 def _signed_rank_with_ties(gaps: Floats) -> float | None:

@@ -10,11 +10,12 @@ from tests.loopback import Loopback
 from tests.sketches import run, sketch
 
 
-def scored(tmp_path, repetitions, text):
+def scored(tmp_path, repetitions, text, **more):
     study = sketch(
         [{"ask": "subject", "text": text, "choice": ["up", "down"], "read": "logprobs", "save": "x"}],
         repetitions=repetitions,
         measures={"y": "{{ x.subject == 'up' }}"},
+        **more,
     )
     return run(study, tmp_path / str(repetitions)).estimates.iloc[0]
 
@@ -22,6 +23,10 @@ def scored(tmp_path, repetitions, text):
 def test_copies_of_one_scored_prompt_are_one_cluster(tmp_path):
     few, many = (scored(tmp_path, count, "Which way?") for count in (2, 40))
     assert (few["clusters"], many["clusters"]) == (2, 2) and "distinct prompt" in many["method"]
+
+
+def test_items_that_ask_the_same_are_copies_too(tmp_path):
+    assert scored(tmp_path, 1, "Which way?", items=[{"id": n} for n in range(40)])["clusters"] == 2
 
 
 def test_scored_prompts_that_differ_count_each(tmp_path):
@@ -49,7 +54,7 @@ def judged(server, judge):
         analysis=[
             *({"measure": name, "by": "model", "control": {"model": "openai:lax"}} for name in ("y", "long")),
             {"regress": "y ~ model"},
-            {"measure": "y", "by": "model", "tests": "chi_square"},
+            {"measure": "y", "by": "model", "tests": "chi_square", "rank": "model"},
         ],
     )
 
@@ -64,6 +69,7 @@ def reply(request):
 def test_models_are_compared_only_under_one_judge(tmp_path, judge):
     with Loopback(reply) as server:
         result = run(judged(server, judge), tmp_path, ["openai:strict", "openai:lax"])
+    assert result.estimates["ranked_as"].notna().any() == bool(judge)
     judged_gap, plain_gap = result.contrasts["difference"]
     assert plain_gap == 0 and (judged_gap == 0) == bool(judge)
     notes = [table["note"].iloc[0] for table in (result.contrasts, result.coefficients, result.tests)]

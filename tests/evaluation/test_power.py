@@ -2,6 +2,7 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 import typer
 from statsmodels.stats.power import TTestPower
@@ -108,6 +109,15 @@ def test_the_advice_allows_for_holms_correction():
     effect = replace(from_pilot(results(trials, [ENTRY], factors=["arm"]))[0], difference=0.5)
     expected = TTestPower().solve_power(0.5 / 2**0.5, alpha=0.05 / 4, power=0.8)
     assert needed(effect)["items"].item() == pytest.approx(expected, rel=0.06)
+
+
+def test_families_of_items_need_more_families_and_not_more_repetitions():
+    items = [{"id": item, "family": item // 4} for item in range(24)]
+    (effect,) = from_pilot(
+        replace(pilot(24, 2, ENTRY | {"cluster": "item.family"}), items=pd.DataFrame(items))
+    )
+    design = needed(replace(effect, difference=0.2)).iloc[0]
+    assert design["repetitions"] == 2 and design["items"] > 24 and design["items"] % 4 == 0
 
 
 def invoke(*arguments):

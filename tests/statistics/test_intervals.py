@@ -223,6 +223,17 @@ def test_a_shift_is_hodges_and_lehmanns_with_its_rank_test(rng, count):
         assert outside < 0.05 <= inside
 
 
+def test_a_rank_test_keeps_its_p_where_most_values_tie():
+    first, second = [5] * 40, [5] * 25 + [0] * 15
+    found = shift(sample(first), sample(second, 100))
+    assert found.p == pytest.approx(stats.mannwhitneyu(first, second).pvalue) and math.isnan(found.low)
+
+
+def test_a_larger_paired_effect_is_never_less_significant():
+    found = [rate_difference(sample(np.arange(5) < yes), sample([0] * 5)).p for yes in range(6)]
+    assert found == sorted(found, reverse=True)
+
+
 def test_twenty_items_that_are_all_a_fifth_higher_have_shifted(rng):
     values = rng.lognormal(3, 2, 20)
     assert shift(sample(1.2 * values), sample(values)).p == pytest.approx(2 / 2**20)

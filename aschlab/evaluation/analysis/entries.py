@@ -22,6 +22,7 @@ from aschlab.evaluation.analysis.frames import group_table, table, table_name
 from aschlab.evaluation.analysis.given import selected
 from aschlab.evaluation.analysis.groups import Grouping
 from aschlab.evaluation.analysis.inputs import PLAYED_BY, Results
+from aschlab.evaluation.analysis.judges_apart import JudgeCheck
 from aschlab.evaluation.analysis.likeness import likeness, people_of, with_summaries
 from aschlab.evaluation.analysis.ranking import ranked
 from aschlab.evaluation.analysis.regression import INTERCEPT, coefficients
@@ -66,7 +67,11 @@ def _entry(results: Results, analysis: Analysis, position: int) -> Entry:
     rows, notes = selected(results, analysis)
     if not len(rows):
         return _without_data(analysis, position, notes or ["There are no rows."])
-    grouping = ranked(Grouping.of(rows, analysis), analysis)
+    grouping = Grouping.of(rows, analysis)
+    if refusal := JudgeCheck(rows, analysis.measure).refusal(one.valued for one in grouping.groups.values()):
+        notes.append(refusal)
+    if not (refusal and analysis.rank == "model"):
+        grouping = ranked(grouping, analysis)
     by = [table_name(name) for name in grouping.names]
     groups = [group.labels for group in grouping.groups.values()]
     if "read" in grouping.names and "read" not in analysis.by:

@@ -64,7 +64,7 @@ class Grouping:
         columns = [rows.column(name).led_by(analysis.where.get(name, [])) for name in names]
         members, strays = _members(rows, columns)
 
-        item = combine([rows.column("item").codes], len(rows))
+        item = _distinct_items(rows)
         # A crossed column that makes the groups, or has only one level, is no sample.
         crossed = [name for name in analysis.crossed if name not in names]
         crossed = [name for name in crossed if len(np.unique(rows.column(name).codes[rows.present])) > 1]
@@ -119,6 +119,23 @@ class Grouping:
         return Sample(values[rows], self.cluster[rows], second=second, censored=censored)
 
 
+def _prompts(rows: Rows, inside: Integers) -> "pd.Series[Any]":
+    """What each row is an expectation over. Any other row gets its trial, which is like no other."""
+    trials = rows.results.trials["trial"].iloc[rows.trial[inside]].reset_index(drop=True)
+    return (
+        trials.map(rows.results.scored_prompts()).where(rows.whose("expected", True)[inside]).fillna(trials)
+    )
+
+
+def _distinct_items(rows: Rows) -> Integers:
+    """Each row's item. Items whose scored prompts are the same in every cell count as one."""
+    item = combine([rows.column("item").codes], len(rows))
+    if not item.any() or not rows.whose("expected", True).any() or not rows.results.scored_prompts():
+        return item
+    asked = _prompts(rows, np.arange(len(rows))).groupby(item).agg(lambda own: " ".join(sorted(set(own))))
+    return np.asarray(pd.factorize(asked)[0][item], np.intp)
+
+
 def _without_copies(rows: Rows, inside: Integers, cluster: Integers, item: Integers) -> Integers | None:
     """Join the clusters that hold copies of one scored prompt, since an expectation has no noise to repeat.
 
@@ -127,11 +144,7 @@ def _without_copies(rows: Rows, inside: Integers, cluster: Integers, item: Integ
     own = pd.Series(cluster[inside])
     if (own.groupby(item[inside]).nunique() < 2).all() or not rows.results.scored_prompts():
         return None
-    trials = rows.results.trials["trial"].iloc[rows.trial[inside]].reset_index(drop=True)
-    prompt = (
-        trials.map(rows.results.scored_prompts()).where(rows.whose("expected", True)[inside]).fillna(trials)
-    )
-    merged = own
+    prompt, merged = _prompts(rows, inside), own
     while not (least := merged.groupby([item[inside], prompt]).transform("min")).equals(merged):
         merged = least.groupby(merged).transform("min")
     return None if merged is own or merged.nunique() == own.nunique() else merged.to_numpy()

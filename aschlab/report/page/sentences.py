@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 from aschlab.evaluation.analysis.findings import COEFFICIENTS, Entry, Findings
@@ -141,11 +140,12 @@ def sentences(entry: Entry) -> list[str]:
             for name, label in zip(apart, key, strict=True)
             if (name, label) != (PLAYED_BY, level(None))  # a run without people has no such column
         ]
-        clause += _caveats(entry, about)
+        clause += _caveats(entry, about) + _contrast_note(entry, contrasts.get(key, []))
         lines.append(f"For {', '.join(names)}, {clause}." if names else f"{clause[0].upper()}{clause[1:]}.")
         quoted += about
     if len(parts) > MOST_MODELS:
         lines.append(f"The tables give {len(parts) - MOST_MODELS} more.")
+    lines += [level(note) for note in entry.notes if note.startswith(JUDGES_DIFFER)]
     for c in values_cited(entry):
         if c.human and any(map(c.fits, quoted)):
             where = (
@@ -217,6 +217,18 @@ def _caveats(entry: Entry, rows: list[Row]) -> str:
         words += f". Corrected by people's ratings, the {quantity(entry)} was {value}"
         words += f" ({_evidence(interval, None)})"
     return words
+
+
+def _contrast_note(entry: Entry, contrasts: list[Row]) -> str:
+    """Say why there is no contrast or no interval, or how far censored values were compared."""
+    quoted = _quoted_contrast(entry, contrasts)
+    row = quoted or next(iter(_marked(entry, contrasts)), None)
+    note = level(row["note"]).rstrip(".") if row and row["note"] else ""
+    if not note or note.startswith(JUDGES_DIFFER):
+        return ""
+    if quoted is None:
+        return f". No contrast could be estimated. {note}"
+    return f". {note}" if entry.analysis.censored or not known(quoted["low"]) else ""
 
 
 def _marked(entry: Entry, rows: list[Row]) -> list[Row]:
@@ -302,12 +314,10 @@ def _clause(entry: Entry, own: list[str], rows: list[Row], contrasts: list[Row])
             chance += f" (p {'' if p < 0.001 else '= '}{p_value(p)})"
         return f"{subject} was {estimate(lowest)}{group(lowest)}{chance}", rows
     by = ", ".join(map(column_name, own))
-    refused = (row["note"] for row in contrasts if str(row["note"]).startswith(JUDGES_DIFFER))
-    why = "".join(f". {level(note).rstrip('.')}" for note in islice(refused, 1))
     least, most = (estimate(row) + group(row) for row in (lowest, highest))
     if lowest is highest:
         return f"{subject} was {amount(lowest['estimate'], rate)} in all {len(rows):,} groups by {by}", rows
     return (
-        f"{subject} ranged from {least} to {most}{why}",
+        f"{subject} ranged from {least} to {most}",
         [lowest, highest],
     )

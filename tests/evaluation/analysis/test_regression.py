@@ -145,6 +145,14 @@ def test_a_logit_with_an_arm_at_zero_is_firths():
     assert "Firth" in row["method"]
 
 
+def test_copies_of_an_answer_leave_firths_logit_as_it_was():
+    trials = [{"arm": n // 20, "item": f"q{n % 20}", "y": n >= 30} for n in range(40)]
+    few, many = (
+        fitted("y ~ arm", trials * copies, ["arm"], family="logit").loc["arm"] for copies in (2, 100)
+    )
+    assert few[["estimate", "high"]].tolist() == pytest.approx(many[["estimate", "high"]].tolist(), rel=1e-3)
+
+
 def test_firths_logit_allows_for_events_that_all_come_from_one_item():
     trials = [{"arm": n // 200, "item": f"q{n % 20}", "y": n >= 200 and n % 20 == 0} for n in range(400)]
     assert fitted("y ~ arm", trials, ["arm"], family="logit").loc["arm", "p"] > 0.05
