@@ -91,7 +91,8 @@ def wilson_interval(rate: float, size: float) -> Interval:
 
 def _korn_graubard(rate: float, size: float, rows: float, df: float, alpha: float) -> tuple[float, float]:
     """Clopper and Pearson's interval at the effective sample size, which shrinks further for few df."""
-    size = min(size, rows, 1e12) * min(critical(rows - 1, alpha) / critical(df, alpha), 1) ** 2 + 1e-12
+    shrink = min(critical(rows - 1, alpha) / (critical(df, alpha) or 1), 1) ** 2
+    size = min(size, rows, 1e12) * shrink + 1e-12
     yes, no = rate * size, (1 - rate) * size
     return float(betaincinv(yes, no + 1, alpha / 2)), 1 - float(betaincinv(no, yes + 1, alpha / 2))
 

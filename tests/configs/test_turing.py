@@ -74,7 +74,7 @@ def test_sampling_a_chat_only_model_recovers_a_planted_threshold(tmp_path):
 
     run = play("turing/ultimatum", tmp_path, decide, 220, completions=False)
     assert set(rows(run.contrasts, 1).difference) == {0}  # titles play no part
-    assert len(rows(run.estimates, 2)) == 44
+    assert len(rows(run.estimates, 3)) == 44
     assert rows(run.estimates, 0).estimate.tolist() == [0] * 3 + [1] * 8
     assert set(run.answers.read) == {"text"}
 
@@ -113,7 +113,7 @@ def test_a_planted_garden_path_effect_is_found_for_both_verbs_and_every_sentence
     assert by_verb.difference.tolist() == pytest.approx([0.7, 0.7])
     assert by_verb.clusters.tolist() == [2, 2]  # two names, and no evidence about names in general
     assert set(by_verb.method) == {
-        "paired t, clustered by sentence crossed with participant, of expectations"
+        "paired permutation test, clustered by sentence crossed with participant, of expectations"
     }
     assert rows(run.estimates, 2).estimate.tolist() == pytest.approx([0.9, 0.2] * 24)
     asked = run.events[run.events.kind == "ask"].text

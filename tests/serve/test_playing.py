@@ -162,7 +162,7 @@ def test_drop_out_go_on_leaves_the_seats_answers_missing(serve):
     assert counted(run.answers, "person", "status") == {
         ("P1", "valid"): 1, ("P1", "absent"): 1, ("", "fallback"): 1, ("P2", "valid"): 2,
     }  # fmt: skip
-    assert run.measures["value"].tolist() == [False] * 3
+    assert run.measures["value"].tolist() == [False] * 3 + [None]
 
 
 def test_drop_out_model_goes_on_and_the_models_answers_never_count_as_a_persons(serve):

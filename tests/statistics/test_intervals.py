@@ -290,3 +290,7 @@ def test_intervals_cover_and_null_contrasts_stay_quiet(world):
 def test_ordinary_intervals_are_no_wider_than_they_need_be(world, items):
     covered, alarmed = without_effect(world, items, runs=1000)
     assert 0.93 <= covered <= (1 if items == 5 else 0.98) and alarmed <= 0.07
+
+
+def test_a_rate_that_is_exactly_at_chance_has_a_p_of_one():
+    assert rate_interval(shares(40, 50, 60), 0.5).p == pytest.approx(1)
