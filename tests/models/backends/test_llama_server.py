@@ -61,10 +61,10 @@ def test_chat_logprobs_are_read(tmp_path):
     assert 0.1 < run.answers.validity[0] <= 1
 
 
-def test_an_option_outside_the_listed_tokens_gets_no_probability(tmp_path):
+def test_an_option_outside_the_listed_tokens_gets_the_most_that_it_can_have(tmp_path):
     ask = {"text": "The capital of France is", "choice": ["Paris", "zucchini"], "read": "logprobs"}
-    with pytest.raises(aschlab.InputError, match="no probability"):
-        run_study(tmp_path, [ask], style="completion")
+    paris, zucchini = run_study(tmp_path, [ask], style="completion").answers.probabilities[0]
+    assert paris > 0.9 and 0 < zucchini < 0.1
 
 
 def test_an_overflow_ends_only_its_own_trial(tmp_path):
