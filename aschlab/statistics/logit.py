@@ -36,7 +36,7 @@ class Firth:
 
     def __init__(self, design: Floats, values: Floats, weights: Floats) -> None:
         self._design, index = np.unique(design, axis=0, return_inverse=True)
-        self._yes, self._all = np.bincount(index, values * weights), np.bincount(index, weights)
+        self._yes, self._all = (np.bincount(index, one).astype(float) for one in (values * weights, weights))
         self._fit()
 
     def _fit(self) -> None:
