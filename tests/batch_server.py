@@ -1,6 +1,8 @@
-"""The loopback server with OpenAI's files and batches. Each line is decided as a direct call would be."""
+"""The loopback server with OpenAI's and Anthropic's batches. Each line is decided as a direct call would be."""
 
 import json
+from collections import Counter
+from datetime import UTC, datetime
 from types import SimpleNamespace
 
 from tests.loopback import Loopback, Raw, Request
@@ -17,7 +19,7 @@ class BatchServer(Loopback):
 
     @property
     def direct(self):
-        return [request for request in self.requests if "completions" in request.path]
+        return [request for request in self.requests if request.path.endswith(("completions", "messages"))]
 
     def _respond(self, request):
         match request.path.partition("?")[0].split("/")[2:]:
@@ -36,7 +38,34 @@ class BatchServer(Loopback):
                 return Raw({"data": [batch.state for batch in reversed(self.batches)], "has_more": False})
             case ["batches", batch]:
                 return Raw(self._look(self.batches[int(batch)]))
+            case ["messages", "batches", *rest]:
+                return self._for_anthropic(request, *rest)
         return super()._respond(request)
+
+    def _for_anthropic(self, request, number=None, results=None):
+        if request.body:
+            lines = [
+                {"custom_id": one["custom_id"], "url": "/v1/messages", "body": one["params"]}
+                for one in request.body["requests"]
+            ]
+            state = {"id": str(len(self.batches)), "processing_status": "in_progress"}
+            state |= {
+                "request_counts": {"processing": len(lines)},
+                "created_at": datetime.now(UTC).isoformat(),
+            }
+            self.batches.append(SimpleNamespace(number=len(self.batches), lines=lines, state=state))
+            return self.on_create(self.batches[-1])
+        if number is None:
+            return Raw({"data": [batch.state for batch in reversed(self.batches)], "has_more": False})
+        batch = self.batches[int(number)]
+        if batch.state["processing_status"] != "ended":
+            worked = [self._work(line) for line in batch.lines]
+            batch.results = [
+                {"custom_id": one["custom_id"], "result": _result(**one["response"])} for one in worked[::-1]
+            ]
+            counts = Counter(one["result"]["type"] for one in batch.results)
+            batch.state |= {"processing_status": "ended", "request_counts": counts}
+        return Raw("\n".join(map(json.dumps, batch.results)).encode() if results else batch.state)
 
     def _keep(self, lines):
         self.files.append(list(lines))
@@ -55,9 +84,17 @@ class BatchServer(Loopback):
             errors += [line for line in worked if line["response"]["status_code"] != 200]
             output = self._keep(line for line in worked if line["response"]["status_code"] == 200)
             batch.state |= {"status": status, "output_file_id": output, "error_file_id": self._keep(errors)}
+            batch.state["request_counts"] = {"total": len(batch.lines), "completed": len(worked)}
         return batch.state
 
     def _work(self, line):
         self.answered.append(request := Request(len(self.answered), line["url"], line["body"], {}))
         raw = super()._respond(request)
         return {"custom_id": line["custom_id"], "response": {"status_code": raw.status, "body": raw.body}}
+
+
+def _result(status_code, body):
+    if status_code == 200:
+        return {"type": "succeeded", "message": body}
+    kind = "api_error" if status_code >= 500 else "invalid_request_error"
+    return {"type": "errored", "error": {"type": "error", "error": body["error"] | {"type": kind}}}

@@ -25,6 +25,7 @@ A run that scores first sends a probe or two (`request.is_probe`), so give `top`
 with logprobs: the function is asked once per prompt, option included, and `top` gives the probability of any
 word in it (a word not in `top` has probability 1, so only the option counts unless the prompt holds it too).
 Embeddings are bags of words; the function is asked about them too, but only a Fail, Raw, DROP or HANG counts.
+/v1/messages answers as Anthropic does.
 With `any_path=True` it stands for other protocols too: the function gives a Raw or a Fail for any path.
 An exception in the function is raised again when the `with` block ends.
 """
@@ -56,7 +57,9 @@ class Request:
     @property
     def text(self):
         """Everything that the model is given to read, joined by newlines."""
-        given = [m["content"] for m in self.messages] or self.body.get("prompt") or self.body.get("input", "")
+        contents = [m["content"] for m in self.messages]
+        given = [one if isinstance(one, str) else "".join(b["text"] for b in one) for one in contents]
+        given = given or self.body.get("prompt") or self.body.get("input", "")
         return given if isinstance(given, str) else "\n".join(given)
 
     @property
@@ -139,6 +142,10 @@ class Loopback:
 
     def _respond(self, request):
         route = request.path.partition("?")[0].removeprefix("/v1/")
+        if route == "messages" and not self.any_path:
+            raw = Loopback._respond(self, replace(request, path="/v1/chat/completions"))
+            is_chat = raw and isinstance(raw.body, dict) and "choices" in raw.body
+            return replace(raw, body=_as_message(raw.body)) if is_chat else raw
         if self.any_path:
             if not route.endswith("chat/completions"):
                 decided = self.decide(request)
@@ -171,6 +178,17 @@ class Loopback:
             for n, (part, say) in enumerate(zip(parts, decided, strict=True))
         ]
         return Raw(reply | {"id": f"reply-{request.number}", "choices": choices})
+
+
+def _as_message(chat):
+    [choice], usage = chat["choices"], chat["usage"]
+    return {
+        "type": "message",
+        "model": chat["model"],
+        "content": [{"type": "text", "text": choice["message"]["content"]}],
+        "stop_reason": {"stop": "end_turn", "length": "max_tokens"}[choice["finish_reason"]],
+        "usage": {"input_tokens": usage["prompt_tokens"], "output_tokens": usage["completion_tokens"]},
+    }
 
 
 def _as_say(decided):

@@ -1,7 +1,7 @@
 """Gets one typed answer from a model: by reading a sampled reply, or by scoring the options."""
 
 import math
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -23,21 +23,27 @@ TRUNCATED = "The reply was cut off before its answer. Raise the model's max_toke
 UNSCORED = "The options held too little of the likeliest tokens' probability. `read: text` needs none."
 
 
-async def answer_from(turn: Turn, prompt: Prompt) -> Answer:
-    """Ask the seat's model. A chat gets the turn's cue; a text to be completed is sent as it is."""
+async def answer_from(turn: Turn, prompt: Prompt, seams: Mapping[str, int] | None = None) -> Answer:
+    """Ask the seat's model. A chat gets the turn's cue; a text to be completed is sent as it is.
+
+    `seams` are those of `Caller.generate`. By default they end before the ask's text, and before its cue.
+    """
+    if seams is None and not isinstance(prompt, str):
+        length = sum(len(message["content"]) for message in prompt)
+        seams = {"before the ask": length - len(turn.text), "before the cue": length}
     if await is_scored(turn, completion=isinstance(prompt, str)):
         return await _scored(turn, prompt)
     schema = schema_for(turn)
     if schema and isinstance(prompt, str):
         raise InputError("`read: json` needs a chat, and this seat or judge has `style: completion`.")
     if (turn.answering.explain or schema) and thinks_aloud(turn) and not isinstance(prompt, str):
-        prompt = await _thought_through(turn, prompt)  # or the reasoning would be heard as the reason
+        prompt = await _thought_through(turn, prompt, seams)  # or the reasoning would be heard as the reason
         turn = replace(turn, seat=turn.seat | {"settings": turn.seat["settings"] | {"reasoning": "direct"}})
 
     async def sample(attempt: int, failed: list[str]) -> Reply:
         asked = prompt if isinstance(prompt, str) else _with_retries(turn, prompt, failed)
         caller = turn.caller.at(attempt=attempt)
-        return await caller.generate(turn.model, asked, question=turn.question, schema=schema)
+        return await caller.generate(turn.model, asked, question=turn.question, schema=schema, seams=seams)
 
     return await until_readable(turn, sample)
 
@@ -178,10 +184,13 @@ async def _chat_to_score(turn: Turn, prompt: list[Message]) -> list[Message]:
     return then_user(await _thought_through(turn, prompt), worded(turn, "cue"))
 
 
-async def _thought_through(turn: Turn, prompt: list[Message]) -> list[Message]:
+async def _thought_through(
+    turn: Turn, prompt: list[Message], seams: Mapping[str, int] | None = None
+) -> list[Message]:
     chat = cued(turn, prompt)
     caller = turn.caller.at(module=f"{turn.caller.key.module} reasoning".strip())
-    return _then_assistant(chat, split_reasoning((await caller.generate(turn.model, chat)).text)[0])
+    thought = await caller.generate(turn.model, chat, seams=seams)
+    return _then_assistant(chat, split_reasoning(thought.text)[0])
 
 
 def _draw(turn: Turn, values: list[Any], logprobs: list[float]) -> Any:

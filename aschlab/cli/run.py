@@ -33,7 +33,8 @@ def run(
     workers: Annotated[int | None, typer.Option(min=1, help="Start this many local Dask workers.")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Dask cluster.")] = None,
     batch: Annotated[
-        bool, typer.Option("--batch", help="Use OpenAI's batch interface: half price, up to a day a step.")
+        bool,
+        typer.Option("--batch", help="Use the service's batch interface: half price, up to a day a step."),
     ] = False,
     retry_invalid: Annotated[
         bool, typer.Option("--retry-invalid", help="Play invalid trials again.")

@@ -80,7 +80,7 @@ def _print_forecast(name: str, forecast: "Forecast") -> None:
         [
             spec,
             *(f"{count:,.0f}" for count in (one.calls, one.input_tokens, one.output_tokens)),
-            dollars(one.cost),
+            dollars(one.cached_cost),
         ]
         for spec, one in forecast.usage.items()
     ]
@@ -96,6 +96,8 @@ def _print_forecast(name: str, forecast: "Forecast") -> None:
             f"About {forecast.calls:,} calls are expected. If no `until` ends a loop early, the most is "
             f"{forecast.most_calls:,} calls, cost {dollars(forecast.most_cost)}."
         )
+    if forecast.cost and forecast.uncached_cost and forecast.uncached_cost > 1.005 * forecast.cost:
+        say(f"That allows for prompt caching. With nothing cached it is {dollars(forecast.uncached_cost)}.")
     if forecast.cost and forecast.batch_cost and (saved := forecast.cost - forecast.batch_cost) > 0:
         say(f"With --batch the cost is {dollars(forecast.batch_cost)}, which saves {dollars(saved)}.")
     if forecast.cost is None:

@@ -105,7 +105,7 @@ class Study:
             max_calls: Stop after this many new model calls.
             workers: Start this many local Dask workers.
             scheduler: The address of a Dask cluster to use.
-            batch: Send the calls through OpenAI's batch interface, at half price.
+            batch: Send the calls through the service's batch interface, at half price.
             retry_invalid: Play the trials that ended invalid again.
             report: Whether to write report.html into the folder.
             progress: Whether to show progress. Default: in a terminal or a notebook.

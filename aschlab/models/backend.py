@@ -1,5 +1,6 @@
 """What the gateway asks of a backend, and what comes back."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
@@ -23,6 +24,14 @@ Prompt = str | list[Message]
 """Text is continued verbatim; messages go through the model's chat template."""
 
 
+class Marks(NamedTuple):
+    """Where a chat is cut into blocks for a service's cache, in characters from the start of its contents."""
+
+    cuts: tuple[int, ...] = ()
+    cached: tuple[int, ...] = ()  # the cuts that get a marker
+    marker: Mapping[str, Any] = {}
+
+
 @dataclass(frozen=True)
 class Request:
     kind: Kind
@@ -42,6 +51,9 @@ class Request:
     essential: frozenset[str] = frozenset()  # settings that must not be adapted away
     room: int | None = None  # generate: takes the place of `max_tokens` once reasoning has used that up
     any_temperature: bool = False  # a reader's call, which the model's own temperature will do for
+    cap: int | None = None  # generate: the longest reply that --max-cost allows for. It must be sent
+    seams: Mapping[str, int] = field(default_factory=dict)  # named ends of prefixes that may come again
+    marks: Marks | None = None
 
     def contents(self) -> list[str]:
         """The texts that the model is given to read."""
@@ -113,8 +125,20 @@ class Rejected(InputError):
     """A request was rejected for no known reason, by a model that has answered nothing lately."""
 
 
+class LimitRefused(InputError):
+    """The model does not take the limit on its reply that --max-cost depends on."""
+
+
 class Postponed(Stopped):
     """A trial has to wait for a call, and is played again from its journal after the others."""
+
+
+class Queued(Postponed):
+    """The call waits for its batch."""
+
+
+class CutByCap(Postponed):
+    """A reply ran into the limit that --max-cost set, so its trial is left for a later command."""
 
 
 FaultKind = Literal["fault", "crowded", "unreachable", "timeout", "empty", "rejected"]
@@ -124,6 +148,7 @@ class Transient(Exception):
     """A call failed in a way that may pass, so the gateway tries it again.
 
     Of the kind `empty`, `reply` has what the service billed, and `blank` says that it held a message.
+    With `worked_on`, no reply arrived, but the service may have made one and bill it.
     """
 
     def __init__(
@@ -134,12 +159,14 @@ class Transient(Exception):
         *,
         reply: Reply | None = None,
         blank: bool = False,
+        worked_on: bool = False,
         allowances: dict[str, Allowance] | None = None,
     ) -> None:
         super().__init__(problem)
         self.kind = kind
         self.retry_after = retry_after
         self.reply, self.blank = reply, blank
+        self.worked_on = worked_on or kind in ("timeout", "empty")
         self.allowances = allowances or (reply.allowances if reply else {})
 
 

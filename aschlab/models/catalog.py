@@ -1,12 +1,13 @@
 """What is known of each service, as data: addresses, ignored settings, errors, limits and price tiers."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 
 @dataclass(frozen=True)
 class Provider:
-    """A service that speaks OpenAI's protocol."""
+    """A service that aschlab calls itself."""
 
     address: str
     key_variable: str | None
@@ -14,9 +15,9 @@ class Provider:
     prices: str | None = None  # its id in genai-prices
     seed_field: str | None = "seed"
     logprobs: bool = True  # False where the service documents that it gives none
-    schemas: bool = True  # False where the service documents that it ignores `response_format`
+    messages: bool = False  # it speaks Anthropic's Messages API, and not OpenAI's protocol
     hottest: float | None = None  # the service lowers a higher temperature to this, without saying so
-    batches: bool = False  # it has OpenAI's batch interface
+    batches: bool = False  # it has the batch interface of its protocol
     routes: bool = False  # it picks a provider, which may drop any setting unless that is `REQUIRED`
     always: dict[str, Any] = field(default_factory=dict)  # fields of every prompt
     no_thinking: dict[str, Any] | None = field(default_factory=lambda: {"reasoning_effort": "none"})
@@ -31,10 +32,12 @@ PROVIDERS = {
     "anthropic": Provider(
         "https://api.anthropic.com/v1",
         "ANTHROPIC_API_KEY",
-        prices="anthropic",
+        "ANTHROPIC_BASE_URL",
+        "anthropic",
         seed_field=None,
         logprobs=False,
-        schemas=False,
+        messages=True,
+        batches=True,
         hottest=1,
         no_thinking=_THINKING_OFF,
     ),
@@ -68,10 +71,22 @@ PROVIDERS = {
 REQUIRED = "require_parameters"
 """Under `provider`, it keeps a router to the providers that take every setting of the request."""
 
-NOT_SAMPLING = ("model", "provider", "plugins", "service_tier", "cache_control", "store", "stream", "usage")
+NOT_SAMPLING = (
+    "model",
+    "provider",
+    "plugins",
+    "service_tier",
+    "cache_control",
+    "prompt_cache_options",
+    "store",
+    "stream",
+    "usage",
+)
 """Request fields that say how a call is routed or billed."""
 
 THINKING_ON = {"none": "medium", "disabled": "enabled", False: True}  # for each value of a `no_thinking`
+THINKING_BY_BUDGET = r"claude-(3|\w+-4([-.][015])?(?![-.]\d\b)\b)"
+"""The Claude models that are given a number of tokens to think in. Later ones decide for themselves."""
 SELF_HOSTED_NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}  # vLLM, SGLang, llama.cpp
 
 
@@ -88,8 +103,6 @@ class Integration:
     no_thinking: dict[str, Any] | None = None
 
 
-_CACHED = {"cache_control": {"type": "ephemeral"}}
-
 INTEGRATIONS = {
     "openai": Integration(
         "openai",
@@ -101,18 +114,17 @@ INTEGRATIONS = {
         "azure",
         Provider("", "AZURE_OPENAI_API_KEY", "AZURE_OPENAI_ENDPOINT"),
         "azure_endpoint",
-        settings={"api_version": "2024-10-21", "include_response_headers": True},
+        settings={"api_version": "2025-04-01-preview", "include_response_headers": True},
         variables={"api_version": "OPENAI_API_VERSION"},
         no_thinking={"reasoning_effort": "none"},
     ),
     "anthropic": Integration(
         "anthropic",
-        Provider("https://api.anthropic.com", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"),
+        PROVIDERS["anthropic"],
         address_ending="/v1",
-        settings=_CACHED,
         no_thinking=_THINKING_OFF,
     ),
-    "anthropic_bedrock": Integration("aws", settings=_CACHED, no_thinking=_THINKING_OFF),
+    "anthropic_bedrock": Integration("aws", no_thinking=_THINKING_OFF),
     "bedrock": Integration("aws", address_field="endpoint_url"),
     "bedrock_converse": Integration("aws"),
     "google_anthropic_vertex": Integration("google"),
@@ -155,8 +167,8 @@ IGNORED = (
     ),
     Ignored(
         r"^anthropic:",
-        ("reasoning_effort", *_PENALTIES, "logit_bias", "service_tier", "cache_control"),
-        "Anthropic's own API, langchain:anthropic:NAME, takes more.",
+        ("reasoning_effort", *_PENALTIES, "logit_bias", "service_tier"),
+        "For an effort, write `extra: {output_config: {effort: low}}`.",
     ),
     Ignored(
         r"^ollama:",
@@ -164,6 +176,31 @@ IGNORED = (
         "Set it in the model's Modelfile.",
     ),
 )
+
+
+class CacheRules(NamedTuple):
+    """How the models that match a pattern keep prompts. With no `marker`, they do so unasked and for free."""
+
+    models: str
+    least: int  # the tokens of the shortest prefix that is kept
+    seconds: float  # for which it is sure to be kept
+    marker: Mapping[str, Any] = {}
+
+
+_CONTROL = {"cache_control": {"type": "ephemeral"}}
+_CLAUDE = r"^(anthropic\w*:|langchain:(anthropic\w*:|ChatAnthropic\w*/)|openrouter:anthropic/)"
+
+CACHING = (
+    CacheRules(_CLAUDE + r".*(haiku-4|opus-4[-.][56])", 4096, 300, _CONTROL),
+    CacheRules(_CLAUDE + r".*-5[-.][5-9]", 512, 300, _CONTROL),
+    CacheRules(_CLAUDE, 1024, 300, _CONTROL),
+    CacheRules(
+        r"openai:gpt-(5\.([6-9]|\d\d)|[6-9])", 1024, 1800, {"prompt_cache_breakpoint": {"mode": "explicit"}}
+    ),
+    CacheRules(r"openai:(gpt-(4o|4\.|5)|o\d)", 1024, 300),
+    CacheRules(r"^deepseek:", 64, 300),
+)
+"""The first match holds."""
 
 Cause = Literal[
     "quota", "crowded", "passing", "overflow", "filtered", "cut", "key", "missing", "rejected",
@@ -220,12 +257,6 @@ SIGNS = (
     Sign("missing", statuses=(404, 405, 410)),
     Sign("passing", statuses=range(200, 300)),
 )
-
-CHAT_ONLY = (
-    r"chat model|chat/completions|not supported (in|for|by) .{0,30}completions|OperationNotSupported"
-    r"|completion operation does not work"
-)
-"""How services say that a model has no completions endpoint."""
 
 LIMIT_HEADERS = (
     *(f"x-ratelimit-{{}}-{unit}" for unit in ("requests", "tokens")),  # OpenAI, Azure, Groq

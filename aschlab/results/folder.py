@@ -22,7 +22,6 @@ from aschlab.results.origin import origin_of, without_paths
 from aschlab.results.plain_data import written
 from aschlab.results.preregistration import FROZEN, against_plan, frozen_for
 from aschlab.results.resume_check import Identity, as_recorded, changes, item_mark
-from aschlab.results.retrying import set_aside
 from aschlab.results.study_copy import write_copy
 from aschlab.results.upgrade import require_playable, upgrade_journal
 from aschlab.study.document import Document
@@ -39,7 +38,7 @@ class OpenFolder:
         self.manifest: dict[str, Any] = {}
         self.finished: set[str] = set()
         self.invalid: set[str] = set()
-        self.retrying: set[str] = set()  # invalid, and to be played again once `begin` has run
+        self.retrying: set[str] = set()  # invalid, and to be played again
         self.stale: set[str] = set()  # finished, but measured as the study no longer says
         self.begun: set[str] = set()  # not finished or stale, and with calls on record
         try:
@@ -117,8 +116,6 @@ class OpenFolder:
         with self._faults(), closing(sqlite3.connect(self.path / JOURNAL)) as database:
             with database:
                 self._record_design(database)
-                for trial in self.retrying:
-                    set_aside(database, trial)
             if frozen:
                 (self.path / FROZEN).write_text(json.dumps(frozen, indent=1) + "\n", "utf-8")
             self.manifest["has_copy"] = write_copy(blueprint, self.path)

@@ -1,6 +1,7 @@
 """Reads a journal, whether or not a run is writing to it."""
 
 import json
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -8,8 +9,9 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from pydantic import TypeAdapter
 
@@ -67,9 +69,16 @@ def _upgraded(path: Path, _state: object) -> "tempfile.TemporaryDirectory[str]":
     return scratch
 
 
+def sqlite_uri(path: PurePath) -> str:
+    """SQLite takes no host in a URI, so a Windows share's server goes into the path."""
+    return "file://" + quote(
+        os.fsencode(("" if path.as_posix().startswith("/") else "/") + path.as_posix()), "/:"
+    )
+
+
 def _as_written(path: Path) -> sqlite3.Connection:
     """A journal in WAL mode needs a file beside it, which the folder may not allow."""
-    database = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)
+    database = sqlite3.connect(f"{sqlite_uri(path)}?mode=ro", uri=True)
     try:
         database.execute("PRAGMA schema_version")
     except sqlite3.OperationalError as error:
@@ -79,7 +88,7 @@ def _as_written(path: Path) -> sqlite3.Connection:
         log = path.with_name(f"{JOURNAL}-wal")
         if log.is_file() and log.stat().st_size:  # a killed run's last calls
             return sqlite3.connect(Path(_copied(path, log, log.stat().st_mtime_ns).name) / JOURNAL)
-        return sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)
+        return sqlite3.connect(f"{sqlite_uri(path)}?immutable=1", uri=True)
     return database
 
 
@@ -207,6 +216,8 @@ def read_usage(folder: Path) -> list[dict[str, Any]]:
         for name in ("input_tokens", "output_tokens", "cost")
     )
     query = f"""SELECT model, kind, count(*) AS calls, {totals}, sum(cached_tokens) AS cached_tokens,
+        total(json_extract(reply, '$.saved.cache')) AS saved_by_cache,
+        total(json_extract(reply, '$.saved.tier')) AS saved_by_tier,
         sum(seconds) AS seconds, json_group_array(DISTINCT settings) FILTER (WHERE trial != '') AS settings
         FROM calls WHERE {_BY_MODEL} GROUP BY model, kind"""
     rows = [dict(row) for row in select(folder, query)]

@@ -4,16 +4,17 @@ import asyncio
 import queue
 import sqlite3
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from aschlab.core.journal import Call, CallKey, DiskFull
+from aschlab.core.journal import FAILED_TRY, RETRIED, Call, CallKey, DiskFull
 from aschlab.results.journal_codec import Fields, dumps, pack, shorten
 from aschlab.results.journal_reader import read_recorded
 from aschlab.results.outcome import Outcome
+from aschlab.results.retrying import Place, set_aside, to_blame
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS calls (
@@ -36,10 +37,13 @@ Write = Callable[[sqlite3.Connection], object]
 
 
 class JournalFile:
-    """The journal on disk. A trial's recorded replies are in memory between `load` and `release`."""
+    """The journal on disk. A trial's recorded replies are in memory between `load` and `release`.
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    The invalid trials in `retrying` load as if set aside. On disk each stays so until it has a new reply.
+    """
+
+    def __init__(self, path: Path, retrying: Iterable[str] = ()) -> None:
+        self._path, self._retrying = path, set(retrying)
         self._replies: dict[str, dict[tuple[CallKey, str], dict[str, Any]]] = {}
         self._last: dict[str, dict[tuple[str, str], tuple[int, Fields]]] = {}  # the writer's alone
         self._queue: queue.SimpleQueue[tuple[Write, asyncio.Future[None] | None] | None] = queue.SimpleQueue()
@@ -53,9 +57,18 @@ class JournalFile:
         return self._replies.get(key.trial, {}).get((key, digest))
 
     async def record(self, call: Call) -> None:
+        if call.key.trial in self._retrying and not call.digest.startswith(FAILED_TRY):
+            await self.begin_again([call.key.trial])
         await self._commit(partial(self._insert_call, call))
         if call.key.trial in self._replies:
             self._replies[call.key.trial][call.key, call.digest] = call.reply
+
+    async def begin_again(self, trials: Iterable[str]) -> None:
+        """Make those of these trials that are being retried unfinished."""
+        for trial in (begun := self._retrying.intersection(trials)):
+            self._queue.put((partial(set_aside, trial=trial), None))
+        self._retrying -= begun
+        await self.flush()
 
     async def load(self, trial: str, has_calls: bool = True) -> dict[tuple[CallKey, str], dict[str, Any]]:
         self._replies[trial] = await asyncio.to_thread(self._read, trial) if has_calls else {}
@@ -98,7 +111,14 @@ class JournalFile:
         await written
 
     def _read(self, trial: str) -> dict[tuple[CallKey, str], dict[str, Any]]:
-        return {(one.key, one.digest): one.reply for one in read_recorded(self._path.parent, trial)}
+        blamed = set[Place]()
+        if trial in self._retrying:
+            with closing(sqlite3.connect(self._path, timeout=60)) as database:
+                blamed = to_blame(database, trial)
+        return {
+            (key, RETRIED * ((key.step, dumps(key.loop), key.seat) in blamed) + digest): reply
+            for key, digest, _, reply in read_recorded(self._path.parent, trial)
+        }
 
     def _write(self) -> None:
         with closing(sqlite3.connect(self._path, timeout=60)) as database:

@@ -55,6 +55,8 @@ _USAGE = (
     "cost",
     "seconds",
     "settings",
+    "saved_by_cache",
+    "saved_by_tier",
 )
 # Columns with few distinct values. Their rows share one object, which halves a large run's memory.
 _REPEATING = {

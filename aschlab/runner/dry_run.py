@@ -3,7 +3,7 @@
 import asyncio
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -12,7 +12,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from aschlab.core.errors import Mistake, StudyError, dotted
-from aschlab.core.journal import MODEL_KINDS, Call, MemoryJournal
+from aschlab.core.journal import MODEL_KINDS, Call, CallKey, MemoryJournal
 from aschlab.core.notices import gathering
 from aschlab.core.templates import as_boolean, as_text, render
 from aschlab.graphs.scope import READERS
@@ -23,7 +23,10 @@ from aschlab.memory import open_store
 from aschlab.models.backend import ModelInfo, Need
 from aschlab.models.backends.random import RandomBackend
 from aschlab.models.catalog import PROVIDERS
+from aschlab.models.gateway.cache_forecast import CacheForecast
+from aschlab.models.gateway.caching import rules_of
 from aschlab.models.gateway.gateway import ModelGateway
+from aschlab.models.gateway.prefixes import Reuse
 from aschlab.models.keys import find_access, is_loopback
 from aschlab.models.providers.settings import setting_warnings
 from aschlab.models.sameness import same_model
@@ -42,6 +45,7 @@ MOST_ITEMS = 100
 MOST_ODD_ITEMS = 20
 MOST_NOTICES = 10
 ENOUGH_CALLS = 1_000  # no further items are tried after this many calls
+_CALLS_IN_A_LIFETIME = 300  # of a cache entry: five minutes, at one call a second
 _WORDS = 150  # in a free-text reply, unless max_tokens allows fewer
 
 
@@ -92,11 +96,22 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
     longest: list[_Played] = []
     tested = _Tally()
     cells, store = _covering(design.cells[:limit]), open_store(None)
+    cache, first = CacheForecast(), next(iter(design.items))
+
+    def repeats_soon() -> bool:
+        """Whether a cache would still hold one repetition's prompts when the next begins."""
+        one_each = design.size / design.repetitions
+        is_short = gateway.spent.calls * len(design.items) <= _CALLS_IN_A_LIFETIME
+        return forecast.trials > one_each and is_short and any(map(rules_of, forecast.needs))
+
     try:
-        for number, slot in enumerate(_sample(design, cells)):
+        for number, slot in enumerate(_sample(design, cells, repeats_soon)):
             if number >= len(cells) and (gateway.spent.calls > ENOUGH_CALLS or mistakes):
                 break
-            journal = _Tally()
+            if slot.item != first and played and played[-1].slot.item == first:
+                cache.close(counting=True)
+            is_planned = not design.between or slot.cell in design.cells_of(slot.item)
+            journal, gateway.caching.reuse = _Tally(), cache if is_planned else Reuse()
             try:
                 outcome = await trials.take(slot, RunServices(gateway, journal, store, True))
                 played.append(_Played(slot, outcome, journal, {}))
@@ -105,6 +120,8 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
                 mistakes += naming(slot.item, design, new)
                 if "steps" in (one.key[-1] for one in error.mistakes if one.key):
                     break  # every further trial would run up to the same limit
+        cache.close(counting=all(one.slot.item == first for one in played))
+        forecast.reuse, gateway.caching.reuse = cache.learned(), Reuse()
         forecast.warnings += _own_warnings(blueprint, cells)
         if not mistakes:
             mistakes = question_mistakes(blueprint, cells, RunServices(gateway, _Tally(), store, True))
@@ -124,12 +141,12 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
             mistakes.append(Mistake(problem, ("models",), "Give the asks `read: text`."))
     if mistakes:
         raise blueprint.document.located(*mistakes)
-    forecast.usage, forecast.measuring = _scaled(forecast.trials, played, blueprint)
+    forecast.usage, forecast.measuring = _scaled(forecast.trials, played, blueprint, cache.saved)
     games = (_games_in(blueprint, one.slot, one.outcome) for one in played)
     forecast.answers_in_a_trial = fmean(
         len(one.outcome.answers) * n for one, n in zip(played, games, strict=True)
     )
-    forecast.most = _scaled(forecast.trials, longest, blueprint)[0] if longest else forecast.usage
+    forecast.most = _scaled(forecast.trials, longest, blueprint, {})[0] if longest else forecast.usage
     for usages in [forecast.usage, *[forecast.most] * bool(longest)]:
         for call in (call for call in tested.calls.values() if call.kind in MODEL_KINDS):
             usages.setdefault(call.model, Usage()).add(call, 1)
@@ -189,19 +206,21 @@ def _covering(cells: list[Cell]) -> list[Cell]:
     return novel[::stride]
 
 
-def _sample(design: Design, cells: list[Cell]) -> Iterator[Slot]:
+def _sample(design: Design, cells: list[Cell], repeat: Callable[[], bool]) -> Iterator[Slot]:
     first, *others = design.items
-    yield from (
-        Slot(cell, item, 1) for item in [first, *islice(odd_items(design), MOST_ODD_ITEMS)] for cell in cells
-    )
+    yield from (Slot(cell, first, 1) for cell in cells)
+    yield from (Slot(cell, first, 2) for cell in (cells if repeat() else ()))
+    yield from (Slot(cell, item, 1) for item in islice(odd_items(design), MOST_ODD_ITEMS) for cell in cells)
     for number, item in enumerate(others[:: math.ceil(len(others) / MOST_ITEMS) or 1], start=1):
         yield Slot(cells[-number % len(cells)], item, 1)
 
 
-def _scaled(trials: int, played: list[_Played], blueprint: Blueprint) -> tuple[dict[str, Usage], ...]:
+def _scaled(
+    trials: int, played: list[_Played], blueprint: Blueprint, saved: Mapping[CallKey, float]
+) -> tuple[dict[str, Usage], ...]:
     """The sample's calls scaled up to the run: all of them, and those that measures make."""
     samples = Counter(one.slot.cell.id for one in played)
-    every, measuring = dict[str, Usage](), dict[str, Usage]()
+    every, measuring, by_key = dict[str, Usage](), dict[str, Usage](), dict(saved)
     for slot, outcome, journal, cut in played:
         weight = trials / len(samples) / samples[slot.cell.id] * _games_in(blueprint, slot, outcome)
         for call in (call for call in journal.calls.values() if call.kind in MODEL_KINDS):
@@ -212,9 +231,12 @@ def _scaled(trials: int, played: list[_Played], blueprint: Blueprint) -> tuple[d
                 if call.key.step == f"measures.{name}"
             )
             more = math.prod(n for step, n in cut.items() if per_pass or call.key.step.startswith(f"{step}."))
+            by_cache = by_key.pop(call.key, 0.0)
             for part in [every, measuring] if closing else [every]:
                 growing = call.kind != "embed" and not closing  # a conversation grows with its passes
-                part.setdefault(call.model, Usage()).add(call, weight * more, more if growing else 1)
+                part.setdefault(call.model, Usage()).add(
+                    call, weight * more, more if growing else 1, by_cache
+                )
     return every, measuring
 
 

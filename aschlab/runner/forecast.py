@@ -7,6 +7,7 @@ from aschlab.core.amounts import dollars
 from aschlab.core.journal import Call
 from aschlab.models.backend import Need
 from aschlab.models.catalog import TIERS
+from aschlab.models.gateway.prefixes import Reuse
 from aschlab.models.spec import ModelSpec
 
 
@@ -15,11 +16,17 @@ class Usage:
     calls: float = 0
     input_tokens: float = 0
     output_tokens: float = 0
-    cost: float | None = 0.0
+    cost: float | None = 0.0  # with nothing cached
+    saved_by_cache: float = 0.0
 
-    def add(self, call: Call, times: float, longer: float = 1) -> None:
+    @property
+    def cached_cost(self) -> float | None:
+        return None if self.cost is None else self.cost - self.saved_by_cache
+
+    def add(self, call: Call, times: float, longer: float = 1, saved_by_cache: float = 0.0) -> None:
         """Count a call so many times, with a prompt that is `longer` by this factor."""
         self.calls += times
+        self.saved_by_cache += times * longer * saved_by_cache
         self.input_tokens += times * longer * (call.input_tokens or 0)
         self.output_tokens += times * (call.output_tokens or 0)
         self.cost = None if call.cost is None or self.cost is None else self.cost + times * longer * call.cost
@@ -42,6 +49,7 @@ class Forecast:
     remote: set[str] = field(default_factory=set)  # specs of unknown price that are not on this machine
     seats_a_person: bool = False
     answers_in_a_trial: float = 0.0
+    reuse: Reuse = field(default_factory=Reuse)
 
     @property
     def calls(self) -> int:
@@ -53,6 +61,12 @@ class Forecast:
 
     @property
     def cost(self) -> float | None:
+        """US dollars, allowing for what the services' caches will hold."""
+        uncached = self.uncached_cost
+        return uncached and uncached - sum(usage.saved_by_cache for usage in self.usage.values())
+
+    @property
+    def uncached_cost(self) -> float | None:
         return _cost(self.usage, {})
 
     @property
@@ -75,14 +89,16 @@ class Forecast:
         """The forecast as `aschlab check --json` prints it."""
         counted = ("calls", "input_tokens", "output_tokens")
         models = {
-            spec: {key: round(getattr(usage, key)) for key in counted} | {"cost": usage.cost}
+            spec: {key: round(getattr(usage, key)) for key in counted} | {"cost": usage.cached_cost}
             for spec, usage in self.usage.items()
         }
         totals = {key: sum(usage[key] or 0 for usage in models.values()) for key in counted}
         design = {key: getattr(self, key) for key in ("cells", "items", "repetitions", "trials")}
         tokens = totals["input_tokens"] + totals["output_tokens"]
         more = {"cost": self.cost, "models": models, "warnings": self.warnings, "runs_code": self.runs_code}
-        bounds = {key: getattr(self, key) for key in ("most_calls", "most_cost", "batch_cost")}
+        bounds = {
+            key: getattr(self, key) for key in ("most_calls", "most_cost", "batch_cost", "uncached_cost")
+        }
         bounds["most_calls"] = (
             max(self.most_calls, totals["calls"]) if self.most != self.usage else totals["calls"]
         )

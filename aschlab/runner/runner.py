@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, suppress
+from copy import deepcopy
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from itertools import islice
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aschlab.agents.human import require_terminal
+from aschlab.core.concurrency import in_lockstep
 from aschlab.core.errors import InputError, Stopped, StudyError
 from aschlab.graphs.services import RunServices
 from aschlab.models.backend import Postponed
@@ -34,6 +36,8 @@ if TYPE_CHECKING:
 
 _TRIALS_FOR_WORKERS = 20_000  # on an endpoint, they were measured to break even at half of this
 _CALLS_FOR_WORKERS = 10  # in a trial with more, a call's trips to the driver cost more than its share of work
+_CALLS_TO_REPLAY = 3  # with --batch, a trial with more stays in memory between batches
+_MOST_OPEN = 10_000
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,7 @@ class Runner:
     async def run(self, forecast: Forecast) -> None:
         self._forecast, options, tally = forecast, self.options, self._tally
         self._check_options()
+        self.gateway.caching.reuse = deepcopy(forecast.reuse)
         async with AsyncExitStack() as self._closing:
             self._folder = folder = await asyncio.to_thread(OpenFolder, options.out, self._trials.blueprint)
             self._closing.callback(folder.close)
@@ -129,7 +134,7 @@ class Runner:
             )
         direct = sorted({one.spec for one in forecast.needs if one.is_remote and not one.takes_batches})
         if options.batch and direct:
-            said = f"--batch is for `openai:` models, so not for {', '.join(direct)}"
+            said = f"--batch is for `openai:` and `anthropic:` models, so not for {', '.join(direct)}"
             if not any(model.takes_batches for model in forecast.needs):
                 raise InputError(f"{said}. Leave it out.")
             self._warn(f"{said}, whose calls are made one by one at the full price.")
@@ -175,6 +180,8 @@ class Runner:
             while True:
                 if self._cluster:
                     await self._cluster.play(slots, wanted - tally.finished, forecast.calls / forecast.trials)
+                elif batches and self._keeps_trials_open():
+                    await self._play_in_lockstep(list(slots), services, session, batches)
                 else:
                     await self._trials.play_all(slots, self._width, services, session)
                 if not (postponed := session.next_round()):
@@ -184,6 +191,25 @@ class Runner:
                 slots = iter(postponed)
         if ending := session.ending(wanted):
             raise ending
+
+    def _keeps_trials_open(self) -> bool:
+        """A trial that is replayed for each batch costs the square of its calls; an open one costs memory."""
+        forecast = self._forecast
+        return forecast.calls > _CALLS_TO_REPLAY * forecast.trials and self._tally.to_play <= _MOST_OPEN
+
+    async def _play_in_lockstep(
+        self, slots: list[Slot], services: RunServices, session: RunSession, batches: "Batches"
+    ) -> None:
+        by_id = {slot.id: slot for slot in slots}
+
+        async def send() -> None:
+            session.note_left([by_id[trial] for trial in self.gateway.queue.trials() if trial in by_id])
+            try:
+                await batches.send()
+            except (Stopped, InputError) as error:
+                session.stop(error)
+
+        await in_lockstep(self._trials.play_all(iter(slots), len(slots), services, session), send)
 
     async def _test_judges(self, services: RunServices, batches: "Batches | None") -> None:
         while True:
@@ -202,13 +228,18 @@ class Runner:
         folder = self._folder.path / batch_files.FOLDER
         if not (self.options.batch or await asyncio.to_thread(folder.is_dir)):
             return None
+        if self.options.measure_only:  # a report does not wait, nor pay twice for a judge
+            if self._folder.stale & await asyncio.to_thread(batch_files.trials_in, folder):
+                raise InputError("A batch with its judges' calls is open, which `aschlab run` collects.")
+            return None
         from aschlab.models.gateway.batches import Batches
 
-        blueprint, batches = self._trials.blueprint, Batches(self.gateway, folder, self.watcher.tell)
+        blueprint = self._trials.blueprint
+        batches = Batches(self.gateway, session.journal, folder, self.watcher.tell)
         models = {
             one for cell in blueprint.design.cells for one in blueprint.roster.resolve(cell.levels).values()
         }
-        self._folder.begun |= await batches.take_up(models, session.journal)
+        self._folder.begun |= await batches.take_up(models)
         return batches if self.options.batch else None
 
     def _count(self) -> None:

@@ -10,7 +10,7 @@ from aschlab.core.errors import InputError, Mistake, Stopped, StudyError
 from aschlab.core.journal import CallKey
 from aschlab.memory import Store, open_store
 from aschlab.memory.store import FOLDER
-from aschlab.models.backend import ModelInfo, Need
+from aschlab.models.backend import CutByCap, ModelInfo, Need, Postponed
 from aschlab.models.gateway.gateway import ModelGateway
 from aschlab.models.spec import ModelSpec
 from aschlab.results.folder import OpenFolder
@@ -25,6 +25,7 @@ from aschlab.study.loading import Blueprint
 
 MOST_FAILURES = 20  # trials that hit a mistake in the study, before the run gives up
 FEW_PROMPTS = 3  # if no more are left failing, the fault may be theirs and not the service's
+MOST_CUT = 5  # replies that run into the budget's cap, and one more for every four finished trials
 MOST_UNANSWERED = 5  # first trials, all without probabilities or a visible reply, before the run gives up
 
 
@@ -40,6 +41,7 @@ class RunSession:
     tally: Tally
     few_left: bool = False
     _postponed: list[Slot] = field(default_factory=list)
+    _cut: list[CutByCap] = field(default_factory=list)
     _mistakes: list[Mistake] = field(default_factory=list)
     _waiting: list[tuple[Slot, Outcome]] = field(default_factory=list)
     _failure: Exception | None = None
@@ -63,7 +65,7 @@ class RunSession:
         await asyncio.to_thread(folder.upgrade)
         for spec, versions in (await asyncio.to_thread(read_versions, folder.path)).items():
             gateway.metering.note_version(spec, next(iter(versions)))
-        journal, store = JournalFile(folder.path / JOURNAL), open_store(folder.path / FOLDER)
+        journal, store = JournalFile(folder.path / JOURNAL, folder.retrying), open_store(folder.path / FOLDER)
         for part in (journal, store, gateway):
             closing.push_async_callback(part.close)
         await journal.load("")
@@ -99,13 +101,24 @@ class RunSession:
     async def begin(self, slot: Slot) -> Outcome | None:
         return (await self.past(slot))[1]
 
-    def postpone(self, slot: Slot) -> None:
-        self._postponed.append(slot)
+    def postpone(self, slot: Slot, reason: Postponed) -> None:
         self.folder.begun.add(slot.id)
+        if not isinstance(reason, CutByCap):
+            self._postponed.append(slot)
+            return
+        self._cut.append(reason)
+        if len(self._cut) >= MOST_CUT + self.tally.finished / 4:  # the money would buy little else
+            self.stop(reason)
 
     def next_round(self) -> list[Slot]:
-        """The trials that were put off. The gateway learns whether they come down to a few prompts."""
-        slots, self._postponed, design = self._postponed, [], self.blueprint.design
+        """The trials that were put off."""
+        slots, self._postponed = self._postponed, []
+        self.note_left(slots)
+        return [] if self.stopped else slots
+
+    def note_left(self, slots: list[Slot]) -> None:
+        """Tell the gateway whether the trials that wait come down to a few prompts."""
+        design = self.blueprint.design
         counts = [len(slots)]
         for own, every in (
             ({one.item for one in slots}, design.items),
@@ -114,7 +127,6 @@ class RunSession:
             counts += [len(own)] if 2 * len(own) <= len(every) else []
         self.few_left = 0 < min(counts) <= FEW_PROMPTS and self.tally.finished >= len(slots)
         self.gateway.retrying.begin_round(self.few_left)
-        return [] if self.stopped else slots
 
     def release(self, slot: Slot) -> None:
         self.journal.release(slot.id)
@@ -150,4 +162,5 @@ class RunSession:
             return self.blueprint.document.located(*self._mistakes)
         if not self.stopped and (problem := self.gateway.reasoning.never_thought()):
             return InputError(problem)
-        return self._failure or (self.gateway.stopping.reason if self.tally.finished < wanted else None)
+        unfinished = self.gateway.stopping.reason or next(iter(self._cut), None)
+        return self._failure or (unfinished if self.tally.finished < wanted else None)

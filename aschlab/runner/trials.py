@@ -1,6 +1,5 @@
 """Compiles a study's graphs, and plays trials on them."""
 
-import asyncio
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property, partial
@@ -8,6 +7,7 @@ from typing import Any, Protocol
 
 from langgraph.graph.state import CompiledStateGraph
 
+from aschlab.core.concurrency import all_of
 from aschlab.core.errors import StudyError
 from aschlab.core.langgraph_compat import direct_entry
 from aschlab.core.version import __version__
@@ -59,7 +59,7 @@ class Recorder(Protocol):
 
     def finish(self, slot: Slot, outcome: Outcome) -> None: ...
 
-    def postpone(self, slot: Slot) -> None: ...
+    def postpone(self, slot: Slot, reason: Postponed) -> None: ...
 
     def fail(self, error: StudyError) -> None: ...
 
@@ -86,8 +86,8 @@ class TrialPlayer:
             while not recorder.stopped and (slot := next(slots, None)):
                 try:
                     recorder.finish(slot, await self.take(slot, services, await recorder.begin(slot)))
-                except Postponed:
-                    recorder.postpone(slot)
+                except Postponed as reason:
+                    recorder.postpone(slot, reason)
                 except StudyError as error:
                     recorder.fail(error)
                 except Exception as error:
@@ -95,7 +95,7 @@ class TrialPlayer:
                 finally:
                     recorder.release(slot)
 
-        await asyncio.gather(*(work() for _ in range(width)))
+        await all_of(work() for _ in range(width))
 
     async def steps_of(self, slot: Slot, services: RunServices) -> Outcome:
         """Play a trial's steps, and take no measure."""

@@ -116,7 +116,7 @@ class Server:
         register = Register(folder.path)
         closing.callback(folder.note, {}, self._warnings)
         self._add_stand_in(forecast)
-        needs = forecast.needs
+        needs, self._gateway.caching.reuse = forecast.needs, forecast.reuse
         self._watcher.prepare(list(dict.fromkeys(model.spec for model in needs)))
         session = await RunSession.open(blueprint, folder, gateway, needs, tally, closing)
         await session.prepare_models()

@@ -17,4 +17,5 @@ def no_keys_of_this_machine(monkeypatch, tmp_path):
 @pytest.fixture
 def short_waits(monkeypatch):
     monkeypatch.setattr(retry_decision, "FIRST_WAIT", 0.002)
+    monkeypatch.setattr("aschlab.models.gateway.batches.FULL_QUEUE_WAIT", 0.002)
     monkeypatch.setattr(retry_decision, "LONGEST_WAIT", 0.02)

@@ -30,7 +30,8 @@ def elsewhere():
 
 def authorization(server):
     (request,) = server.requests
-    return request.headers.get("authorization")
+    key = request.headers.get("x-api-key")
+    return f"Bearer {key}" if key else request.headers.get("authorization")
 
 
 @pytest.mark.parametrize("service", ["openai", "anthropic", "gemini", "mistral", "openrouter", "ollama"])

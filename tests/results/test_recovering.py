@@ -3,7 +3,7 @@
 import json
 import shutil
 import sqlite3
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 from typer.testing import CliRunner
@@ -13,6 +13,7 @@ from aschlab.agents import answering
 from aschlab.cli.commands import app
 from aschlab.models.gateway import retry_decision
 from aschlab.report.page.methods import methods
+from aschlab.results.journal_reader import sqlite_uri
 from tests.loopback import Fail, Loopback, Raw, Say
 from tests.sketches import conformity, planted, run, served, sketch
 
@@ -245,3 +246,30 @@ def test_thinking_is_refused_for_a_service_with_no_known_switch(server, thinking
     with pytest.raises(aschlab.InputError, match="cannot switch the thinking"):
         run(sketch([NUMBER], models=models, factors={"n": [0]}), "run")
     assert not server.requests
+
+
+def test_a_retry_that_stops_at_once_leaves_the_invalid_trials_as_they_were():
+    with Loopback(lambda request: "I cannot help with that request.") as server:
+        study = conformity(served(server), items=2)
+        before = run(study, "run").trials
+        with pytest.raises(aschlab.Stopped):
+            run(study, "run", retry_invalid=True, max_calls=0)
+        assert aschlab.open_run("run").trials.equals(before)
+        server.decide = planted
+        with pytest.raises(aschlab.Stopped):
+            run(study, "run", retry_invalid=True, max_calls=3)
+    assert aschlab.open_run("run").trials["status"].value_counts().to_dict() == {"invalid": 5, "done": 3}
+
+
+@pytest.mark.parametrize(
+    ("path", "uri"),
+    [
+        (
+            PureWindowsPath(r"\\lab\share\my runs\journal.sqlite"),
+            "file:////lab/share/my%20runs/journal.sqlite",
+        ),
+        (PureWindowsPath(r"C:\runs\a#1\journal.sqlite"), "file:///C:/runs/a%231/journal.sqlite"),
+    ],
+)
+def test_a_windows_path_reaches_sqlite_with_no_host(path, uri):
+    assert sqlite_uri(path) == uri

@@ -46,7 +46,8 @@ class Desk:
 
     async def decide(self, task: str) -> Answer:
         """Get an answer to the ask, by scoring or by reading a reply."""
-        return await answer_from(self.turn, self.prompt(task))
+        prompt = self.prompt(task)
+        return await answer_from(self.turn, prompt, self._seams(prompt))
 
     async def choose(self, task: str, question: Question) -> Answer:
         """Put a question of the module's own to the model, once."""
@@ -55,7 +56,7 @@ class Desk:
             question=question,
             answering=AnswerSettings(self.turn.answering.read, retries=0, may_use_reader=False),
         )
-        return await answer_from(turn, self.prompt(task))
+        return await replace(self, turn=turn).decide(task)
 
     async def speak(self, task: str) -> Answer:
         """Answer the ask aloud. Free text or a reason is cut to the word limit; the `reply` stays whole."""
@@ -74,7 +75,7 @@ class Desk:
 
     async def write(self, prompt: list[Message], words: int) -> str:
         caller, model = self.turn.caller, self.turn.model
-        text = split_reasoning((await caller.generate(model, prompt)).text)[0]
+        text = split_reasoning((await caller.generate(model, prompt, seams=self._seams(prompt))).text)[0]
         if not text:
             caller.gateway.warn(
                 f"{model.spec} gave an empty reply in the {caller.key.module} module, and the agent went on "
@@ -89,6 +90,18 @@ class Desk:
             history = self.transcript(self.turn.view[self.mind.get("forgotten", len(self.opening)) :])
         parts = {"profile": profile, "history": history, "notes": notes, "task": task}
         return self.chat(self.render("desk", opening=self.transcript(self.opening), **parts))
+
+    def _seams(self, prompt: list[Message]) -> dict[str, int]:
+        """Where each note and the last event end in a prompt. Later prompts repeat it up to there."""
+        text, seams, end = "".join(message["content"] for message in prompt), {}, 0
+        for module, note in self.notes.items():
+            if note and (start := text.find(note, end)) >= 0:
+                seams[f"{module} notes"] = end = start + len(note)
+        last = next((on_one_line(one)["text"] for one in reversed(self.turn.view) if one["text"]), "")[-40:]
+        task = text.rfind("\n\n", 0, text.rfind(self.turn.text)) if self.turn.text else len(text)
+        if last and (start := text.rfind(last, 0, seams.get("memory notes", task))) >= 0:
+            seams["events"] = start + len(last)
+        return seams
 
     def chat(self, text: str) -> list[Message]:
         profile = self.turn.seat["profile"]

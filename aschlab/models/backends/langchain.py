@@ -14,7 +14,9 @@ from pydantic import SecretStr
 from aschlab.core.errors import InputError, TrialError
 from aschlab.models.backend import Message, ModelInfo, Need, Reply, Request, Transient
 from aschlab.models.backends.integrations import build_client
-from aschlab.models.providers.error_classes import Fault, outcome, redact, retry_after
+from aschlab.models.providers.anthropic import output_format
+from aschlab.models.providers.blocks import explicit_caching, in_blocks
+from aschlab.models.providers.error_classes import Fault, limit_refused, outcome, redact, retry_after
 from aschlab.models.providers.finish_reasons import (
     finish_of,
     has_failed,
@@ -23,7 +25,7 @@ from aschlab.models.providers.finish_reasons import (
     unless_empty,
 )
 from aschlab.models.providers.rate_headers import allowances_in
-from aschlab.models.providers.settings import ignored_by, refuse_factor, true_spec
+from aschlab.models.providers.settings import ignored_by, refuse_factor, thinking_budget, true_spec
 from aschlab.models.spec import ModelSpec
 
 _FIELDS = {
@@ -31,6 +33,7 @@ _FIELDS = {
     "max_tokens": ("max_tokens", "max_output_tokens", "num_predict", "max_new_tokens"),
 }
 _LOST = re.compile(r"Connect|Timeout|Transport|Network|RateLimit|Overloaded|Unavailable")
+_NEVER_SENT = re.compile(r"Connect(Error|Timeout)|EndpointConnection|RateLimit|Overloaded|Unavailable")
 _CONTENT = ("messages", "input", "system", "instructions", "model", "stream")
 _REJECTIONS_IN_A_ROW = 3
 
@@ -62,10 +65,11 @@ class LangChainBackend:
         messages = [Message(role="user", content=prompt)] if isinstance(prompt, str) else prompt
         settings = self._settings(request)
         client = self._with(settings)
-        extra = self._held_to(request) | ({} if self._built else request.extra)
+        extra = explicit_caching(request.marks) | self._held_to(request)
+        extra |= {} if self._built else request.extra
         sent = {"messages": messages, **self._really_sent(client, request, settings, extra)}
         try:
-            message = await client.ainvoke(messages, **extra)
+            message = await client.ainvoke(in_blocks(messages, request.marks), **extra)
         except Exception as error:
             if unfinished := _unfinished(error, sent):
                 return unfinished
@@ -76,6 +80,8 @@ class LangChainBackend:
         if request.any_temperature and "temperature" in settings and "temperature" in fault.text:
             self._takes_no_zero = True
             return await self.answer(request)
+        if request.cap and fault.cause == "rejected" and re.search(r"max\w*tokens", fault.text, re.I):
+            raise limit_refused(self._spec, fault)
         of_a_setting = any(
             re.search(rf"\b{re.escape(name)}\b", fault.text) for name in sent.keys() - _CONTENT
         )
@@ -94,7 +100,7 @@ class LangChainBackend:
         if not request.schema or "BaseChatOpenAI" in kinds:
             return request.response_format()
         if "ChatAnthropic" in kinds:
-            return {"output_config": {"format": {"type": "json_schema", "schema": request.schema}}}
+            return {"output_config": output_format(request.schema)}
         raise InputError(f"aschlab cannot hold {self._spec} to a JSON schema. Use `read: text`.")
 
     def _really_sent(
@@ -115,18 +121,22 @@ class LangChainBackend:
                 if not request.any_temperature:
                     self._warn(f"{self._spec} {problem}, so its own default holds.")
             sent = {name: value for name, value in payload.items() if not name.startswith("extra_")}
-        unsent = {*_CONTENT, *ignored_by(self._true_spec, sent)}
+        unsent = {*_CONTENT, "prompt_cache_options", *ignored_by(self._true_spec, sent)}
         return {name: value for name, value in sent.items() if name not in unsent and value is not None}
 
     def _settings(self, request: Request) -> dict[str, Any]:
         settings = {}
-        for setting, value in (("temperature", request.temperature), ("max_tokens", request.max_tokens)):
+        limit = request.max_tokens or request.cap or 4 * thinking_budget(request.extra) or None
+        for setting, value in (("temperature", request.temperature), ("max_tokens", limit)):
             field = next((name for name in _FIELDS[setting] if name in type(self._model).model_fields), None)
             own = self._own(field) if field else None
             if field is None and setting in request.essential:
                 raise InputError(f"The study varies `{setting}`, and {self._spec} has no such setting.")
             if setting == "max_tokens":
-                value = min(filter(None, (value, own if own and own > 0 else None)), default=None)
+                if field is None and request.cap:
+                    raise limit_refused(self._spec, "it has no such setting")
+                chosen = own if own and own > 0 and not (self._built and value) else None
+                value = min(filter(None, (value, chosen)), default=None)
             elif request.any_temperature and (self._takes_no_zero or field is None):
                 continue
             elif own is None and value == 1 and setting not in request.essential:
@@ -209,7 +219,8 @@ class LangChainBackend:
                 f"Its last reply held no answer ({Fault(0, text)}).", "empty", reply=Reply()
             ) from None
         if any(_LOST.search(kind.__name__) for kind in type(error).__mro__):
-            raise Transient(f"Its last error was {Fault(0, text)}.") from None
+            never_sent = _NEVER_SENT.search(f"{type(error).__name__} {type(error.__cause__).__name__}")
+            raise Transient(f"Its last error was {Fault(0, text)}.", worked_on=not never_sent) from None
         return Fault(0, text)
 
 

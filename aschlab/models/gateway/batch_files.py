@@ -25,6 +25,7 @@ _KEPT = (
     "schema",
     "scoring",
     "extra",
+    "cap",
 )
 
 
@@ -40,18 +41,11 @@ class OpenBatch:
     path: str
     lines: list[Line]
     name: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
-    file: str | None = None
+    file: str | None = None  # what finds it at the service, if its id is never heard
     id: str | None = None
 
-    def custom_id(self, number: int) -> str:
-        return f"{self.name}-{number}"
-
-    def as_jsonl(self) -> bytes:
-        rows = (
-            {"custom_id": self.custom_id(n), "method": "POST", "url": f"/v1{self.path}", "body": line.body}
-            for n, line in enumerate(self.lines)
-        )
-        return "".join(json.dumps(row) + "\n" for row in rows).encode()
+    def custom_ids(self) -> list[str]:
+        return [f"{self.name}-{number}" for number in range(len(self.lines))]
 
     def save(self, folder: Path) -> None:
         """Write the batch, whole or not at all."""
@@ -86,6 +80,11 @@ def saved_batches(folder: Path) -> dict[str, dict[str, Any]]:
         except ValueError:
             raise InputError(f"{path} is damaged. Delete it, and its requests will be sent again.") from None
     return saved
+
+
+def trials_in(folder: Path) -> set[str]:
+    """The trials that have a call in an open batch."""
+    return {call_in(line)[1].trial for saved in saved_batches(folder).values() for line in saved["lines"]}
 
 
 def call_in(line: dict[str, Any]) -> tuple[Request, CallKey, str]:

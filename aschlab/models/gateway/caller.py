@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -39,8 +39,12 @@ class Caller:
         question: Question | None = None,
         max_tokens: int | None = None,
         schema: dict[str, Any] | None = None,
+        seams: Mapping[str, int] | None = None,
     ) -> Reply:
-        """Sample a reply. The smaller of this `max_tokens` and the model's holds."""
+        """Sample a reply. The smaller of this `max_tokens` and the model's holds.
+
+        `seams` names the lengths of the prompt's prefixes that a later prompt may begin with.
+        """
         limit = min(filter(None, (max_tokens, model.max_tokens)), default=None)
         request = Request(
             "generate",
@@ -53,6 +57,7 @@ class Caller:
             seed=seed_from(self.seed, self.key),
             question=question,
             schema=schema,
+            seams=seams or {},
             thinking=model.thinking,
             essential=model.essential,
         )

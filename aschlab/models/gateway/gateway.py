@@ -1,4 +1,4 @@
-"""Gets models ready, and passes each call through recording, retrying and metering, in that order."""
+"""Gets models ready, and passes each call through recording, retrying, caching and metering."""
 
 import asyncio
 import logging
@@ -7,12 +7,14 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
+from aschlab.core.concurrency import wait_for_the_rest
 from aschlab.core.errors import InputError, Stopped
 from aschlab.core.journal import CallKey, Journal
-from aschlab.models.backend import Backend, ModelInfo, Need, Reply, Request, Scoring
+from aschlab.models.backend import Backend, ModelInfo, Need, Queued, Reply, Request, Scoring
 from aschlab.models.gateway.backend_pool import backend_for
 from aschlab.models.gateway.batch_queue import BatchQueue
 from aschlab.models.gateway.budget import Budget
+from aschlab.models.gateway.caching import Caching
 from aschlab.models.gateway.calls import PROBING, ModelState
 from aschlab.models.gateway.metering import Metering, SharedLimit
 from aschlab.models.gateway.model_states import ModelStates
@@ -55,15 +57,21 @@ class ModelGateway:
             concurrency, budget or Budget(), shared_limit, stopping, self.warn, self._fail
         )
         self.spent = self.metering.spent
-        self.queue = BatchQueue(self.metering.attempt)
-        send = self.queue.send if batch else self.metering.attempt
+        self.caching = Caching(self.metering.attempt)
+        self.queue = BatchQueue(self.caching.send)
+        send = self.queue.send if batch else self.caching.send
         self.retrying = Retrying(send, self.metering, stopping, self.warn, can_put_off)
         self._recording = Recording(self._complete, self.retrying.send, self._fail)
         self.reasoning = Reasoning(self._recording, self._fail)
 
     async def call(self, model: ModelSpec, request: Request, key: CallKey, journal: Journal) -> Reply:
         """The recorded reply, or else a new one, which is recorded before it is returned."""
-        return await self.reasoning.reply(self.models.of(model), request, key, journal)
+        while True:
+            try:
+                return await self.reasoning.reply(self.models.of(model), request, key, journal)
+            except Queued:
+                if not await wait_for_the_rest():
+                    raise
 
     async def prepare(
         self, model: ModelSpec, needs: Iterable[Need], journal: Journal, known: ModelInfo | None = None
@@ -118,7 +126,7 @@ class ModelGateway:
             await self.models.close()
 
     def _look_up(self, state: ModelState) -> list[str]:
-        return state.look_up(price_of(state.model), self.metering.budget.max_cost is not None)
+        return state.look_up(price_of(state.model), self.metering.budget)
 
     def _fail(self, state: ModelState, error: Stopped | InputError) -> None:
         if self._stop_on_failure:
@@ -142,7 +150,9 @@ class ModelGateway:
         if state.fields:
             request = replace(request, extra=state.model.extra if request.kind == "embed" else state.fields)
         if request.kind != "score" or request.probe:
-            return self.reasoning.as_sent(state.model, request)
+            request = self.reasoning.as_sent(state.model, request)
+            capped = state.cap and request.kind == "generate"
+            return replace(request, cap=request.max_tokens or state.cap) if capped else request
         if scoring := state.shared.scoring(completion):
             return replace(request, scoring=scoring)
         error = InputError(f"{state.model.spec} gives no probabilities. Use `read: text` or `read: auto`.")

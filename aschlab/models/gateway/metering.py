@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from aschlab.core.errors import InputError, Stopped, TrialError
 from aschlab.core.journal import Call
-from aschlab.models.backend import Rejected, Reply, Request, Transient
-from aschlab.models.gateway.budget import Budget, Spent
+from aschlab.models.backend import CutByCap, LimitRefused, Overflow, Rejected, Reply, Request, Transient
+from aschlab.models.gateway.budget import Budget, Ending, Spent
 from aschlab.models.gateway.calls import Fail, ModelState, PendingCall
 from aschlab.models.gateway.failures import Try
 from aschlab.models.gateway.in_flight import RunningCall
@@ -20,6 +20,7 @@ from aschlab.models.spec import EMBEDDED, ModelSpec
 
 SharedLimit = Callable[[ModelSpec, int], AbstractAsyncContextManager[None]]
 
+_LOWEST_CAP = 256
 _UNCOUNTED = "does not count its tokens"
 
 
@@ -51,21 +52,26 @@ class Metering:
         self._stopping.raise_if_set()
         async with policy.slots, self._slots, self._shared_limit(state.model, tokens):
             self._stopping.raise_if_set()
-            capped = self.budget.max_cost is not None
-            most = pending.ceiling() if capped else 0.0
-            least = pending.ceiling(Reply()) if capped else 0.0  # less only with no max_tokens
-            await self.budget.reserve(most, least if least < most else None)
-            paid, sent, charge = None, None, 0.0
+            most = pending.ceiling() if self.budget.max_cost is not None else 0.0
+            await self.budget.reserve(most)
+            sent, charge = None, 0.0
+            ending: Ending = "free"
             try:
                 sent = await policy.pace.wait(tokens, state.model.patience, self._stopping.event)
                 self._stopping.raise_if_set()
                 running.sending, this, start = True, policy.failures.sending(), time.perf_counter()
-                reply = await _answer(state, pending.request)
+                pending, reply = await _within_a_cap(pending)
                 policy.pace.hear(reply.allowances, sent)
                 policy.pace.used_more((reply.input_tokens or 0) + (reply.output_tokens or 0) - tokens)
                 paid = self.count(pending, reply, time.perf_counter() - start, this)
-                charge = pending.ceiling(reply) if capped and paid.cost is None else paid.cost or 0.0
+                charge = pending.ceiling(reply) if most and paid.cost is None else paid.cost or 0.0
+                ending = "answered"
+                if paid.reply.get("finish") == "cap":
+                    await pending.journal.record(paid)
+                    raise pending.cut_short()
                 return paid
+            except CutByCap:
+                raise
             except TrialError as error:  # what the trial does next depends on it, so a replay must meet it
                 if error.cause not in ("overflow", "rejected"):
                     raise
@@ -74,12 +80,10 @@ class Metering:
                 assert sent is not None
                 policy.pace.hear(fault.allowances, sent)
                 pending.note_failure(this, fault)
-                charge = least if fault.kind in ("timeout", "empty") else 0.0  # the service may bill it
-                if fault.reply:
-                    paid = pending.answered(fault.reply, 0.0, empty=True)
+                charge, ending = (most, "lost") if fault.worked_on else (0.0, "free")
                 if fault.reply and fault.reply.input_tokens:
                     paid = self.count(pending, fault.reply, time.perf_counter() - start, None)
-                    charge = paid.cost or 0.0
+                    charge, ending = most if paid.cost is None else paid.cost, "answered"
                     await pending.journal.record(paid)
                 raise
             except (InputError, Stopped) as error:
@@ -91,12 +95,14 @@ class Metering:
             finally:
                 if sent is not None:
                     policy.pace.ended(tokens)
-                await self.budget.settle(most, charge, paid is not None)
+                await self.budget.settle(most, charge, ending)
 
     def count(self, pending: PendingCall, reply: Reply, seconds: float, this: Try | None) -> Call:
         """Count a reply that was paid for, and give its record. Without `this`, it was an empty one."""
         state, call = pending.state, pending.answered(reply, seconds, empty=this is None)
         if this is not None:
+            written = pending.request.cap if pending.was_cut_by_cap(reply) else reply.output_tokens
+            state.longest_reply = max(state.longest_reply, written or 0)
             state.policy.succeeded()
             state.policy.failures.succeeded(pending.place, this)
             self.note_version(state.model.spec, reply.served_by)
@@ -115,6 +121,23 @@ class Metering:
     def note_version(self, spec: str, version: str) -> None:
         if version and (first := self.versions_seen.setdefault(spec, version)) != version:
             self._warn(f"{spec} was answered by both {first} and {version}.")
+
+
+async def _within_a_cap(pending: PendingCall) -> tuple[PendingCall, Reply]:
+    """Answer a call. The budget's cap is lowered if it is more than the model can write or hold."""
+    state, request = pending.state, pending.request
+    while True:
+        try:
+            reply = await _answer(state, request)
+        except (Overflow, LimitRefused):
+            if request.max_tokens or not request.cap or request.cap <= _LOWEST_CAP:
+                raise
+            request = replace(request, cap=request.cap // 4)
+            continue
+        if request is pending.request:
+            return pending, reply
+        state.cap = request.cap
+        return pending._replace(request=request), reply
 
 
 async def _answer(state: ModelState, request: Request) -> Reply:

@@ -11,6 +11,7 @@ from aschlab.models.backend import Reply, Request
 from aschlab.models.gateway.backend_pool import probe_for
 from aschlab.models.gateway.calls import PROBING, Fail, ModelState
 from aschlab.models.gateway.recording import Recording
+from aschlab.models.providers.settings import thinking_budget
 from aschlab.models.spec import REASONING_TOKENS, ModelSpec
 
 _SILENT = 6  # replies with no visible word before the run stops, and four more for each that had one
@@ -51,8 +52,8 @@ class Reasoning:
 
     def as_sent(self, model: ModelSpec, request: Request) -> Request:
         """A model that has run out once gets the higher limit at once. The call is filed as it was asked."""
-        needs_room = request.room and self._seen.get(model, _Seen()).needs_room
-        return replace(request, max_tokens=request.room) if needs_room else request
+        needs_room = self._seen.get(model, _Seen()).needs_room or thinking_budget(request.extra)
+        return replace(request, max_tokens=request.room) if request.room and needs_room else request
 
     def only_silence(self) -> str | None:
         """Why some model has given nothing but hidden reasoning so far."""

@@ -9,7 +9,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from aschlab.core.errors import InputError, Stopped
-from aschlab.models.backend import Allowance, Overflow, Prompt, Rejected, Reply, Transient
+from aschlab.models.backend import Allowance, LimitRefused, Overflow, Prompt, Rejected, Reply, Transient
 from aschlab.models.catalog import SIGNS, Cause
 from aschlab.models.providers.rate_headers import seconds_in
 
@@ -19,6 +19,7 @@ _SAID_WAIT = re.compile(
 _MASKED_KEY = re.compile(r"[\w-]+\*{3,}[\w-]*|\bsk-[\w-]{16,}|(?<=//)[^/\s@]+(?=@)")
 _LONGEST_MESSAGE = 400
 _SHORTEST_QUOTE = 20
+_AFTER_THE_WORK = (200, 408, 504, 524)  # a reply that broke off, or a proxy that gave up waiting for one
 
 
 @dataclass(eq=False)
@@ -79,7 +80,8 @@ def outcome(fault: Fault, spec: str, sent: dict[str, Any], key_advice: str) -> R
                 f"Its last error was {fault}.", "crowded", fault.wait, allowances=fault.allowances
             )
         case "passing":
-            raise Transient(f"Its last error was {fault}.", "fault", fault.wait)
+            worked_on = fault.status in _AFTER_THE_WORK
+            raise Transient(f"Its last error was {fault}.", "fault", fault.wait, worked_on=worked_on)
         case "overflow":
             raise Overflow(f"The prompt does not fit the context of {spec} ({fault}).")
         case "quota":
@@ -99,6 +101,13 @@ def outcome(fault: Fault, spec: str, sent: dict[str, Any], key_advice: str) -> R
                 "the server expects, usually in /v1."
             )
     raise Rejected(f"{spec} rejected a request ({fault}).")
+
+
+def limit_refused(spec: str, why: object) -> LimitRefused:
+    return LimitRefused(
+        f"--max-cost needs a limit on each reply, and {spec} did not take it ({why}). Give the model a "
+        "`max_tokens` that it takes, or use --max-calls."
+    )
 
 
 def error_in(body: Any) -> dict[str, Any]:

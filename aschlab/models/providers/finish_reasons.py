@@ -39,6 +39,8 @@ def text_and_reasoning(content: Any) -> tuple[str, str]:
             text += part
         elif part.get("type") in ("thinking", "reasoning"):
             reasoning += text_and_reasoning(part.get("thinking") or part.get("reasoning"))[0]
+        elif part.get("type") == "redacted_thinking":
+            reasoning += "[redacted]"
         elif part.get("type") == "text":
             text += part["text"]
         elif part.get("type") == "reasoning_content":  # Bedrock

@@ -12,12 +12,14 @@ from aschlab.models.catalog import (
     PROVIDERS,
     REQUIRED,
     SELF_HOSTED_NO_THINKING,
+    THINKING_BY_BUDGET,
     THINKING_ON,
 )
 from aschlab.models.clients import settings_of
 from aschlab.models.keys import find_access, service_at
-from aschlab.models.spec import ModelSpec
+from aschlab.models.spec import REASONING_TOKENS, ModelSpec
 
+_LEAST_THINKING = 1024
 _ROUTED = f"Add `extra: {{provider: {{{REQUIRED}: true}}}}` to the model."
 
 
@@ -71,8 +73,30 @@ def request_fields(model: ModelSpec, spec: str) -> dict[str, Any]:
     if model.thinking is not None and model.is_remote:
         if (off := _no_thinking(model, spec)) is None:
             raise InputError(f"aschlab cannot switch the thinking of {model.spec}. Do so under `extra`.")
-        fields |= _turned_on(off) if model.thinking else off
-    return fields | model.extra
+        is_claude = "thinking" in off and ("anthropic" in model.spec or "claude" in model.spec)
+        if model.thinking and is_claude and "thinking" not in model.extra:
+            fields["thinking"] = _thinking_of_claude(model)
+        else:
+            fields |= _turned_on(off) if model.thinking else off
+    return fields | {name: value for name, value in model.extra.items() if name != "cache_control"}
+
+
+def thinking_budget(fields: Mapping[str, Any]) -> int:
+    """The tokens that a request sets aside for reasoning. Its limit must be higher."""
+    thinking = fields.get("thinking")
+    return int(thinking.get("budget_tokens") or 0) if isinstance(thinking, dict) else 0
+
+
+def _thinking_of_claude(model: ModelSpec) -> dict[str, Any]:
+    if not re.search(THINKING_BY_BUDGET, model.spec):
+        return {"type": "adaptive"}
+    limit = model.max_tokens + model.reasoning_tokens if model.max_tokens else REASONING_TOKENS
+    if limit <= _LEAST_THINKING:
+        raise InputError(
+            f"{model.spec} thinks in at least {_LEAST_THINKING:,} tokens, which its max_tokens does not "
+            f"leave. Give it `reasoning_tokens: {REASONING_TOKENS}`."
+        )
+    return {"type": "enabled", "budget_tokens": max(_LEAST_THINKING, min(limit, REASONING_TOKENS) // 2)}
 
 
 def _turned_on(off: dict[str, Any]) -> dict[str, Any]:

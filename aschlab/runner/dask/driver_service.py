@@ -10,7 +10,8 @@ import distributed
 from aschlab.core.errors import InputError, StudyError
 from aschlab.core.journal import MODEL_KINDS, Call
 from aschlab.core.version import __version__
-from aschlab.models.backend import ModelInfo
+from aschlab.models.backend import ModelInfo, Postponed
+from aschlab.models.gateway.budget import Ending
 from aschlab.models.spec import ModelSpec
 from aschlab.results.outcome import Outcome
 from aschlab.runner.dask.messages import Outbox, inbox
@@ -52,7 +53,9 @@ class DriverService:
                 for job in worker.jobs:
                     job.cancel()
                 while worker.reserved:  # the service may have done the work
-                    await self._session.gateway.metering.budget.settle(most := worker.reserved.pop(), most)
+                    await self._session.gateway.metering.budget.settle(
+                        most := worker.reserved.pop(), most, "lost"
+                    )
         return int(sum(alive.values()))
 
     async def close(self) -> None:
@@ -101,8 +104,8 @@ class DriverService:
             raise InputError(f"A worker has aschlab {theirs}, and this is {__version__}. Use one version.")
         session = self._session
         limits = (session.gateway.metering.budget.max_calls, session.gateway.metering.budget.max_cost)
-        probes = await session.journal.load("")
-        return self._study, session.needs, session.models, probes, session.concurrency, limits
+        probes, reuse = await session.journal.load(""), session.gateway.caching.reuse
+        return self._study, session.needs, session.models, probes, session.concurrency, limits, reuse
 
     async def _prepared(self, _: _Worker, models: dict[str, ModelInfo]) -> None:
         await self._session.note(models)
@@ -124,9 +127,9 @@ class DriverService:
             self._session.finish(self._slot(place), outcome)
             self._session.journal.release(outcome.trial)
 
-    async def _postpone(self, _: _Worker, place: TrialAddress) -> None:
+    async def _postpone(self, _: _Worker, place: TrialAddress, reason: Postponed) -> None:
         if self.out.pop(place, None) is not None:
-            self._session.postpone(self._slot(place))
+            self._session.postpone(self._slot(place), reason)
 
     async def _record(self, _: _Worker, call: Call) -> None:
         if call.kind in MODEL_KINDS:
@@ -134,13 +137,13 @@ class DriverService:
             self._session.gateway.metering.note_version(call.model, call.reply.get("served_by", ""))
         await self._session.journal.record(call)
 
-    async def _reserve(self, worker: _Worker, most: float, least: float | None) -> None:
-        await self._session.gateway.metering.budget.reserve(most, least)
+    async def _reserve(self, worker: _Worker, most: float) -> None:
+        await self._session.gateway.metering.budget.reserve(most)
         worker.reserved.append(most)
 
-    async def _settle(self, worker: _Worker, most: float, cost: float, answered: bool) -> None:
+    async def _settle(self, worker: _Worker, most: float, cost: float, ending: Ending) -> None:
         worker.reserved.remove(most)
-        await self._session.gateway.metering.budget.settle(most, cost, answered)
+        await self._session.gateway.metering.budget.settle(most, cost, ending)
 
     async def _store(self, _: _Worker, method: str, *arguments: Any) -> Any:
         return await getattr(self._session.store, method)(*arguments)

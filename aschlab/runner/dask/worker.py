@@ -19,7 +19,8 @@ from aschlab.core.journal import Call, CallKey
 from aschlab.core.version import __version__
 from aschlab.graphs.services import RunServices
 from aschlab.memory.store import Entry, Labels
-from aschlab.models.gateway.budget import Budget
+from aschlab.models.backend import Postponed
+from aschlab.models.gateway.budget import Budget, Ending
 from aschlab.models.gateway.gateway import ModelGateway
 from aschlab.models.spec import ModelSpec
 from aschlab.results.outcome import Outcome
@@ -140,7 +141,7 @@ class WorkerSession:
 
     @classmethod
     async def join(cls, link: DriverLink) -> "WorkerSession":
-        study, needs, known, probes, concurrency, limits = await link.ask("join", __version__)
+        study, needs, known, probes, concurrency, limits, reuse = await link.ask("join", __version__)
         try:
             trials = await asyncio.to_thread(lambda: TrialPlayer(pickle.loads(study)))
         except ImportError as error:
@@ -148,7 +149,7 @@ class WorkerSession:
         session = cls(
             link, trials, concurrency, _SharedBudget(link, *limits) if limits != (None, None) else Budget()
         )
-        session._replies[""] = probes
+        session._replies[""], session.gateway.caching.reuse = probes, reuse
         try:
             await link.ask("prepared", await session.gateway.prepare_all(needs, session, known))
         except BaseException:
@@ -227,8 +228,8 @@ class _Batch:
     def finish(self, slot: Slot, outcome: Outcome) -> None:
         self.link.tell("finish", self.trials[slot.id][0], outcome)
 
-    def postpone(self, slot: Slot) -> None:
-        self.link.tell("postpone", self.trials[slot.id][0])
+    def postpone(self, slot: Slot, reason: Postponed) -> None:
+        self.link.tell("postpone", self.trials[slot.id][0], reason)
 
     def fail(self, error: StudyError) -> None:
         self.link.tell("fail", error)
@@ -245,8 +246,8 @@ class _SharedBudget(Budget):
         super().__init__(max_calls, max_cost)
         self._link = link
 
-    async def reserve(self, most: float = 0.0, least: float | None = None) -> None:
-        await self._link.ask("reserve", most, least)
+    async def reserve(self, most: float = 0.0) -> None:
+        await self._link.ask("reserve", most)
 
-    async def settle(self, most: float, cost: float, answered: bool = True) -> None:
-        self._link.tell("settle", most, cost, answered)
+    async def settle(self, most: float, cost: float, ending: Ending = "answered") -> None:
+        self._link.tell("settle", most, cost, ending)

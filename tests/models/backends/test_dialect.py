@@ -153,3 +153,9 @@ def test_a_run_that_has_continued_text_never_switches_to_chat():
     with Loopback(lambda request: Fail(404) if request.number else "ok") as server, pytest.raises(InputError):
         Bench().run(work)
     assert {request.path for request in server.requests} == {"/v1/completions"}
+
+
+@pytest.mark.parametrize("words", ["completions api is only available when using beta api", "Bad request."])
+def test_a_server_that_refuses_plain_text_in_its_own_words_gets_a_chat(words):
+    with Loopback(lambda request: "ok" if "chat" in request.path else Fail(400, words)) as server:
+        assert Bench().generate(served(server), "Once upon").text == "ok"

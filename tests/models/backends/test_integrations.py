@@ -65,7 +65,8 @@ def test_a_schema_reaches_azure(server, finish, status):
     assert server.requests[0].body["response_format"]["type"] == "json_schema"
 
 
-def test_anthropics_own_api_caches_and_takes_a_schema(server):
+@pytest.mark.parametrize("route", ["anthropic", "langchain:anthropic"])
+def test_anthropic_takes_a_schema_without_bounds_and_its_cache_is_priced(server, route):
     usage = {
         "input_tokens": 100,
         "output_tokens": 10,
@@ -82,12 +83,11 @@ def test_anthropics_own_api_caches_and_takes_a_schema(server):
     }
     server.decide = lambda request: Raw(reply | {"stop_reason": "end_turn", "usage": usage})
     price = {"input": 1, "output": 5, "cached": 0.1}
-    result = one_trial(
-        "langchain:anthropic:claude-haiku-4-5", ASK | {"read": "json"}, price=price, max_tokens=50
-    )
+    result = one_trial(f"{route}:claude-haiku-4-5", ASK | {"read": "json"}, price=price, max_tokens=50)
     [request] = server.requests
-    assert (request.path, request.body["cache_control"]) == ("/v1/messages", {"type": "ephemeral"})
-    assert request.body["output_config"]["format"]["type"] == "json_schema"
+    assert request.path == "/v1/messages"
+    assert "dummy-key" in str(request.headers)
+    assert request.body["output_config"]["format"]["schema"]["properties"] == {"answer": {"type": "number"}}
     assert list(result.answers["value"]) == [7]
     assert result.calls["cost"][0] == pytest.approx((100 + 1250 + 200 + 50) / 1e6)
 
@@ -121,3 +121,27 @@ def test_a_missing_package_is_named_by_check():
 def test_a_schema_that_would_be_ignored_is_refused():
     with pytest.raises(aschlab.InputError, match="JSON schema"):
         run(sketch([ASK | {"read": "json"}]), "run", FakeListChatModel(responses=["7"]))
+
+
+@pytest.mark.parametrize("route", ["anthropic", "langchain:anthropic"])
+@pytest.mark.parametrize(
+    ("name", "thinking"),
+    [
+        ("claude-haiku-4-5", {"type": "enabled", "budget_tokens": 4096}),
+        ("claude-sonnet-4-20250514", {"type": "enabled", "budget_tokens": 4096}),
+        ("claude-sonnet-4-6", {"type": "adaptive"}),
+        ("claude-opus-5", {"type": "adaptive"}),
+    ],
+)
+def test_thinking_reaches_claude_in_the_form_that_the_model_takes(server, route, name, thinking):
+    content = [
+        {"type": "thinking", "thinking": "Six and one.", "signature": "s"},
+        {"type": "text", "text": "7"},
+    ]
+    reply = {"id": "1", "type": "message", "role": "assistant", "model": name, "content": content}
+    server.decide = lambda request: Raw(reply | {"usage": {"input_tokens": 9, "output_tokens": 9}})
+    result = one_trial(f"{route}:{name}", thinking=True, max_tokens=100, reasoning_tokens=8192)
+    [request] = server.requests
+    assert request.body["thinking"] == thinking
+    assert request.body["max_tokens"] > thinking.get("budget_tokens", 0)
+    assert (list(result.answers["value"]), list(result.calls["reasoning"])) == ([7], ["Six and one."])

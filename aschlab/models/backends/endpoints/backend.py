@@ -1,4 +1,4 @@
-"""A model behind an OpenAI-compatible endpoint."""
+"""A model behind an endpoint that speaks OpenAI's protocol or Anthropic's."""
 
 import json
 import re
@@ -9,6 +9,7 @@ from typing import Any
 
 from aschlab.core.errors import InputError, TrialError
 from aschlab.models.backend import Allowance, ModelInfo, Need, Reply, Request, Scoring, Transient
+from aschlab.models.backends.endpoints.batch_api import AnthropicBatches, OpenAIBatches
 from aschlab.models.backends.endpoints.connection import Connection
 from aschlab.models.backends.endpoints.dialect import Dialect, blamed_extra
 from aschlab.models.backends.endpoints.replies import billed, read_reply
@@ -22,15 +23,17 @@ _REJECTIONS_IN_A_ROW = 3  # from then on, the trouble is not with single prompts
 
 
 class EndpointBackend:
-    """Calls an OpenAI-compatible endpoint. It reads .env, so build it off the event loop."""
+    """Calls an endpoint. It reads .env, so build it off the event loop."""
 
     def __init__(self, model: ModelSpec, warn: Callable[[str], None]) -> None:
         self._model = model
         self._warn = warn
         self._access = access = find_access(model.service, model.base_url, model.api_key_env)
         check_key(model.spec, access, bool(model.api_key_env), warn)
-        self._dialect = Dialect(model, warn)
-        self.connection = Connection(access, own_settings=model.service == "openai" and access.trusted)
+        self.dialect = Dialect(model, warn)
+        own_settings = model.service == "openai" and access.trusted
+        self.connection = Connection(access, own_settings, self.dialect.speaks_messages)
+        self.batches = (AnthropicBatches if self.dialect.speaks_messages else OpenAIBatches)(self.connection)
         self._rejections = _REJECTIONS_IN_A_ROW
 
     async def prepare(self, needs: frozenset[Need]) -> ModelInfo:
@@ -39,12 +42,13 @@ class EndpointBackend:
     def scorings(self, completion: bool) -> tuple[Scoring, ...]:
         if not PROVIDERS[self._model.service].logprobs:
             return ()
-        return ("echo", "first_token") if completion and self._dialect.takes_text else ("first_token",)
+        return ("echo", "first_token") if completion and self.dialect.takes_text else ("first_token",)
 
     async def answer(self, request: Request) -> Reply:
         while True:
             path, body = self.write(request)
-            if reply := self.read(request, path, body, *await self.connection.post(path, body)):
+            given = await self.connection.post(*self.dialect.on_the_wire(request, path, body))
+            if reply := self.read(request, path, body, *given):
                 return reply
 
     def write(self, request: Request) -> tuple[str, dict[str, Any]]:
@@ -56,7 +60,7 @@ class EndpointBackend:
                 "Use `show: letters` or `read: text`, or reword them.",
                 "unscored",
             )
-        return self._dialect.write(request)
+        return self.dialect.write(request)
 
     def read(
         self,
@@ -74,7 +78,7 @@ class EndpointBackend:
                 given = error
             else:
                 self._rejections = 0
-                self._dialect.answered(request, path)
+                self.dialect.answered(request, path)
                 return replace(reply, allowances=allowances) if allowances else reply
         fault = given.without(request.prompt)
         if fault.status == 200 and fault.cause == "passing":
@@ -82,8 +86,8 @@ class EndpointBackend:
                 if isinstance(data := json.loads(given.text), dict) and "error" not in data:
                     paid = billed(Reply(allowances=fault.allowances), data, request, body)
                     raise Transient("Its last reply held no answer.", "empty", reply=paid)
-        adapted = self._dialect.adapt(fault, request, path, body)
-        if not adapted or (request.scoring == "echo" and not self._dialect.takes_text):
+        adapted = self.dialect.adapt(fault, request, path, body)
+        if not adapted or (request.scoring == "echo" and not self.dialect.takes_text):
             return self._outcome(fault, request, body, no_echo=adapted)
         return None
 

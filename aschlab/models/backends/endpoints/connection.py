@@ -26,13 +26,16 @@ class Connection:
     """Posts requests to one address.
 
     Loads certificates, so build it off the event loop. `own_settings` admits OPENAI_ORG_ID and such.
+    With `messages`, the address is one of Anthropic's Messages API.
     """
 
-    def __init__(self, access: Access, own_settings: bool) -> None:
+    def __init__(self, access: Access, own_settings: bool, messages: bool = False) -> None:
         self._place = access.place
         self._secrets = access.secrets
         parts = urlsplit(access.url)
         self._address = access.place + parts.path.rstrip("/")
+        if messages:  # Anthropic's own clients take the address without its version
+            self._address = self._address.removesuffix("/v1") + "/v1"
 
         async def key() -> str:
             return "unused"  # a function, or a second, blocking client would be built too
@@ -61,6 +64,9 @@ class Connection:
             if name.lower() not in _PLAIN_HEADERS and (not own_settings or name.startswith("X-Stainless"))
         }
         self.headers["Authorization"] = access.authorization or openai.Omit()
+        if messages:
+            self.headers |= {"anthropic-version": "2023-06-01"}
+            self.headers |= {"x-api-key": access.key, "Authorization": openai.Omit()} if access.key else {}
         sent = httpx2.Headers(self._http.headers)
         for name, value in {**self.client.default_headers, **self.headers}.items():
             if isinstance(value, str):
@@ -132,13 +138,13 @@ class Connection:
         why = redact(f"{type(chain[-1]).__name__}: {chain[-1]}", self._secrets)
         if any(isinstance(e, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError) for e in chain):
             return Transient(f"{self._place} cannot be reached ({why}). Is the address right?", "unreachable")
-        return Transient(f"The connection to {self._place} broke ({why}).")
+        return Transient(f"The connection to {self._place} broke ({why}).", worked_on=True)
 
 
 def whole(data: Any, status: int) -> dict[str, Any] | Fault:
     """The JSON of a successful response if it holds a reply, else the fault that it stands for."""
     if not (isinstance(data, dict) and data.get("error")):
-        holds = isinstance(data, dict) and (data.get("choices") or data.get("data"))
+        holds = isinstance(data, dict) and (data.get("choices") or data.get("data") or "content" in data)
         return data if holds else Fault(status, json.dumps(data))
     code = error_in(data).get("code")
     return Fault(

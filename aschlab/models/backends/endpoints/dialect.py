@@ -6,8 +6,10 @@ from typing import Any
 
 from aschlab.core.errors import InputError
 from aschlab.models.backend import Message, Request
-from aschlab.models.catalog import CHAT_ONLY, PROVIDERS, REQUIRED
-from aschlab.models.providers.error_classes import Fault
+from aschlab.models.catalog import PROVIDERS, REQUIRED
+from aschlab.models.providers.anthropic import messages_body
+from aschlab.models.providers.blocks import explicit_caching, in_blocks
+from aschlab.models.providers.error_classes import Fault, limit_refused
 from aschlab.models.providers.settings import ignored_by, refuse_factor, routing, true_spec
 from aschlab.models.spec import ModelSpec
 
@@ -20,6 +22,8 @@ _NO_SYSTEM = re.compile(
     r"|roles must alternate",
     re.I,
 )
+_OF_SCORING = re.compile(r"logprob|\becho\b", re.I)
+_MOST_IN_FLIGHT = 256
 _CLASH = re.compile(r"\bboth\b|only one|together|same time|mutually|\beither\b", re.I)
 _NAMED = {
     "temperature": r"\btemperature\b",
@@ -39,6 +43,8 @@ class Dialect:
         self.takes_text = model.api == "completions" or (model.api == "auto" and model.service == "openai")
         self._text_is_settled = model.api != "auto"
         self._takes_system = True
+        self._refusals_of_markers = 0
+        self.speaks_messages = PROVIDERS[model.service].messages
         self._length_field = "max_tokens"
         self._top = _TOP_TOKENS
         self._rejected: set[tuple[str, object]] = set()
@@ -70,12 +76,21 @@ class Dialect:
                 body[self._field(setting, path)] = value
             elif setting != "stop":  # the reply is cut at the stop all the same
                 self._refuse_if_essential(request, setting, f"does not take {setting} {value}")
-        if request.schema and not self._service.schemas:
-            raise InputError(f"{self._model.spec} would ignore a JSON schema. Use `read: text`.")
+        if request.schema and self._service.messages and not self.speaks_messages:
+            raise InputError(f"{self._model.spec} would ignore a JSON schema. Write anthropic:NAME.")
         body |= self._service.always | request.response_format() | request.extra
         for setting in ignored_by(self._spec, body):  # left out, so that no record claims it
             body.pop(setting, None)
         return path, self._routed(body, request) if self._service.routes else body
+
+    def on_the_wire(self, request: Request, path: str, body: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        """What `write` gave, in the service's own protocol and with the markers for its cache."""
+        if path != CHAT:
+            return path, body
+        if request.marks and self._takes_system and not self._refusals_of_markers:
+            blocks = in_blocks(body["messages"], request.marks)
+            body = explicit_caching(request.marks) | body | {"messages": blocks}
+        return ("/messages", messages_body(body)) if self.speaks_messages else (path, body)
 
     def _routed(self, body: dict[str, Any], request: Request) -> dict[str, Any]:
         """Keep a router to the providers that take every field, where the study depends on one."""
@@ -101,9 +116,18 @@ class Dialect:
     def adapt(self, fault: Fault, request: Request, path: str, body: dict[str, Any]) -> bool:
         """Learn from an error. True if the request will now be written differently."""
         spec, cause = self._model.spec, fault.cause
-        if path == COMPLETIONS and not self._text_is_settled and _is_chat_only(fault):
-            self.takes_text = False
+        if path == COMPLETIONS and not self._text_is_settled:
+            if fault.status not in (404, 405, 501) and (
+                cause != "rejected" or _OF_SCORING.search(fault.text)
+            ):
+                return self._adapt_scoring(fault, body)
+            if cause == "rejected" and self._leave_out(fault, request, path, body):
+                return True
+            self.takes_text = False  # each server has its own words for this
             return True
+        if request.marks and cause == "rejected" and re.search(r"cache_control|prompt_cache", fault.text):
+            self._refusals_of_markers += 1  # the calls in flight had markers too
+            return self._refusals_of_markers <= _MOST_IN_FLIGHT
         # llama-server gives 500 for what its chat template refuses.
         if path == CHAT and cause in ("rejected", "passing") and _NO_SYSTEM.search(fault.text):
             if _without_system(body["messages"]) != body["messages"]:
@@ -116,10 +140,14 @@ class Dialect:
             return False
         if request.schema and re.search(r"response_format|schema", fault.text, re.I):
             raise InputError(f"{spec} cannot be held to a JSON schema ({fault}). Use `read: text`.")
-        if "logprobs" in fault.text and _TOP_TOKENS in (body.get("top_logprobs"), body.get("logprobs")):
+        return self._adapt_scoring(fault, body) or self._leave_out(fault, request, path, body)
+
+    def _adapt_scoring(self, fault: Fault, body: dict[str, Any]) -> bool:
+        too_many = fault.cause == "rejected" and "logprobs" in fault.text
+        if too_many and _TOP_TOKENS in (body.get("top_logprobs"), body.get("logprobs")):
             self._top = _FEWER_TOP_TOKENS
             return True
-        return self._leave_out(fault, request, path, body)
+        return False
 
     def _leave_out(self, fault: Fault, request: Request, path: str, body: dict[str, Any]) -> bool:
         spec = self._model.spec
@@ -142,6 +170,8 @@ class Dialect:
             return True
         if request.kind == "score" and setting == "max_tokens":
             return False
+        if setting == "max_tokens" and request.cap:
+            raise limit_refused(spec, fault)
         if setting != "stop":
             self._refuse_if_essential(request, setting, f"does not take {setting} {body[field]} ({fault})")
         self._rejected.add(_mark(setting, body[field]))
@@ -162,7 +192,8 @@ class Dialect:
             temperature = hottest
         settings = {
             "temperature": temperature,
-            "max_tokens": request.max_tokens or (_TEXT_REPLY if path == COMPLETIONS else None),
+            "max_tokens": request.max_tokens
+            or min(filter(None, (request.cap, _TEXT_REPLY * (path == COMPLETIONS))), default=None),
             "seed": request.seed if self._service.seed_field else None,
             "stop": list(request.stop) or None,
         }
@@ -186,12 +217,6 @@ def blamed_extra(fault: Fault, request: Request) -> str | None:
 def _mark(setting: str, value: object) -> tuple[str, object]:
     """Name a setting with its value, since a model may refuse one value and take another."""
     return setting, value if setting in ("temperature", "max_tokens") else None
-
-
-def _is_chat_only(fault: Fault) -> bool:
-    return fault.status in (404, 405, 501) or (
-        fault.cause == "rejected" and bool(re.search(CHAT_ONLY, fault.text, re.I))
-    )
 
 
 def _without_system(messages: list[Message]) -> list[Message]:

@@ -16,13 +16,15 @@ from aschlab.models.providers.finish_reasons import (
     unless_empty,
 )
 
+_CACHE_READS = ("cache_read_input_tokens", "prompt_cache_hit_tokens")
+
 
 def read_reply(data: dict[str, Any], request: Request, sent: dict[str, Any]) -> Reply:
     """Read an endpoint's reply. Raises `Fault` or `Transient` if it is not whole."""
     try:
         reply = _vectors(data, request) if request.kind == "embed" else _choice(data, request)
     except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError):
-        raise Transient("Its last reply was not in OpenAI's format.") from None
+        raise Transient("Its last reply was not in the service's format.", worked_on=True) from None
     reply = billed(reply, data, request, sent)
     return unless_empty(reply, request, continued="prompt" in sent) if request.kind == "generate" else reply
 
@@ -30,26 +32,22 @@ def read_reply(data: dict[str, Any], request: Request, sent: dict[str, Any]) -> 
 def billed(reply: Reply, data: dict[str, Any], request: Request, sent: dict[str, Any]) -> Reply:
     """Add who served a reply, and what it cost."""
     usage = data["usage"] if isinstance(data.get("usage"), dict) else {}
-    read, written, cached = _usage(usage)
-    stated, provider = usage.get("cost"), data.get("provider")
+    provider = data.get("provider")
     return replace(
         reply,
         sent=sent,
         served_by=str(data.get("model") or "") + (f" via {provider}" if isinstance(provider, str) else ""),
-        input_tokens=read,
-        output_tokens=0 if request.kind == "embed" else written,
-        reasoning_tokens=_count(usage.get("completion_tokens_details"), "reasoning_tokens") or 0,
-        cached_tokens=cached,
-        cache_writes=(_count(usage.get("prompt_tokens_details"), "cache_write_tokens") or 0, 0),
-        tier=str(data.get("service_tier") or ""),
-        cost=float(stated) if isinstance(stated, int | float) and 0 <= stated < math.inf else None,
+        tier=str(data.get("service_tier") or usage.get("service_tier") or ""),
+        cost=_stated_cost(usage),
+        **_tokens(usage | {"completion_tokens": 0} if request.kind == "embed" else usage),
     )
 
 
 def _choice(data: dict[str, Any], request: Request) -> Reply:
     if is_blocked(data):
         return Reply(finish="filtered")
-    choice = data["choices"][0]
+    as_anthropic_writes = {"message": data, "finish_reason": data.get("stop_reason")}
+    choice = as_anthropic_writes if "content" in data else data["choices"][0]
     reason = choice.get("finish_reason")
     if choice.get("error") or has_failed(reason):
         raise Fault(200, json.dumps({"error": choice.get("error") or f"finish_reason: {reason}"}))
@@ -80,15 +78,45 @@ def _vectors(data: dict[str, Any], request: Request) -> Reply:
     )
 
 
-def _usage(usage: Any) -> tuple[int | None, int | None, int | None]:
-    read = _count(usage, "prompt_tokens")
-    if not read:  # some servers write zeros where they do not count
-        return None, None, None
+def _tokens(usage: dict[str, Any]) -> dict[str, Any]:
+    """The counts under any of the names that services and proxies give them."""
+    details = usage.get("prompt_tokens_details")
+    hits = (_count(details, "cached_tokens"), *(_count(usage, name) for name in _CACHE_READS))
+    cached = max((count for count in hits if count is not None), default=None)
+    writes = _count(details, "cache_write_tokens") or _count(usage, "cache_creation_input_tokens") or 0
+    for_an_hour = min(writes, _count(usage.get("cache_creation"), "ephemeral_1h_input_tokens") or 0)
+    read, in_cache = _count(usage, "prompt_tokens"), (cached or 0) + writes
     written, total = _count(usage, "completion_tokens"), _count(usage, "total_tokens")
-    if total is not None:  # some count hidden reasoning, which is billed, only in the total
+    if read is None:
+        written = _count(usage, "output_tokens")
+    elif total is not None:  # some count hidden reasoning, which is billed, only in the total
         written = max(written or 0, total - read)
-    cached = _count(usage.get("prompt_tokens_details"), "cached_tokens")
-    return read, written, _count(usage, "prompt_cache_hit_tokens") if cached is None else cached
+    if read is None or read < in_cache:  # Anthropic's count leaves out the cache's part
+        read = (read or _count(usage, "input_tokens") or 0) + in_cache
+    if not read:  # some servers write zeros where they do not count
+        return {}
+    return {
+        "input_tokens": read,
+        "output_tokens": written,
+        "cached_tokens": cached,
+        "cache_writes": (writes - for_an_hour, for_an_hour),
+        "reasoning_tokens": _count(usage.get("completion_tokens_details"), "reasoning_tokens")
+        or _count(usage.get("output_tokens_details"), "thinking_tokens")
+        or 0,
+    }
+
+
+def _stated_cost(usage: dict[str, Any]) -> float | None:
+    """With the user's own key for a provider, OpenRouter's `cost` is only its fee."""
+    cost, upstream = _amount(usage, "cost"), _amount(usage.get("cost_details"), "upstream_inference_cost")
+    if usage.get("is_byok") or (upstream and not cost):
+        return (cost or 0.0) + upstream if upstream else None
+    return cost
+
+
+def _amount(fields: Any, name: str) -> float | None:
+    value = fields.get(name) if isinstance(fields, dict) else None
+    return float(value) if isinstance(value, int | float) and 0 <= value < math.inf else None
 
 
 def _count(fields: Any, name: str) -> int | None:
