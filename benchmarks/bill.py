@@ -226,9 +226,8 @@ def main() -> None:
         for spec in MODELS:
             server, _, forecast = billed(study, spec, limit)
             unread = sum(server.unread.values()) / server.tokens.total()
-            cells.append(
-                f"{server.share:.0%} (forecast {forecast.cost / forecast.uncached_cost:.0%}, unread {unread:.1%})"
-            )
+            expected = forecast.cost / forecast.uncached_cost
+            cells.append(f"{server.share:.0%} (forecast {expected:.0%}, unread {unread:.1%})")
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 

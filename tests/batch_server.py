@@ -1,4 +1,4 @@
-"""The loopback server with OpenAI's and Anthropic's batches. Each line is decided as a direct call would be."""
+"""The loopback server with OpenAI's and Anthropic's batches. A line is decided as a direct call is."""
 
 import json
 from collections import Counter

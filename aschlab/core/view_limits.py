@@ -1,7 +1,7 @@
 """What a seat with a `view` still has in its prompt, out of all that it has heard."""
 
 from collections.abc import Iterable, Mapping
-from itertools import groupby
+from itertools import chain
 from typing import Any
 
 from aschlab.core.events import Event, EventPlace
@@ -11,18 +11,43 @@ Loops = Mapping[str, bool]
 """The key of each step that adds to an event's `loop`: true for a `repeat`, and false for `groups`."""
 
 
-def in_view(
+def out_of_view(
     seat: str, heard: list[Event], now: EventPlace, limit: Mapping[str, Any], loops: Loops
-) -> list[bool]:
-    """For each event, whether it is in the opening or the last `rounds`, or comes with the `last` asks."""
-    asks = _asks_of(seat, heard, now)
-    first_ask = next(iter(asks.values()))
+) -> list[list[int]]:
+    """[first, last + 1] of each run of events that has left the view.
+
+    The opening stays, with the last `rounds` or what comes with the `last` asks. Only those ends are read.
+    """
+    first_ask = _first_ask(seat, heard, now)
     if limit.get("rounds") is not None:
-        opening = next((n for n, event in enumerate(heard[:first_ask]) if event["round"]), first_ask)
+        opening = next((n for n in range(first_ask) if heard[n]["round"]), first_ask)
         start = _start_of_rounds(heard, now, limit["rounds"])
-        return [n < opening or n >= start for n in range(len(heard))]
+        return [[opening, start]] if opening < start else []
+    if limit.get("last") is None:
+        return []
+    recent = max(first_ask, _start_of_recent(seat, heard, limit["last"] + 3))
+    kept = _kept(seat, heard[:first_ask] + heard[recent:], first_ask, now, limit["last"], loops)
+    gone = [[first_ask, recent]] * (first_ask < recent)
+    gone += ([n + (recent - first_ask) * (n >= first_ask)] for n, is_kept in enumerate(kept) if not is_kept)
+    runs: list[list[int]] = []
+    for first, *end in sorted(gone):
+        if not runs or runs[-1][1] < first:
+            runs.append([first, first])
+        runs[-1][1] = end[0] if end else first + 1
+    return runs
+
+
+def without(heard: list[Event], runs: list[list[int]]) -> list[Event]:
+    ends = [0, *chain.from_iterable(runs), len(heard)]
+    return [event for first, end in zip(ends[::2], ends[1::2], strict=True) for event in heard[first:end]]
+
+
+def _kept(
+    seat: str, heard: list[Event], first_ask: int, now: EventPlace, last: int, loops: Loops
+) -> list[bool]:
+    asks = _asks_of(seat, heard, now)
     places = list(asks)
-    oldest = 0 if limit.get("last") is None else max(len(places) - 1 - limit["last"], 0)
+    oldest = max(len(places) - 1 - last, 0)
     start, answered = asks[places[oldest]], asks[places[oldest - 1]] if oldest else 0
     ask = now if start == len(heard) else _place_of(heard[start])
 
@@ -39,10 +64,27 @@ def in_view(
     return [*map(is_kept, range(start), heard), *[True] * (len(heard) - start)]
 
 
-def as_ranges(kept: Iterable[bool]) -> list[list[int]]:
-    """[first, last + 1] of each run of events that are out of view."""
-    runs = ([n for n, _ in run] for seen, run in groupby(enumerate(kept), lambda one: one[1]) if not seen)
-    return [[run[0], run[-1] + 1] for run in runs]
+def _is_asked(seat: str, event: Event) -> bool:
+    return event["kind"] == "ask" or event["speaker"] == seat
+
+
+def _first_ask(seat: str, heard: list[Event], now: EventPlace) -> int:
+    """Where the seat's first ask begins. Others may have answered it first."""
+    first = next((one for one in heard if _is_asked(seat, one)), None)
+    place = (first["step"], first["loop"]) if first else (now.step, list(now.loop))
+    return next((n for n, one in enumerate(heard) if (one["step"], one["loop"]) == place), len(heard))
+
+
+def _start_of_recent(seat: str, heard: list[Event], asks: int) -> int:
+    """The beginning of a round, or of a step outside rounds, that at least so many asks follow."""
+    places = set[tuple[str, tuple[int, ...]]]()
+    for index in reversed(range(1, len(heard))):
+        event, before = heard[index], heard[index - 1]
+        if _is_asked(seat, event):
+            places.add((event["step"], tuple(event["loop"])))
+        if len(places) >= asks and (before["round"] or before["step"]) != (event["round"] or event["step"]):
+            return index
+    return 0
 
 
 def left_view(events: list[Event], answers: Iterable[Mapping[str, Any]]) -> dict[int, dict[str, int]]:
@@ -70,7 +112,7 @@ def _asks_of(seat: str, heard: list[Event], now: EventPlace) -> dict[tuple[str, 
     asked = {}
     for index, event in enumerate(heard):
         begins.setdefault(place := (event["step"], tuple(event["loop"])), index)
-        if event["kind"] == "ask" or event["speaker"] == seat:
+        if _is_asked(seat, event):
             asked[place] = begins[place]
     asked.pop(here := (now.step, now.loop), None)
     return asked | {here: begins.get(here, len(heard))}

@@ -1,8 +1,12 @@
 """What a seat has seen. Prompts, pages, the terminal and transcripts all take their view from here."""
 
+from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 
 from aschlab.core.events import Event
+
+_LONG, _MOST_VIEWS = 300, 64  # events in a trial; views that are kept
+_recent_views: OrderedDict[tuple[int, str, int | None], tuple[Event, list[Event]]] = OrderedDict()
 
 
 def heard_by(seat: str, events: Iterable[Event], game: int | None = None) -> list[Event]:
@@ -33,12 +37,30 @@ class Hearing:
     def of(self, seat: str, events: list[Event], game: int | None = None) -> list[Event]:
         self._scans += 1
         if self._scans <= 8:
-            return heard_by(seat, events, game)
+            return heard_by(seat, events, game) if len(events) < _LONG else _continued(seat, events, game)
         for event in events[self._indexed :]:
             for hearer in event["audience"]:
                 self._heard.setdefault(hearer, []).append(event)
         self._indexed = len(events)
         return _arranged(seat, self._heard.get(seat, ()), game)
+
+
+def _continued(seat: str, events: list[Event], game: int | None) -> list[Event]:
+    """A view in a long trial, from the seat's last one. An event has only one past, and stands for it."""
+    new: list[Event] = []
+    earlier: list[Event] = []
+    for event in (one for one in reversed(events) if seat in one["audience"]):
+        if known := _recent_views.pop((id(event), seat, game), None):
+            earlier, last = known[1], new[0] if new else event
+            break
+        new.append(event)
+    else:
+        last = new[0] if new else events[-1]
+    view = earlier + _arranged(seat, reversed(new), game)
+    _recent_views[id(last), seat, game] = (last, view)  # it holds the event, so that its id stays its own
+    if len(_recent_views) > _MOST_VIEWS:
+        _recent_views.popitem(last=False)
+    return view.copy()
 
 
 def as_in_a_game(view: Sequence[Event], seat: str, seat_count: int) -> list[Event]:

@@ -1,4 +1,4 @@
-"""Finds the headline tests that show an effect in a run of subjects who ignored the design."""
+"""The tests that a study's headlines make: whether a placebo passes one, and whether a run passes all."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -27,10 +27,7 @@ class Tested(NamedTuple):
 def tested_entries(analysis: list[Analysis]) -> list[int]:
     """The positions of the entries that lead the report and test something, less the mechanical ones."""
     leading = [n for n, entry in enumerate(analysis) if entry.headline] or range(len(analysis))[:1]
-    testing = (
-        n for n in leading if analysis[n].control or analysis[n].regress or analysis[n].chance is not None
-    )
-    return [n for n in testing if not analysis[n].mechanical]
+    return [n for n in leading if analysis[n].tests_something() and not analysis[n].mechanical]
 
 
 def tests_in(analysis: list[Analysis], runs: Mapping[str, Results]) -> list[Tested]:
@@ -41,6 +38,18 @@ def tests_in(analysis: list[Analysis], runs: Mapping[str, Results]) -> list[Test
         for test in _tests(subject, work_out(results, analysis[position], position))
         if not math.isnan(test.p)
     ]
+
+
+def is_decided(results: Results) -> bool:
+    """Whether every test of every headline is significant, which with `looks` means past its bound."""
+    for position, written in enumerate(results.study["analysis"]):
+        if (analysis := Analysis.model_validate(written)).headline and analysis.tests_something():
+            tests = list(_tests("", work_out(results, analysis, position)))
+            if not tests or not all(
+                test.row.get("chance_p" if test.against == "chance" else "p", 1) < 0.05 for test in tests
+            ):
+                return False
+    return True
 
 
 def false_effects(tests: list[Tested]) -> list[Tested]:

@@ -45,13 +45,18 @@ class TrialTable(Table):
                 node.change(neighbors=neighbors, rewired=[before])
             case Split() if self._subgraph:
                 await play_groups(node, move, self._subgraph)
-            case StartLoop():
-                self._start_loop(move)
-            case EndPass(is_last):
-                *outer, loop = state["loops"]
-                ends = (node.services.endless is None and is_last()) or loop["index"] + 1 == len(
-                    loop["elements"]
+            case StartLoop(name, passes) if passes:
+                node.change(
+                    loops=[*state["loops"], Loop(step=place.step, name=name, elements=passes, index=0)]
                 )
+            case StartLoop():
+                pass
+            case EndPass(until):
+                *outer, loop = state["loops"]
+                short = node.services.short_loops
+                holds = until is not None and not (short and short.ignores_until) and until()
+                ends = loop["index"] + 1 == len(loop["elements"])
+                ends = ends or (short.ends(node, holds) if short and until else holds)
                 node.change(loops=outer if ends else [*outer, loop | {"index": loop["index"] + 1}])
             case _:
                 return await super().carry_out(place, move)
@@ -118,18 +123,6 @@ class TrialTable(Table):
             name=name, seat=last, values=values, texts=texts, probabilities=attempt["probabilities"]
         )
         node.change(lottery=scored)
-
-    def _start_loop(self, start: StartLoop) -> None:
-        node, services, passes = self._node, self._node.services, start.passes
-        step = node.place.step
-        if services.dry_run and start.may_end_early:  # random answers may never meet the condition
-            if (endless := services.endless) is not None:
-                endless[step] = max(endless.get(step, 1), len(passes) / services.most_passes)
-            passes = passes[: services.most_passes]
-        if passes:
-            node.change(
-                loops=[*node.state["loops"], Loop(step=step, name=start.name, elements=passes, index=0)]
-            )
 
 
 async def judge(node: Node, move: Judge) -> Answer | None:

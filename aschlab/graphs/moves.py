@@ -46,11 +46,10 @@ class Split(NamedTuple):
 class StartLoop(NamedTuple):
     name: str | None
     passes: list[Any]
-    may_end_early: bool
 
 
 class EndPass(NamedTuple):
-    is_last: Callable[[], bool]  # not called while a forecast counts the most passes
+    until: Callable[[], bool] | None  # not called while a forecast counts the most passes
 
 
 Moves = Generator[

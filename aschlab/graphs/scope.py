@@ -4,7 +4,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import chain
 from typing import Any
 
@@ -79,8 +79,9 @@ class Scope:
 
     @property
     def _built_ins(self) -> dict[str, Any]:
-        functions = FUNCTIONS | {"named": self._named} | self.by_lot(self.place.round or None)
-        return {name: function for name, function in functions.items() if name in self.study.built_ins}
+        wanted = self.study.built_ins
+        own = {"named": self._named} if "named" in wanted else {}
+        return _functions_among(wanted) | own | self.by_lot(self.place.round or None)
 
     def by_lot(self, round_: int | None) -> dict[str, Any]:
         """The functions that break ties. The same tie falls the same way throughout a round.
@@ -300,6 +301,11 @@ class Scope:
         raise StudyError(
             Mistake(f"No seat or group is named {named!r}.", key, suggest(named, groups | seats))
         )
+
+
+@lru_cache(maxsize=64)
+def _functions_among(names: frozenset[str]) -> dict[str, Any]:
+    return {name: function for name, function in FUNCTIONS.items() if name in names}
 
 
 def _twins_in(options: Iterable[Any]) -> list[str]:

@@ -8,6 +8,7 @@ from aschlab.agents.turn import Answer, Turn
 from aschlab.core.journal import Journal
 from aschlab.graphs.placebo_players import Placebo
 from aschlab.graphs.scope import Scope
+from aschlab.graphs.short_loops import ShortLoops
 from aschlab.memory import Store
 from aschlab.models.gateway.gateway import ModelGateway
 
@@ -32,8 +33,6 @@ class RunServices:
     journal: Journal
     store: Store
     dry_run: bool = False  # nobody is asked, and a series is cut short
-    # In a dry run for the most calls: no `until` ends a loop, and each notes its passes per pass played
-    endless: dict[str, float] | None = None
-    most_passes: int = 100  # of a loop with `until`, in a dry run
+    short_loops: ShortLoops | None = None
     room: Room | None = None
     placebo: Placebo | None = None  # answers in place of every model and person, and nobody learns

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from itertools import compress
 from typing import Any
 
 from aschlab.agents.autogen.spec import TeamSpec
@@ -16,7 +15,7 @@ from aschlab.core.errors import TrialError
 from aschlab.core.questions import Choice, Fields, Pick, Question, Text
 from aschlab.core.reading import first_sentence
 from aschlab.core.templates import as_text, names_used
-from aschlab.core.view_limits import as_ranges, in_view
+from aschlab.core.view_limits import out_of_view, without
 from aschlab.core.views import as_in_a_game
 from aschlab.games.moves import Ask
 from aschlab.graphs.node import Node
@@ -41,8 +40,10 @@ def turn_for(node: Node, ask: Ask, seat: Seat, private: bool = True) -> Turn:
         seat, spec = seat | {"player": "bot", "settings": {"bot": "random"}}, None
     view = node.heard_by(seat["id"])
     if (limit := seat["settings"].get("view")) and seat["player"] != "human":
-        kept = in_view(seat["id"], view, node.place, limit, node.study.loops)
-        view, node.out_of_view[seat["id"]] = list(compress(view, kept)), as_ranges(kept)
+        gone = node.out_of_view[seat["id"]] = out_of_view(
+            seat["id"], view, node.place, limit, node.study.loops
+        )
+        view = without(view, gone)
     question = _as_shown(node, ask.question_for(seat["id"]), seat)
     cue = ask.cue(seat["id"], question.parts()["options"]) if callable(ask.cue) else ask.cue
     trims = ask.conventions.completes_picks and ask.fallback == "random"

@@ -2,24 +2,21 @@
 
 import asyncio
 import math
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any
 
 from aschlab.core.errors import Mistake, StudyError, dotted
-from aschlab.core.journal import MODEL_KINDS, Call, CallKey, MemoryJournal
+from aschlab.core.journal import MODEL_KINDS
 from aschlab.core.notices import gathering
 from aschlab.core.templates import as_boolean, as_text, render
 from aschlab.graphs.scope import READERS
-from aschlab.graphs.services import RunServices
+from aschlab.graphs.short_loops import MOST_PASSES, ShortLoops
 from aschlab.graphs.spec import Asks
 from aschlab.graphs.steps import walk
-from aschlab.memory import open_store
 from aschlab.models.backend import ModelInfo, Need
 from aschlab.models.backends.random import RandomBackend
 from aschlab.models.catalog import PROVIDERS
@@ -32,12 +29,15 @@ from aschlab.models.providers.settings import setting_warnings
 from aschlab.models.sameness import same_model
 from aschlab.models.spec import EMBEDDED, ModelSpec
 from aschlab.results.outcome import Outcome
+from aschlab.runner.event_loop import collecting_rarely
 from aschlab.runner.forecast import Forecast as Forecast
 from aschlab.runner.forecast import Usage
 from aschlab.runner.item_checks import naming, odd_items, question_mistakes
 from aschlab.runner.judge_test import require_good_judges
-from aschlab.runner.trials import TrialPlayer, is_closing
-from aschlab.study.design import Cell, Design, Slot
+from aschlab.runner.sampling import Sampler, Tally
+from aschlab.runner.scaling import Played, answers_in, scaled
+from aschlab.runner.trials import TrialPlayer
+from aschlab.study.design import Cell, Slot
 from aschlab.study.loading import Blueprint
 
 MOST_CELLS = 100
@@ -47,20 +47,6 @@ MOST_NOTICES = 10
 ENOUGH_CALLS = 1_000  # no further items are tried after this many calls
 _CALLS_IN_A_LIFETIME = 300  # of a cache entry: five minutes, at one call a second
 _WORDS = 150  # in a free-text reply, unless max_tokens allows fewer
-
-
-class _Tally(MemoryJournal):
-    """Keeps no requests, which together grow with the square of a conversation's turns."""
-
-    async def record(self, call: Call) -> None:
-        await super().record(replace(call, request={}))
-
-
-class _Played(NamedTuple):
-    slot: Slot
-    outcome: Outcome
-    journal: MemoryJournal
-    cut_loops: dict[str, float]  # a loop's step -> its passes for each one that was played
 
 
 class _StandIn(RandomBackend):
@@ -77,7 +63,7 @@ class _StandIn(RandomBackend):
 
 async def dry_run(trials: TrialPlayer, limit: int | None = None, most: bool = True) -> Forecast:
     """Without `most`, the longest trials are not played, and the forecast has only what is expected."""
-    with gathering() as notices:
+    with gathering() as notices, collecting_rarely():
         forecast = await _dry_run(trials, limit, most)
     forecast.warnings += [text for text in notices if text not in forecast.warnings][:MOST_NOTICES]
     return forecast
@@ -92,11 +78,11 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
         open_backend=lambda model: _StandIn(model, forecast.needs.setdefault(model, set())), warn=_ignore
     )
     mistakes: list[Mistake] = []
-    played: list[_Played] = []
-    longest: list[_Played] = []
-    tested = _Tally()
-    cells, store = _covering(design.cells[:limit]), open_store(None)
-    cache, first = CacheForecast(), next(iter(design.items))
+    played: list[Played] = []
+    longest: list[Played] = []
+    sampler, tested, cache = Sampler(trials, gateway), Tally(), CacheForecast()
+    cells, items = _covering(design.cells[:limit]), design.items_within(limit)
+    first = next(iter(items))
 
     def repeats_soon() -> bool:
         """Whether a cache would still hold one repetition's prompts when the next begins."""
@@ -105,16 +91,15 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
         return forecast.trials > one_each and is_short and any(map(rules_of, forecast.needs))
 
     try:
-        for number, slot in enumerate(_sample(design, cells, repeats_soon)):
+        for number, slot in enumerate(_sample(items, cells, repeats_soon)):
             if number >= len(cells) and (gateway.spent.calls > ENOUGH_CALLS or mistakes):
                 break
             if slot.item != first and played and played[-1].slot.item == first:
                 cache.close(counting=True)
             is_planned = not design.between or slot.cell in design.cells_of(slot.item)
-            journal, gateway.caching.reuse = _Tally(), cache if is_planned else Reuse()
+            gateway.caching.reuse = cache if is_planned else Reuse()
             try:
-                outcome = await trials.take(slot, RunServices(gateway, journal, store, True))
-                played.append(_Played(slot, outcome, journal, {}))
+                played.append(await sampler.play(slot, ShortLoops()))
             except StudyError as error:
                 new = [one for one in error.mistakes if all(one.key != seen.key for seen in mistakes)]
                 mistakes += naming(slot.item, design, new)
@@ -124,30 +109,25 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
         forecast.reuse, gateway.caching.reuse = cache.learned(), Reuse()
         forecast.warnings += _own_warnings(blueprint, cells)
         if not mistakes:
-            mistakes = question_mistakes(blueprint, cells, RunServices(gateway, _Tally(), store, True))
+            mistakes = question_mistakes(blueprint, items, cells, sampler.services(Tally()))
         if not mistakes:
-            await require_good_judges(blueprint, RunServices(gateway, tested, store, True))
-        untils = (getattr(step, "until", False) for _, step in walk(blueprint.spec.steps))
-        if most and not mistakes and any(until is not False for until in untils):
-            longest = await _longest(trials, played, RunServices(gateway, _Tally(), store, True))
+            await require_good_judges(blueprint, sampler.services(tested))
+        if most and not mistakes:
+            longest = await _longest(sampler, played)
     except StudyError as error:
         mistakes += error.mistakes
     finally:
         await gateway.close()
-        await store.close()
     for model, needs in forecast.needs.items():
         if "temperature" in model.essential and {need.kind for need in needs} == {"score"}:
             problem = "Temperature is a factor, but scored options do not depend on it."
             mistakes.append(Mistake(problem, ("models",), "Give the asks `read: text`."))
     if mistakes:
         raise blueprint.document.located(*mistakes)
-    forecast.usage, forecast.measuring = _scaled(forecast.trials, played, blueprint, cache.saved)
-    games = (_games_in(blueprint, one.slot, one.outcome) for one in played)
-    forecast.answers_in_a_trial = fmean(
-        len(one.outcome.answers) * n for one, n in zip(played, games, strict=True)
-    )
-    forecast.most = _scaled(forecast.trials, longest, blueprint, {})[0] if longest else forecast.usage
-    for usages in [forecast.usage, *[forecast.most] * bool(longest)]:
+    forecast.usage, forecast.measuring = scaled(forecast.trials, played, blueprint, cache.saved, MOST_PASSES)
+    forecast.answers_in_a_trial = fmean(answers_in(blueprint, one, MOST_PASSES) for one in played)
+    forecast.most = scaled(forecast.trials, longest or played, blueprint, {}, math.inf)[0]
+    for usages in (forecast.usage, forecast.most):
         for call in (call for call in tested.calls.values() if call.kind in MODEL_KINDS):
             usages.setdefault(call.model, Usage()).add(call, 1)
     for model in forecast.needs:
@@ -162,22 +142,20 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
     return forecast
 
 
-async def _longest(trials: TrialPlayer, played: list[_Played], services: RunServices) -> list[_Played]:
+async def _longest(sampler: Sampler, played: list[Played]) -> list[Played]:
     """The sample again, with no `until` ending a loop. It covers each cell, and stops at enough calls."""
-    longest: list[_Played] = []
+    longest: list[Played] = []
     cells, calls = set[str](), 0
     for one in played:
         if one.slot.cell.id in cells and calls > ENOUGH_CALLS:
             break
-        for passes in (services.most_passes, 10, 3):  # loops within loops may take too many steps
-            journal, cut = _Tally(), dict[str, float]()
-            with suppress(StudyError):  # a study may rely on its `until`
-                endless = replace(services, journal=journal, endless=cut, most_passes=passes)
-                one = _Played(one.slot, await trials.take(one.slot, endless), journal, cut)
+        for passes in (MOST_PASSES, 10, 3) if one.loops.ended_early and one.calls else ():
+            with suppress(StudyError):  # a study may rely on its `until`, and nested loops may be too long
+                one = await sampler.play(one.slot, ShortLoops(ignores_until=True, most_passes=passes))
+                calls += len(one.calls)
                 break
         longest.append(one)
         cells.add(one.slot.cell.id)
-        calls += len(one.journal.calls)
     return longest
 
 
@@ -206,46 +184,15 @@ def _covering(cells: list[Cell]) -> list[Cell]:
     return novel[::stride]
 
 
-def _sample(design: Design, cells: list[Cell], repeat: Callable[[], bool]) -> Iterator[Slot]:
-    first, *others = design.items
+def _sample(
+    items: Mapping[str, dict[str, Any]], cells: list[Cell], repeat: Callable[[], bool]
+) -> Iterator[Slot]:
+    first, *others = items
     yield from (Slot(cell, first, 1) for cell in cells)
     yield from (Slot(cell, first, 2) for cell in (cells if repeat() else ()))
-    yield from (Slot(cell, item, 1) for item in islice(odd_items(design), MOST_ODD_ITEMS) for cell in cells)
+    yield from (Slot(cell, item, 1) for item in islice(odd_items(items), MOST_ODD_ITEMS) for cell in cells)
     for number, item in enumerate(others[:: math.ceil(len(others) / MOST_ITEMS) or 1], start=1):
         yield Slot(cells[-number % len(cells)], item, 1)
-
-
-def _scaled(
-    trials: int, played: list[_Played], blueprint: Blueprint, saved: Mapping[CallKey, float]
-) -> tuple[dict[str, Usage], ...]:
-    """The sample's calls scaled up to the run: all of them, and those that measures make."""
-    samples = Counter(one.slot.cell.id for one in played)
-    every, measuring, by_key = dict[str, Usage](), dict[str, Usage](), dict(saved)
-    for slot, outcome, journal, cut in played:
-        weight = trials / len(samples) / samples[slot.cell.id] * _games_in(blueprint, slot, outcome)
-        for call in (call for call in journal.calls.values() if call.kind in MODEL_KINDS):
-            closing = is_closing(call.key.step)
-            per_pass = closing and any(
-                one.per
-                for name, one in blueprint.spec.measures.items()
-                if call.key.step == f"measures.{name}"
-            )
-            more = math.prod(n for step, n in cut.items() if per_pass or call.key.step.startswith(f"{step}."))
-            by_cache = by_key.pop(call.key, 0.0)
-            for part in [every, measuring] if closing else [every]:
-                growing = call.kind != "embed" and not closing  # a conversation grows with its passes
-                part.setdefault(call.model, Usage()).add(
-                    call, weight * more, more if growing else 1, by_cache
-                )
-    return every, measuring
-
-
-def _games_in(blueprint: Blueprint, slot: Slot, outcome: Outcome) -> float:
-    """How many games a real trial has for each one that was played, since a dry run cuts a series short."""
-    if not (blueprint.spec.game and (games := outcome.record["games"])):
-        return 1
-    names = slot.cell.levels | outcome.record["values"] | {"item": blueprint.design.items[slot.item]}
-    return float(render(blueprint.spec.game.series, names, ("game", "series")) / len(games))
 
 
 def _own_warnings(blueprint: Blueprint, cells: list[Cell]) -> Iterator[str]:

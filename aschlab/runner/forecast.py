@@ -100,7 +100,7 @@ class Forecast:
             key: getattr(self, key) for key in ("most_calls", "most_cost", "batch_cost", "uncached_cost")
         }
         bounds["most_calls"] = (
-            max(self.most_calls, totals["calls"]) if self.most != self.usage else totals["calls"]
+            max(self.most_calls, totals["calls"]) if self.most_calls > self.calls else totals["calls"]
         )
         return design | totals | {"tokens": tokens} | bounds | more
 

@@ -1,6 +1,6 @@
-"""Checks every item before a run, where the dry run plays only a sample."""
+"""Checks every item that a run will play, where the dry run plays only a sample."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -25,10 +25,10 @@ MOST_SEATS = 20
 MOST_MISTAKES = 20
 
 
-def odd_items(design: Design) -> Iterator[str]:
+def odd_items(items: Mapping[str, dict[str, Any]]) -> Iterator[str]:
     """The items after the first that bring a new kind of value to a column, such as an empty cell or "0"."""
     seen: set[tuple[Any, ...]] = set()
-    for name, item in design.items.items():
+    for name, item in items.items():
         kinds = {(column, *_kind(value)) for column, value in item.items() if column != "id"} | {
             tuple(sorted(item))
         }
@@ -48,10 +48,12 @@ def naming(item: str, design: Design, mistakes: Sequence[Mistake]) -> list[Mista
     return [replace(one, advice=f"{one.advice}{named}".strip()) for one in mistakes]
 
 
-def question_mistakes(blueprint: Blueprint, cells: list[Cell], services: RunServices) -> list[Mistake]:
+def question_mistakes(
+    blueprint: Blueprint, items: Collection[str], cells: list[Cell], services: RunServices
+) -> list[Mistake]:
     """Build each item's texts and questions, as far as they do not depend on earlier answers."""
     design, study, keys = blueprint.design, blueprint.compiled, KeyCheck(blueprint.spec)
-    width, found = max(1, min(len(cells), MOST_PAIRS // len(design.items))), dict[tuple[Key, str], Mistake]()
+    width, found = max(1, min(len(cells), MOST_PAIRS // len(items))), dict[tuple[Key, str], Mistake]()
 
     def check(item: str, cell: Cell) -> None:
         try:
@@ -62,7 +64,7 @@ def question_mistakes(blueprint: Blueprint, cells: list[Cell], services: RunServ
         except TrialError:
             return
 
-    for number, item in enumerate(design.items):
+    for number, item in enumerate(items):
         for turn in range(len(cells)):  # a key that fits no option here may fit one in another cell
             if turn < width or keys.doubts(item):
                 check(item, cells[(number + turn) % len(cells)])

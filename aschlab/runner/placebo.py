@@ -27,7 +27,7 @@ SUBJECTS: dict[Placebo, str] = {
     "last": "always takes the last option or the highest number",
 }
 MOST_TRIALS, MOST_ANSWERS = 1_000, 20_000  # for each subject. Of more, an even part of each cell is played
-QUICK_ANSWERS = 1_000
+QUICK_TRIALS, QUICK_ANSWERS = 300, 1_000
 LEAST_IN_A_CELL = 10  # trials, for a sample to be worth playing
 
 
@@ -49,7 +49,7 @@ async def check_placebo(trials: TrialPlayer, forecast: Forecast, quick: bool = F
     least = min(LEAST_IN_A_CELL * forecast.cells, forecast.trials)
     if not tested_entries(analysis) or (quick and fitting < least):
         return PlaceboCheck()
-    limit = min(max(min(fitting, MOST_TRIALS), least), forecast.trials)
+    limit = min(max(min(fitting, QUICK_TRIALS if quick else MOST_TRIALS), least), forecast.trials)
     trials = TrialPlayer(_with_tested_measures(trials.blueprint))
     with tempfile.TemporaryDirectory(prefix="aschlab-") as scratch:
         for placebo in SUBJECTS:
@@ -69,7 +69,8 @@ def _with_tested_measures(blueprint: Blueprint) -> Blueprint:
     for name, measure in reversed(spec.measures.items()):
         needed |= names_in(measure) if name in needed else set()
     measures = {name: measure for name, measure in spec.measures.items() if name in needed}
-    return replace(blueprint, spec=spec.model_copy(update={"measures": measures, "probe": None}))
+    spec = spec.model_copy(update={"measures": measures, "probe": None})
+    return replace(blueprint, spec=spec, design=replace(blueprint.design, looks=None))
 
 
 async def _play(trials: TrialPlayer, placebo: Placebo, path: Path, limit: int) -> None:

@@ -23,6 +23,7 @@ class Method(StrEnum):
     PPI = "PPI++"
     RAO_SCOTT = "Rao-Scott"
     HTZ = "CR2 Wald test with Hotelling's approximation"
+    REPEATED = "repeated interval with O'Brien-Fleming spending"
     # aschlab's own additions, each named only where it moved a number
     NO_EVENT = "with the no-event bound"
     OUTER_ENDS = "with outer ends for skew"
@@ -47,6 +48,7 @@ SOURCES = {
     Method.FIRTH: "Firth 1993; Heinze and Schemper 2002",
     Method.PPI: "Angelopoulos, Duchi and Zrnic 2023",
     Method.RAO_SCOTT: "Rao and Scott 1981",
+    Method.REPEATED: "Lan and DeMets 1983; Jennison and Turnbull 1989",
     Method.HTZ: "Tipton and Pustejovsky 2015",
 }
 

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 from aschlab.core.chance import fingerprint
 from aschlab.core.errors import InputError, Key, Mistake, StudyError, suggest
 from aschlab.core.questions import spell
-from aschlab.evaluation.analysis.spec import same_label
+from aschlab.evaluation.analysis.spec import Analysis, same_label
 from aschlab.files import FileSpec
 from aschlab.graphs.state import Trial, TrialState
 from aschlab.study.assignment import BetweenSpec, assign
 from aschlab.study.document import Document
 from aschlab.study.item_sources import by_id, names_a_file, rows_at
+from aschlab.study.looks import Cluster, cluster_columns, clusters_at, in_seeded_order
 from aschlab.study.user_code import Code
 
 MOST_CELLS = 100_000
@@ -51,9 +52,13 @@ class Design:
     repetitions: int
     seed: int = 0
     between: BetweenSpec | None = None
+    looks: int | None = None
+    analysis: Sequence[Analysis] = ()  # whose headlines' clusters the looks keep whole
 
     @cached_property
     def size(self) -> int:
+        if not self.between:
+            return len(self.cells) * len(self.items) * self.repetitions
         return sum(len(self.cells_of(item)) for item in self.items) * self.repetitions
 
     def cells_of(self, item: str) -> list[Cell]:
@@ -86,18 +91,41 @@ class Design:
         names = self.cells[0].labels
         return {name: list(dict.fromkeys(cell.labels[name] for cell in self.cells)) for name in names}
 
+    @cached_property
+    def clusters(self) -> list[Cluster]:
+        """With `looks`, the trials as they are taken."""
+        columns, arms = cluster_columns(self.analysis, self.items), self._assigned if self.between else {}
+        return in_seeded_order(self.items, arms, self.repetitions, columns, self.seed)
+
+    @cached_property
+    def look_sizes(self) -> tuple[int, ...]:
+        """The number of trials at each look."""
+        if not self.looks:
+            return ()
+        sizes = (sum(len(self.cells_of(item)) for item in items) * len(own) for items, own in self.clusters)
+        so_far = list(itertools.accumulate(sizes))
+        return tuple(so_far[count - 1] for count in clusters_at(self.looks, len(so_far)))
+
     def within(self, limit: int | None) -> int:
         """How many trials a limit allows: the same number in every cell, where it covers them all."""
         if limit is None or limit >= self.size:
             return self.size
         return limit - limit % len(self.cells) or limit
 
+    def items_within(self, limit: int | None) -> dict[str, dict[str, Any]]:
+        """The items that a run with this limit plays."""
+        if limit is None or limit >= self.size:
+            return self.items
+        return {slot.item: self.items[slot.item] for slot in self.slots(limit)}
+
     def slots(self, limit: int | None = None) -> Iterator[Slot]:
         """List the trials with cells changing fastest, so that a run that stops early is balanced."""
+        clusters = self.clusters if self.looks else [(self.items, range(1, self.repetitions + 1))]
         every = (
             Slot(cell, item, repetition)
-            for repetition in range(1, self.repetitions + 1)
-            for item in self.items
+            for items, repetitions in clusters
+            for repetition in repetitions
+            for item in items
             for cell in self.cells_of(item)
         )
         return itertools.islice(every, self.within(limit))

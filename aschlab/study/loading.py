@@ -23,6 +23,7 @@ from aschlab.study.bundled import FOLDER, find_study
 from aschlab.study.design import MOST_TRIALS, Cell, Design, conditions_of, crossed, levels_of
 from aschlab.study.document import Document, Origin, from_file, from_mapping
 from aschlab.study.item_sources import by_id, rows_at
+from aschlab.study.looks import look_mistakes
 from aschlab.study.model_overrides import replace_models
 from aschlab.study.name_checks import built_ins_of, mistakes_in, recorded_in
 from aschlab.study.people_rows import embed_people
@@ -127,7 +128,8 @@ class _Assembly:
         factors = [*spec.factors, *_columns(conditions, spec.conditions)]
         items = self.attempt(self._items)
         cells = self.attempt(crossed, [*parts, conditions]) if all(parts) and conditions else None
-        design = Design(cells, items, spec.repetitions, spec.seed, spec.between) if cells and items else None
+        plan = (spec.repetitions, spec.seed, spec.between, spec.looks, spec.analysis)
+        design = Design(cells, items, *plan) if cells and items else None
         variants = list(self._seat_variants(cells or []))
         objects = dict(self._objects(variants))
         rules = spec.game and objects.get(str(spec.game.rules), spec.game.rules)
@@ -150,6 +152,8 @@ class _Assembly:
         if design.size > MOST_TRIALS:
             problem = f"The design has {design.size:,} trials; the limit is {MOST_TRIALS:,}."
             self.mistakes.append(Mistake(problem, ("repetitions",)))
+        elif spec.looks:
+            self.mistakes += look_mistakes(spec.looks, spec.analysis, len(design.clusters))
         self.mistakes += analysis_mistakes(spec, design, self._narrowed(design))
         self.mistakes += embed_people(spec.analysis, self.document)
         steps = list(walk(spec.steps))

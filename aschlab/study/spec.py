@@ -14,6 +14,7 @@ from aschlab.graphs.steps import AnyStep
 from aschlab.models.spec import ModelSpec
 from aschlab.study.assignment import Between
 from aschlab.study.judge_test import JudgeTest
+from aschlab.study.looks import MOST_LOOKS
 from aschlab.study.people_spec import PeopleSpec
 
 
@@ -72,6 +73,8 @@ class StudySpec(Spec):
     data: dict[str, Rows] = Field(default_factory=dict)
     """Pools for draw(data.NAME)."""
     repetitions: StrictInt = Field(1, ge=1)
+    looks: StrictInt | None = Field(None, ge=2, le=MOST_LOOKS)
+    """Analyze the run so many times, and stop as soon as every headline is decided."""
     functions: list[str] = Field(default_factory=list)
     """Pure Python functions for templates, as module:name, found beside the study."""
     values: dict[Name, Any] = Field(default_factory=dict)

@@ -64,7 +64,7 @@ def _changes_after(name: str, asks: list[Key], steps: dict[Key, Step]) -> bool:
     return repeated or len(later) < len(setters) or (len(later) > 1 and (len(asks) > 1 or first in later))
 
 
-def _is_a_pass_late(name: str, ask: Key, steps: dict[Key, Step], shown: set[str]) -> bool:
+def _is_a_pass_late(name: str, ask: Key, steps: dict[Key, Step], shown: frozenset[str]) -> bool:
     """Whether the loop works the name out after the ask, and carries nothing of it into the next pass."""
     for loop in _loops_around(ask, steps)[:1]:
         inside = {key: step for key, step in steps.items() if key[: len(loop)] == loop and key != loop}

@@ -21,6 +21,7 @@ Names = Mapping[str, Any]
 CHANCE_NAMES = tuple(ALWAYS)
 
 _TRUTHS = {"true": True, "True": True, "false": False, "False": False}
+_NO_NAMES = frozenset[str]()
 _sandbox = Sandbox()
 
 
@@ -90,9 +91,13 @@ def draws(text: str, built_ins: frozenset[str]) -> bool:
     return bool(called & {*ALWAYS, *built_ins & {"uniform", "normal"}})
 
 
-def names_used(value: Any) -> set[str]:
+def names_used(value: Any) -> frozenset[str]:
     """The names that the templates in a value read."""
-    return {name for _, text in templates_in(value, ()) for name in uses(text, ()).names}
+    if isinstance(value, str):
+        return uses(value, ()).names if is_template(value) else _NO_NAMES
+    if isinstance(value, list | tuple | dict):
+        return _NO_NAMES.union(*map(names_used, value.values() if isinstance(value, dict) else value))
+    return _NO_NAMES
 
 
 def templates_in(value: Any, key: Key) -> Iterator[tuple[Key, str]]:

@@ -18,6 +18,7 @@ from aschlab.statistics import censoring, intervals, means, rates, shifts
 from aschlab.statistics.intervals import Interval
 from aschlab.statistics.methods import Method
 from aschlab.statistics.samples import Floats, Mask, Sample, matched, shared_clusters
+from aschlab.statistics.sequential import repeated
 
 POOLED = "(pooled)"
 
@@ -59,6 +60,7 @@ def contrasts(grouping: Grouping, analysis: Analysis) -> list[Row]:
                 fixed = corrected_difference(
                     ours, rated[group.valued], theirs, rated[control.valued], rows.bounded
                 )
+                fixed = repeated(fixed, estimator.looks)
                 row |= {"corrected_difference": fixed.estimate, "corrected_p": fixed.p}
                 row |= {"corrected_low": fixed.low, "corrected_high": fixed.high}
     _correct_by_holm(found, grouping.names, analysis, mirrored=len(series) == 2)

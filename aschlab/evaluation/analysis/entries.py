@@ -39,6 +39,9 @@ def work_out(results: Results, analysis: Analysis, position: int) -> Entry:
         entry = _entry(results, analysis, position)
     except Unanswerable as problem:
         entry = _without_data(analysis, position, [str(problem)])
+    if results.looks and (not analysis.headline or analysis.tests):
+        what = "The classical tests are" if analysis.headline else "These intervals and p are"
+        entry = replace(entry, notes=[f"{what} not adjusted for the study's `looks`.", *entry.notes])
     used = results.trials[results.trials["trial"].isin(entry.observations["trial"])]
     expected = used.loc[used["status"] == "done", "expected"].fillna(False).astype(bool)
     return replace(

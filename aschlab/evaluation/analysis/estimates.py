@@ -16,6 +16,7 @@ from aschlab.statistics import censoring, intervals, means, medians, rates, shif
 from aschlab.statistics.intervals import Interval
 from aschlab.statistics.methods import Method
 from aschlab.statistics.samples import Floats, Mask, Sample
+from aschlab.statistics.sequential import Fractions, repeated
 
 _MOST_CATEGORIES = 50
 
@@ -30,6 +31,8 @@ class Estimator:
     """For censored values, the highest that any row reached."""
     signed: bool = False
     """The entry says that its values could be negative."""
+    looks: Fractions = ()
+    """For a headline of a study with `looks`."""
 
     @classmethod
     def of(cls, rows: Rows, analysis: Analysis) -> Self:
@@ -41,9 +44,16 @@ class Estimator:
         if analysis.censored and rows.present.any() and not (analysis.lasted and rows.kind == "rate"):
             top = 1.0 if rows.kind == "rate" else float(np.nanmax(rows.values))
         signed = analysis.share is False or (isinstance(analysis.chance, float) and analysis.chance <= 0)
-        return cls(analysis.statistic == "median" and rows.kind != "text", rows.bounded, top, signed)
+        looks = rows.results.looks.fractions if rows.results.looks and analysis.headline else ()
+        return cls(analysis.statistic == "median" and rows.kind != "text", rows.bounded, top, signed, looks)
 
     def estimate(self, sample: Sample) -> Interval:
+        return repeated(self._estimate(sample), self.looks)
+
+    def difference(self, group: Sample, control: Sample) -> Interval:
+        return repeated(self._difference(group, control), self.looks)
+
+    def _estimate(self, sample: Sample) -> Interval:
         if self.top is not None:
             if self.median:
                 return censoring.median_interval(sample, self.top)
@@ -56,7 +66,7 @@ class Estimator:
             rates.rate_interval(sample) if self.bounded else means.mean_interval(sample, signed=self.signed)
         )
 
-    def difference(self, group: Sample, control: Sample) -> Interval:
+    def _difference(self, group: Sample, control: Sample) -> Interval:
         if self.top is not None:
             return censoring.difference(group, control, self.top, self.median)
         if self.median:
@@ -93,14 +103,14 @@ def estimates(grouping: Grouping, analysis: Analysis) -> list[Row]:
             elif estimator.median:
                 row |= _quartiles(sample, analysis.truth)
             if chance is not None and sample.clusters:
-                above, level = _above_chance(sample, chance[group.valued], rows.bounded)
+                above, level = _above_chance(sample, chance[group.valued], rows.bounded, estimator.looks)
                 row |= {"chance": level, "above_chance": above.estimate, "chance_p": above.p}
                 row |= {"above_low": above.low, "above_high": above.high}
                 notes += [] if above.note == interval.note else [above.note]
                 row |= _robust_against_chance(above, grouping, group, values, chance, doubted)
             if ratings is not None:
                 rated = ratings.values(category)[group.valued]
-                corrected = corrected_interval(sample, rated, rows.bounded)
+                corrected = repeated(corrected_interval(sample, rated, rows.bounded), estimator.looks)
                 row |= {"n_labeled": int((~np.isnan(rated)).sum()), "corrected_estimate": corrected.estimate}
                 row |= {"corrected_low": corrected.low, "corrected_high": corrected.high}
                 notes.append(corrected.note)
@@ -173,7 +183,9 @@ def chance_levels(rows: Rows, analysis: Analysis) -> Floats | None:
     return None if analysis.chance is None else np.full(len(rows), analysis.chance)
 
 
-def _above_chance(sample: Sample, chance: Floats, bounded: bool) -> tuple[Interval, float]:
+def _above_chance(
+    sample: Sample, chance: Floats, bounded: bool, looks: Fractions = ()
+) -> tuple[Interval, float]:
     if np.isnan(chance).any():
         return Interval(note="Some rows have no chance level."), math.nan
     varies = np.ptp(chance) > 1e-12
@@ -181,10 +193,10 @@ def _above_chance(sample: Sample, chance: Floats, bounded: bool) -> tuple[Interv
     # A rate is tested against its mean level, which errs on the safe side. Pairing it row by row would
     # leave only the levels' own small variance when no row is true.
     if varies and not bounded:
-        return means.mean_difference(sample, sample.holding(chance)), level
+        return repeated(means.mean_difference(sample, sample.holding(chance)), looks), level
     if bounded and not 0 <= level <= 1:
         return Interval(note=f"A chance level of {level:g} is no fraction between 0 and 1."), math.nan
-    own = (rates.rate_interval if bounded else means.mean_interval)(sample, level)
+    own = repeated((rates.rate_interval if bounded else means.mean_interval)(sample, level), looks)
     return Interval(own.estimate - level, own.low - level, own.high - level, own.p, own.note), level
 
 

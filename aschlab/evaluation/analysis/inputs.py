@@ -13,6 +13,21 @@ PARTICIPANT_COLUMNS = (
 
 
 @dataclass(frozen=True)
+class Looks:
+    """Where a run of a study with `looks` stands."""
+
+    sizes: tuple[int, ...]  # the trials at each look, the whole design last
+    finished: int
+    stopped_at: int | None = None  # the look, from 1, at which every headline was past its bound
+
+    @property
+    def fractions(self) -> tuple[float, ...]:
+        """Results between two looks count as one more look."""
+        so_far = [size for size in self.sizes if size < self.finished] + [self.finished] * bool(self.finished)
+        return tuple(size / self.sizes[-1] for size in so_far)
+
+
+@dataclass(frozen=True)
 class Results:
     study: dict[str, Any]
     """The resolved study as plain data, without its item and data rows."""
@@ -77,6 +92,8 @@ class Results:
 
     scored_prompts: Callable[[], Mapping[str, str]] = field(default=dict)
     """A fingerprint for each trial whose steps made one call, which scored its options."""
+
+    looks: Looks | None = None
 
     def recorded(self) -> list[str]:
         """The measures that `record` steps write."""

@@ -17,6 +17,7 @@ from aschlab.evaluation.analysis.spec import Analysis
 from aschlab.statistics import intervals, least_squares, rates
 from aschlab.statistics.intervals import Interval
 from aschlab.statistics.samples import Floats, Integers, Sample
+from aschlab.statistics.sequential import repeated
 
 INTERCEPT = "Intercept"
 
@@ -47,7 +48,7 @@ def coefficients(grouping: Grouping, analysis: Analysis) -> tuple[list[Row], lis
     """Fit the formula within each group. Gives a row for each term, and notes on the whole entry."""
     rows, formula, logit = grouping.rows, analysis.formula, analysis.family == "logit"
     assert formula is not None
-    Estimator.of(rows, analysis)
+    looks = Estimator.of(rows, analysis).looks
     if rows.kind == "text":
         raise Unanswerable(f"'{analysis.measure}' holds text. A regression needs numbers, or true and false.")
     if logit and np.any((rows.values < 0) | (rows.values > 1)):
@@ -95,6 +96,7 @@ def coefficients(grouping: Grouping, analysis: Analysis) -> tuple[list[Row], lis
         for place, ((name, meaning, values), one) in enumerate(zip(columns, fitted, strict=True)):
             if mixed is not None and name != INTERCEPT and np.isin(values, (0, 1)).all():
                 one = rates.allowing_for_unseen(one, sample.clusters, mixed)
+            one = repeated(one, looks)
             row = head | {"term": name, "meaning": meaning, "estimate": one.estimate, "note": one.note}
             row |= {"low": one.low, "high": one.high, "p": one.p}
             row["method"] = method_of(f"{analysis.family}, {one.method}".removesuffix(", "), group)

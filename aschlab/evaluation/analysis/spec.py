@@ -318,6 +318,9 @@ class Analysis(Spec):
             raise ValueError("`truth` is compared with a median. Add `statistic: median`.")
         return self
 
+    def tests_something(self) -> bool:
+        return bool(self.control or self.regress or self.chance is not None)
+
     def measures(self) -> list[tuple[Key, str]]:
         """Every measure that it names, with the key path inside the entry."""
         named: list[tuple[Key, object]] = [

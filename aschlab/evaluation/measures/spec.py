@@ -79,7 +79,7 @@ def templates_of(measure: MeasureSpec) -> list[Any]:
     return [one.model_dump() if isinstance(one, Spec) else one for one in written]
 
 
-def names_in(measure: MeasureSpec) -> set[str]:
+def names_in(measure: MeasureSpec) -> frozenset[str]:
     """The names that a measure's templates use."""
     return names_used(templates_of(measure))
 

@@ -54,7 +54,7 @@ class RepeatStep(Step):
 
     def script(self, scope: Scope, key: Key) -> Moves:
         if _is_inside(scope.place.step, scope.state):
-            yield EndPass(partial(scope.holds, self.until, (*key, "until")))
+            yield EndPass(None if self.until is False else partial(scope.holds, self.until, (*key, "until")))
         else:
             yield from super().script(scope, key)
 
@@ -65,7 +65,7 @@ class RepeatStep(Step):
         if not isinstance(passes, list):
             problem = f"Expected a list, or from 0 to {MOST_STEPS:,} passes, but got {passes!r}."
             raise StudyError(Mistake(problem, (*key, "repeat")))
-        yield StartLoop(self.name, passes, self.until is not False)
+        yield StartLoop(self.name, passes)
 
 
 class BlockStep(Step):
