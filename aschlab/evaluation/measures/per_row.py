@@ -128,7 +128,7 @@ def _names_at_each(node: Node, per: str | None) -> dict[RowIndex, dict[str, Any]
     return {(n,): names for n, names in enumerate(reversed(found), start=1)}
 
 
-def _under_per(node: Node, per: str | None, used: set[str]) -> list[Row]:
+def _under_per(node: Node, per: str | None, used: frozenset[str]) -> list[Row]:
     state = node.state
     if per is None:
         return [Row((), {}, {})]
