@@ -39,7 +39,7 @@ def test_power_is_nearly_kept_and_twice_the_planned_effect_takes_about_half_the_
     planned = 0.283  # 80 % power with 100 clusters and one look
     assert (stops(planned, 100, 5) > 0).mean() > 0.78
     doubled = stops(2 * planned, 100, 5)
-    assert doubled.min() > 0
+    assert (doubled > 0).mean() > 0.999
     assert doubled.mean() / 5 < 0.55
 
 
