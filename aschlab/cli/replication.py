@@ -10,7 +10,6 @@ import typer
 from aschlab.cli.options import Folder, Models, Settings, StudyName, load_studies
 from aschlab.cli.terminal import err, note, say, warn
 from aschlab.core.errors import InputError
-from aschlab.core.version import __version__
 
 
 def freeze(study: StudyName, model: Models = None, settings: Settings = None) -> None:
@@ -32,15 +31,10 @@ def pack(
 ) -> None:
     """Write a run as one archive that anyone can check with `aschlab replay`."""
     from aschlab.replication import archive
-    from aschlab.replication.replay import Replay
-    from aschlab.results.manifest import read_manifest
 
-    if read_manifest(folder)["versions"] != [__version__] and (difference := Replay(folder).in_trials()):
-        raise InputError(f"A package from this version would not replay. {difference}")
     output = output or Path(f"{folder.resolve()}.zip")
-    names = archive.pack(folder, output)
-    own = [name for name in names if name.startswith("study/")]
-    note(f"It holds every prompt and reply, and {', '.join(own)}.")
+    for sentence in archive.pack(folder, output):
+        note(sentence)
     say(f"Package: {output}")
 
 
@@ -51,6 +45,7 @@ def replay(
     """Play every trial again from its recorded replies, with no model. Status 1 if anything differs."""
     from aschlab.replication.archive import unpack
     from aschlab.replication.replay import Replay
+    from aschlab.results.preregistration import FROZEN, SEALED, read_frozen
     from aschlab.study.user_code import announcing
 
     announced: set[str] = set()
@@ -68,11 +63,18 @@ def replay(
         announced.add(reference)
 
     with tempfile.TemporaryDirectory(prefix="aschlab-") as scratch, announcing(announce):
-        check = Replay(unpack(run, Path(scratch)) if run.is_file() else run)
+        check = Replay(folder := unpack(run, Path(scratch)) if run.is_file() else run)
         difference = check.first_difference()
+        frozen = read_frozen(folder / FROZEN) if not difference and (folder / FROZEN).is_file() else None
     if difference:
         say(f"Different. {difference}")
         raise typer.Exit(1)
     if not check.trials:
         raise InputError(f"{run} has no finished trial to replay.")
     say(f"The same: {check.trials:,} trials, played again with no model, and {check.tables:,} saved tables.")
+    if frozen and SEALED in frozen:
+        say(
+            f"The plan's hash is given as {frozen['sha256']}. It rests on rows that are not packed, so it was not checked."
+        )
+    elif frozen:
+        say(f"The plan's hash is {frozen['sha256']}. Compare it with the one that was registered.")

@@ -52,6 +52,7 @@ def serve(
         folder = out or loaded.default_folder(f"{loaded.name}-people")
     watcher = TerminalWatcher(yes or max_cost is not None or max_calls is not None, [])
     watcher.title = loaded.name
+    loaded = loaded.going_on_in(folder, watcher)
 
     def announce(opened: Opened) -> None:
         if loaded.blueprint.spec.people.consent is None:

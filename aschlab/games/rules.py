@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from pydantic import field_validator
 
@@ -54,6 +54,8 @@ class Rules(Spec):
     """Players that cost no calls, beside `random`, which every game has."""
     saves: ClassVar[Sequence[str]] = ()
     """The names under which its asks `save` answers, for `per:` measures."""
+    texts: ClassVar[Mapping[str, Any]] = {}
+    """Wording that is installed with aschlab and not beside the study. A run folder keeps a copy of it."""
 
     strategies: dict[str, str] = {}  # noqa: RUF012
     """Role -> the strategy that its agents start with, in place of the game's own."""
@@ -63,6 +65,11 @@ class Rules(Spec):
     def _known_roles(cls, strategies: dict[str, str]) -> dict[str, str]:
         require_known(strategies, cls.roles_by_name, "role")
         return strategies
+
+    @classmethod
+    def with_texts(cls, texts: Mapping[str, Any]) -> type[Self]:
+        """These rules with the `texts` that a run folder kept."""
+        return cls
 
     def cast(self) -> list[str]:
         """The roles to deal, one for each seat."""

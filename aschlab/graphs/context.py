@@ -24,6 +24,7 @@ class CompiledStudy:
     words: str  # what the steps spell out as values, which are no seats even if a seat has the same id
     built_ins: frozenset[str]  # the functions and names that the study does not hide with its own
     game: Any  # the `game` mapping as written, or None
+    game_texts: Mapping[str, Any]  # the game's built-in wording, if a run folder's copy gives it
     prompts: Mapping[str, str]
     reader: str | None
     language: str

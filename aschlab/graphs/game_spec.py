@@ -51,7 +51,7 @@ def rules_class(study: CompiledStudy) -> type[Rules]:
         raise StudyError(Mistake(f"{named} is not a subclass of aschlab.games.Rules.", key))
     if problems := list(_faults_of(found)):
         raise StudyError(*(Mistake(f"{found.__name__} {problem}", key) for problem in problems))
-    return found
+    return found.with_texts(study.game_texts) if study.game_texts else found
 
 
 def _faults_of(rules: type[Rules]) -> Iterator[str]:

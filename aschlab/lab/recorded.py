@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from aschlab.core.errors import InputError
-from aschlab.results.journal_reader import read_design
-from aschlab.results.manifest import read_manifest
-from aschlab.results.origin import source_file
+from aschlab.results.journal_reader import read_design, select
+from aschlab.results.manifest import JOURNAL, MANIFEST, read_manifest
+from aschlab.results.origin import bundled_mark, given_keys, is_bundled, source_file
+from aschlab.results.preregistration import PROSE, plan_of
 from aschlab.results.rebuilt_study import rebuilt_study
-from aschlab.results.study_copy import FOLDER
+from aschlab.results.study_copy import FOLDER, game_texts
 from aschlab.results.upgrade import require_playable, upgrade_study
 from aschlab.study.document import COPY, Origin, from_file
 from aschlab.study.loading import Blueprint, load_blueprint, source_from
@@ -43,3 +44,39 @@ def recorded_blueprint(
             f"aschlab run STUDY --out {folder}"
         )
     return blueprint
+
+
+def as_begun(blueprint: Blueprint, folder: Path) -> Blueprint | None:
+    """The folder's own copy of a bundled study, if the installed one has changed and would play other trials.
+
+    The same `--model` and `--set` are applied to it, so a change of the user's own is still noticed.
+    """
+    source = blueprint.source
+    if not (isinstance(source.study, Path) and is_bundled(source.study)):
+        return None
+    if not all((folder / name).is_file() for name in (MANIFEST, JOURNAL)):
+        return None
+    manifest = read_manifest(folder)
+    origin, file = manifest["source"], source_file(manifest, folder)
+    if (
+        manifest["study"]["name"] != blueprint.spec.name
+        or (file and not is_bundled(file))
+        or origin.get("bundled") == bundled_mark(blueprint)
+        or not {*origin.get("given", ())} <= {*given_keys(blueprint)}
+    ):
+        return None
+    try:
+        if not list(
+            select(folder, "SELECT 1 FROM calls WHERE trial != '' UNION ALL SELECT 1 FROM trials LIMIT 1")
+        ):
+            return None
+        copy = recorded_blueprint(folder, [*source.models, dict(source.named_models)], source.settings)
+    except InputError:  # the run itself then says what stands in its way
+        return None
+    return copy if _played(copy) != _played(blueprint) else None
+
+
+def _played(blueprint: Blueprint) -> Any:
+    plan = plan_of(blueprint)
+    study = {key: part for key, part in plan["study"].items() if key not in (*PROSE, "measures", "analysis")}
+    return study, plan["code"], game_texts(blueprint)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from langsmith import tracing_context
 
 from aschlab.core.errors import StudyError
+from aschlab.lab.recorded import as_begun
 from aschlab.models.clients import spec_of
 from aschlab.models.gateway.budget import Budget
 from aschlab.runner.dry_run import Forecast, dry_run
@@ -151,19 +152,32 @@ class Study:
             retry_invalid=retry_invalid,
             batch=batch,
         )
-        await self._run(Runner(self._trials, options, Watcher(progress)))
+        watcher = Watcher(progress)
+        study = await asyncio.to_thread(self.going_on_in, options.out, watcher)
+        await study._run(Runner(study._trials, options, watcher))
         return await asyncio.to_thread(_opened, options.out, report)
 
     def execute(self, options: RunOptions, watcher: Watcher) -> None:
         """Run for the command line. Ctrl-C lets the calls in flight finish before it is raised."""
-        runner = Runner(self._trials, options, watcher)
+        study = self.going_on_in(options.out, watcher)
+        runner = Runner(study._trials, options, watcher)
 
         def wind_down() -> None:
             runner.gateway.stop("The run was interrupted.")
             with suppress(OSError):  # after SIGHUP there may be no terminal
                 watcher.interrupted()
 
-        run_apart(self._run(runner), wind_down)
+        run_apart(study._run(runner), wind_down)
+
+    def going_on_in(self, folder: Path, watcher: Watcher) -> "Study":
+        """This study, or the folder's own copy if this is a bundled study that has changed since."""
+        if (copy := as_begun(self.blueprint, folder)) is None:
+            return self
+        watcher.warn(
+            f"The bundled study {self.name} is no longer the one that {folder} began with. The run goes on with "
+            "the folder's own copy, so nothing is paid for again. For the present study, give another --out."
+        )
+        return Study(copy)
 
     def default_folder(self, name: str | None = None) -> Path:
         """runs/NAME, with any replaced models in the name, so that a dry run never blocks the real one."""

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import threading
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import compress, groupby, islice
 from pathlib import Path
@@ -194,20 +194,59 @@ class ChromaStore:
 
 
 def read_saved(run: Path, scope: Labels) -> list[Entry]:
-    """Read from a copy, because Chroma writes to a folder that it opens and the run may still be going."""
-    if not (run / FOLDER / _DATABASE).is_file():
+    """The entries with these labels in a run folder's store, which is left untouched."""
+    with _copy_of(run) as collection:
+        found = collection.get(where=_where(scope), include=["documents", "metadatas"])
+    return sorted(_entries(found), key=lambda entry: entry["id"])
+
+
+def has_store(run: Path) -> bool:
+    return (run / FOLDER / _DATABASE).is_file()
+
+
+def forget(run: Path, trials: Collection[str]) -> None:
+    """Remove these trials' entries from a run folder's store."""
+    if trials and has_store(run):
+        with _opened(run / FOLDER) as collection:
+            listed = iter(trials)
+            while part := list(islice(listed, _MOST_ENTRIES)):
+                collection.delete(where={"trial": {"$in": part}})
+
+
+def copy_store(run: Path, into: Path, trials: Container[str]) -> None:
+    """Write these trials' entries into a new store. Chroma's files keep the text of an entry that is deleted."""
+    with _copy_of(run) as old, _opened(into / FOLDER) as new:
+        for start in range(0, old.count(), _MOST_ENTRIES):
+            found = old.get(
+                limit=_MOST_ENTRIES, offset=start, include=["documents", "metadatas", "embeddings"]
+            )
+            if any(kept := [labels["trial"] in trials for labels in found["metadatas"]]):
+                parts = ("ids", "documents", "metadatas", "embeddings")
+                new.upsert(**{part: list(compress(found[part], kept)) for part in parts})
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[Any]:
+    store = ChromaStore(folder)
+    try:
+        with store._using():
+            yield store._open()
+    finally:
+        if store._client is not None:
+            store._close()
+
+
+@contextmanager
+def _copy_of(run: Path) -> Iterator[Any]:
+    """Open a copy, because Chroma writes to a folder that it opens and the run may still be going."""
+    if not has_store(run):
         raise InputError(f"{run} has no memory store. Name the folder of a run in which agents learned.")
     with tempfile.TemporaryDirectory() as scratch:
-        store = ChromaStore(Path(shutil.copytree(run / FOLDER, Path(scratch) / FOLDER)))
+        copy = Path(shutil.copytree(run / FOLDER, Path(scratch) / FOLDER))
         for copied in Path(scratch).rglob("*"):  # the original may be read-only
             copied.chmod(0o700)
-        try:
-            with store._using():
-                found = store._open().get(where=_where(scope), include=["documents", "metadatas"])
-        finally:
-            if store._client is not None:
-                store._close()
-    return sorted(_entries(found), key=lambda entry: entry["id"])
+        with _opened(copy) as collection:
+            yield collection
 
 
 def _where(scope: Labels) -> dict[str, Any] | None:

@@ -47,6 +47,14 @@ def latest(entries: Sequence[Entry], roles: Sequence[str], series: str | None, k
                 f"Add `series: {trials[0]}`, or another that `aschlab strategies` lists.",
             )
         )
+    known = {place: versions for place, versions in known.items() if place[0] == (series or trials[0])}
+    if any(
+        len({one["labels"]["version"] for one in versions}) < len(versions) for versions in known.values()
+    ):
+        problem = "That run was stopped and went on with a changed study, and its store mixes the strategies of both."
+        raise StudyError(
+            Mistake(problem, (*key, "start"), "Start from a run that was played with one study.")
+        )
     return {
         role: Lesson(
             strategy=versions[-1]["text"],
@@ -54,6 +62,5 @@ def latest(entries: Sequence[Entry], roles: Sequence[str], series: str | None, k
             version=int(versions[-1]["labels"]["version"]),
             inherited=[line for one in versions for line in str(one["labels"]["suggestions"]).splitlines()],
         )
-        for (trial, role), versions in known.items()
-        if trial == (series or trials[0])
+        for (_, role), versions in known.items()
     }

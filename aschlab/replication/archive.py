@@ -4,7 +4,6 @@ import hashlib
 import json
 import platform
 import re
-import shutil
 import tempfile
 import zipfile
 import zlib
@@ -16,53 +15,59 @@ import jinja2
 from aschlab.core.errors import InputError
 from aschlab.core.version import __version__
 from aschlab.files.writing import replacing
-from aschlab.lab.recorded import recorded_blueprint
-from aschlab.memory.store import FOLDER as MEMORY
+from aschlab.replication.trimming import LeftOut, write_trimmed
 from aschlab.report.export import write_table
-from aschlab.report.formatting import level
-from aschlab.results.journal_reader import copy_journal
-from aschlab.results.manifest import MANIFEST, PARTICIPANTS, read_manifest, write_manifest
-from aschlab.results.origin import NO_FILE
-from aschlab.results.preregistration import FROZEN
+from aschlab.report.formatting import counted, level, listing
+from aschlab.results.manifest import MANIFEST, read_manifest
 from aschlab.results.run import Run
 from aschlab.results.study_copy import FOLDER as STUDY
-from aschlab.results.study_copy import write_copy
 
 PACKAGE = "package.json"
 TABLES = "tables"
 CHECKED = ("trials", "measures", "estimates", "contrasts", "tests", "coefficients", "likeness", "wordings")
 
-_KEPT = (STUDY, MEMORY, FROZEN, "labels.jsonl", PARTICIPANTS)
-
 
 def pack(folder: Path, output: Path) -> list[str]:
-    """Write the archive, whole or not at all, and give the names in it. The run folder is not changed."""
-    manifest = read_manifest(folder)
-    blueprint = None if manifest["has_copy"] else recorded_blueprint(folder)
+    """Write the archive, whole or not at all, and say what is in it. The run folder is not changed."""
     with tempfile.TemporaryDirectory(prefix="aschlab-") as scratch:
         root = Path(scratch)
-        copy_journal(folder, root)
-        for path in (folder / name for name in _KEPT):
-            for file in [path] if path.is_file() else sorted(path.rglob("*")):
-                name = file.relative_to(folder)
-                if file.is_file() and not any(part.startswith((".", "__pycache__")) for part in name.parts):
-                    (root / name).parent.mkdir(parents=True, exist_ok=True)
-                    shutil.copyfile(file, root / name)
-        if blueprint:
-            write_copy(blueprint, root)
-        write_manifest(root, manifest | {"source": NO_FILE, "has_copy": True})
+        left_out = write_trimmed(folder, root)
         run = Run(root)
         run.report()
         for table in CHECKED:
             write_table(getattr(run, table), "csv", root / TABLES / f"{table}.csv")
-        (root / "README.md").write_text(_readme(run, output.name), "utf-8")
+        (root / "README.md").write_text(_readme(run, output.name, left_out), "utf-8")
         files = {name: checksum(root / name) for name in _names(root)}
         package = {"aschlab": __version__, "python": platform.python_version(), "libraries": _libraries()}
         (root / PACKAGE).write_text(json.dumps(package | {"sha256": files}, indent=1) + "\n", "utf-8")
         with replacing(output) as target, zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
             for member in _names(root):
                 archive.write(root / member, member)
-        return _names(root)
+        own = listing(name for name in _names(root) if name.startswith(f"{STUDY}/"))
+    said = [f"It holds every prompt and reply of the present design, and {own}.", _in_words(left_out)]
+    if folders := [cut.name for cut in left_out.needed if cut.kind == "folder"]:
+        said.append(f"It still names {listing(folders)}, which its prompts or the labels of its levels hold.")
+    return said
+
+
+def _in_words(left_out: LeftOut) -> str:
+    def named(kind: str) -> list[str]:
+        return sorted(
+            f"{cut.table}.{cut.name}" if cut.table else cut.name for cut in left_out.cuts if cut.kind == kind
+        )
+
+    parts = []
+    if left_out.trials or left_out.calls:
+        counts = f"{counted(left_out.trials, 'finished trial')} and {counted(left_out.calls, 'call')}"
+        parts.append(f"{counts} that the design no longer has")
+    for kind in ("column", "file"):
+        parts += (
+            [f"{counted(len(names), f'unused {kind}')} ({', '.join(names)})"]
+            if (names := named(kind))
+            else []
+        )
+    parts += [f"the names of {counted(len(names), 'folder')}"] if (names := named("folder")) else []
+    return f"Left out: {'; '.join(parts)}." if parts else "Nothing that the run recorded was left out."
 
 
 def unpack(path: Path, into: Path) -> Path:
@@ -99,7 +104,7 @@ def _libraries() -> dict[str, str]:
     return {name: metadata.version(name) for name in sorted(re.split(r"[^\w.-]", one)[0] for one in always)}
 
 
-def _readme(run: Run, archive: str) -> str:
+def _readme(run: Run, archive: str, left_out: LeftOut) -> str:
     results, template = run.results, resources.files(__package__) / "README.md.jinja"
     environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True)
     return environment.from_string(template.read_text("utf-8")).render(
@@ -110,6 +115,7 @@ def _readme(run: Run, archive: str) -> str:
         trials=f"{(results.trials['status'] != 'unfinished').sum():,}",
         dry_run=results.provenance["dry_run"],
         archive=archive,
+        left_out=level(_in_words(left_out)),
         code=[f"`{name}`" for name in _names(run.folder) if name.endswith(".py")],
         frozen=(results.provenance["plan"] or {}).get("sha256"),
     )

@@ -1,4 +1,4 @@
-"""Plays every finished trial again from the journal, and finds the first thing that comes out differently."""
+"""Checks a run folder or a package from end to end, and finds the first thing that comes out differently."""
 
 import csv
 import json
@@ -6,26 +6,22 @@ import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from langsmith import tracing_context
 
-from aschlab.core.errors import InputError, StudyError
+from aschlab.core.errors import InputError
 from aschlab.core.version import __version__
 from aschlab.lab.recorded import recorded_blueprint
-from aschlab.models.backend import ModelInfo
 from aschlab.replication.archive import CHECKED, PACKAGE, TABLES, checksum
+from aschlab.replication.records import in_manifest, in_plan
+from aschlab.replication.trials import check_trials
 from aschlab.report.export import write_table
-from aschlab.results.journal_reader import read_outcome, read_recorded
 from aschlab.results.manifest import read_manifest
 from aschlab.results.run import Run
-from aschlab.runner.event_loop import run_apart
-from aschlab.runner.replay.comparison import by_another_version, first_difference, same
-from aschlab.runner.replay.playback import Playback, playing_back
-from aschlab.runner.trials import TrialPlayer
+from aschlab.runner.replay.comparison import by_another_version, same
 
 _IN_REPORT = ("estimates", "contrasts", "coefficients")
 
@@ -38,14 +34,15 @@ class Replay:
         self.trials = self.tables = 0
 
     def first_difference(self) -> str | None:
-        if found := self.in_trials():
+        blueprint, folder = recorded_blueprint(self._folder), self._folder
+        if found := next(chain(in_manifest(folder, blueprint), in_plan(folder, blueprint)), None):
+            return found
+        self.trials, found = check_trials(folder, blueprint)
+        if found:
             return found
         if found := next(self._in_tables(), None):
             return found + by_another_version(self._saved_by())
         return self._in_files()
-
-    def in_trials(self) -> str | None:
-        return run_apart(self._in_trials(TrialPlayer(recorded_blueprint(self._folder))))
 
     def _saved_by(self) -> str:
         """The version that worked out the saved tables."""
@@ -54,30 +51,6 @@ class Replay:
             if json.loads((self._folder / PACKAGE).read_text("utf-8"))["aschlab"] == __version__:
                 return __version__
         return played_by
-
-    async def _in_trials(self, player: TrialPlayer) -> str | None:
-        run = self._run
-        slots = {slot.id: slot for slot in player.design.slots()}
-        known = {spec: ModelInfo(**info) for spec, info in run.results.provenance["models"].items()}
-        with tracing_context(enabled=False):
-            async with playing_back(known) as services:
-                for trial in run.trials["trial"][run.trials["status"] != "unfinished"]:
-                    old, journal = (
-                        read_outcome(run.folder, trial),
-                        Playback(list(read_recorded(run.folder, trial))),
-                    )
-                    if old is None or trial not in slots:
-                        return f"Trial {trial} is not in the design of the recorded study."
-                    try:
-                        found = first_difference(
-                            old, await player.take(slots[trial], services(journal)), journal
-                        )
-                    except StudyError as error:
-                        found = f"it now meets a mistake. {error}"
-                    if found:
-                        return f"Trial {trial}: {found}{by_another_version(old.record['version'])}"
-                    self.trials += 1
-        return None
 
     def _in_tables(self) -> Iterator[str]:
         for path, frame in self._saved_tables():
@@ -98,9 +71,9 @@ class Replay:
             for entry in self._run.findings.entries if kind in _IN_REPORT and rows else ():
                 frame = getattr(entry, kind)
                 # Other columns mean another version's report, or one on several runs.
-                if [*frame.columns] == [one for one in header if one != "warning"] and rows[0][0] == str(
-                    entry.position
-                ):
+                same_columns = {*header} - {"model", "warning"} == {*frame.columns} - {"model"}
+                one_run = "model" not in header or "model" in frame or len(rows) == len(frame)
+                if same_columns and one_run and rows[0][0] == str(entry.position):
                     yield path, frame.drop(columns="model", errors="ignore")
 
     def _in_files(self) -> str | None:

@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from aschlab.core.errors import InputError
 from aschlab.core.journal import DiskFull, is_disk_full
 from aschlab.core.version import __version__
+from aschlab.memory.store import forget
 from aschlab.models.backend import ModelInfo
 from aschlab.results.journal_codec import dumps
 from aschlab.results.journal_writer import SCHEMA
@@ -21,7 +22,7 @@ from aschlab.results.manifest import JOURNAL, MANIFEST, read_manifest, write_man
 from aschlab.results.origin import origin_of, without_paths
 from aschlab.results.plain_data import written
 from aschlab.results.preregistration import FROZEN, against_plan, frozen_for
-from aschlab.results.resume_check import Identity, as_recorded, changes, item_mark
+from aschlab.results.resume_check import PLAYED, Identity, as_recorded, changes, item_mark
 from aschlab.results.study_copy import write_copy
 from aschlab.results.upgrade import require_playable, upgrade_journal
 from aschlab.study.document import Document
@@ -80,8 +81,8 @@ class OpenFolder:
         with suppress(OSError):  # a full disk must not hide the reason itself
             write_manifest(self.path, self.manifest)
 
-    def begin(self, limit: int | None, warnings: list[str]) -> None:
-        """Record the study as it now stands."""
+    def begin(self, limit: int | None, warnings: list[str], plays: bool = True) -> None:
+        """Record the study as it now stands. `plays` is false if the command only takes measures."""
         blueprint, old, design = self._blueprint, self.manifest, self._blueprint.design
         specs = {
             model.spec for cell in design.cells for model in blueprint.roster.resolve(cell.levels).values()
@@ -110,6 +111,11 @@ class OpenFolder:
         if frozen := self._frozen:
             known = kept.get("plan") or {"late": bool(kept) and frozen["frozen"] >= started}
             manifest["plan"] = against_plan(frozen, blueprint, known["late"])
+        if plays or any(
+            old.get("study", {}).get(key) != manifest["study"].get(key) for key in ("models", *PLAYED)
+        ):
+            # An unfinished trial may now take another course. It stores its entries again as it is replayed.
+            forget(self.path, self.begun)
         self.manifest = old or manifest
         self.upgrade()
         self.manifest = manifest

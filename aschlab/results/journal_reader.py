@@ -6,7 +6,7 @@ import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path, PurePath
@@ -36,10 +36,16 @@ class Recorded(NamedTuple):
 
 
 def select(folder: Path, query: str, *values: Any) -> Iterator[sqlite3.Row]:
+    with _reading(folder) as database:
+        yield from database.execute(query, values)
+
+
+@contextmanager
+def _reading(folder: Path) -> Iterator[sqlite3.Connection]:
     try:
         with closing(_connect((folder / JOURNAL).absolute())) as database:
             database.row_factory = sqlite3.Row
-            yield from database.execute(query, values)
+            yield database
     except (sqlite3.Error, OSError) as error:
         raise InputError(f"{folder / JOURNAL} cannot be read: {error}.") from None
 
@@ -113,13 +119,37 @@ def copy_journal(folder: Path, into: Path) -> None:
         raise InputError(f"{folder / JOURNAL} cannot be copied: {error}.") from None
 
 
-def read_recorded(folder: Path, trial: str) -> Iterator[Recorded]:
+def read_recorded(folder: Path, trial: str) -> list[Recorded]:
     """The records that a trial is replayed from, in order, with the marks of those that are not."""
-    query = (
-        "SELECT step, loop, seat, module, attempt, digest, kind, reply FROM calls WHERE trial = ? ORDER BY id"
-    )
-    for step, loop, *place, digest, kind, reply in select(folder, query, trial):
-        yield Recorded(CallKey(trial, step, tuple(json.loads(loop)), *place), digest, kind, json.loads(reply))
+    with _reading(folder) as database:
+        return _recorded(database, trial)
+
+
+def read_trials(
+    folder: Path, trials: list[str], enough_calls: int
+) -> list[tuple[Outcome | None, list[Recorded]]]:
+    """The outcomes and records of the first of these trials, until they hold `enough_calls`."""
+    found: list[tuple[Outcome | None, list[Recorded]]] = []
+    with _reading(folder) as database:
+        for trial in trials:
+            found.append((_outcome(database, trial), calls := _recorded(database, trial)))
+            if (enough_calls := enough_calls - len(calls)) <= 0:
+                break
+    return found
+
+
+def _recorded(database: sqlite3.Connection, trial: str) -> list[Recorded]:
+    query = """SELECT trial, step, loop, seat, module, attempt, digest, kind, reply FROM calls
+        WHERE trial = ? ORDER BY id"""
+    return [
+        Recorded(key_of(row), row["digest"], row["kind"], json.loads(row["reply"]))
+        for row in database.execute(query, (trial,))
+    ]
+
+
+def key_of(call: sqlite3.Row) -> CallKey:
+    loop = tuple(json.loads(call["loop"]))
+    return CallKey(call["trial"], call["step"], loop, call["seat"], call["module"], call["attempt"])
 
 
 def read_versions(folder: Path) -> dict[str, dict[str, int]]:
@@ -152,15 +182,20 @@ def read_design(folder: Path, repetitions: int) -> Design:
 
 
 def read_outcome(folder: Path, trial: str) -> Outcome | None:
-    for row in list(select(folder, "SELECT * FROM trials WHERE id = ?", trial)):
+    with _reading(folder) as database:
+        return _outcome(database, trial)
+
+
+def _outcome(database: sqlite3.Connection, trial: str) -> Outcome | None:
+    for row in database.execute("SELECT * FROM trials WHERE id = ?", (trial,)).fetchall():
         plain = {name: json.loads(row[name]) for name in ("measures", "rows", "answers")}
         state = (row["status"], row["error"], row["read"], bool(row["expected"]))
         return Outcome(trial, *state, **plain, record=unpack(row["record"]))
     return None
 
 
-def read_calls(folder: Path, trial: str | None = None) -> Iterator[dict[str, Any]]:
-    """Model calls with their requests as sent, a trial's calls together and in order."""
+def read_requests(folder: Path, trial: str | None = None) -> Iterator[tuple[sqlite3.Row, dict[str, Any]]]:
+    """Each model call's row with its request as sent, a trial's calls together and in order."""
     where, values = ("", ()) if trial is None else ("WHERE trial = ?", (trial,))
     bases: dict[int, Fields] = {}
     current = None
@@ -168,14 +203,16 @@ def read_calls(folder: Path, trial: str | None = None) -> Iterator[dict[str, Any
         if row["trial"] != current:
             current, bases = row["trial"], {}
         fields = bases[row["id"]] = restore(row["request"], bases.pop(row["base"], {}))
-        if row["kind"] not in MODEL_KINDS:
-            continue
+        if row["kind"] in MODEL_KINDS:
+            yield row, {name: json.loads(text) for name, text in fields.items()}
+
+
+def read_calls(folder: Path, trial: str | None = None) -> Iterator[dict[str, Any]]:
+    """The rows of the table `calls`."""
+    for row, request in read_requests(folder, trial):
         reply = json.loads(row["reply"])
         call = dict(row) | {"trial": row["trial"] or None, "loop": json.loads(row["loop"])}
-        call |= {
-            "request": {name: json.loads(text) for name, text in fields.items()},
-            "reply": reply.get("text"),
-        }
+        call |= {"request": request, "reply": reply.get("text")}
         call |= {name: reply.get(name) or None for name in ("reasoning", "finish", "logprobs", "served_by")}
         yield {
             name: value for name, value in call.items() if name not in ("id", "digest", "base", "settings")

@@ -23,7 +23,7 @@ def read_labels(folder: Path, transcript: Transcript | None = None) -> pd.DataFr
 
     Given the run's transcripts, it leaves out ratings of a judge's question that has since been changed.
     """
-    latest = {tuple(label[name] for name in COLUMNS[:-1]): label for label in _saved(Path(folder) / FILE)}
+    latest = {tuple(label[name] for name in COLUMNS[:-1]): label for label in saved_in(Path(folder) / FILE)}
     labels = list(latest.values())
     if transcript is not None:
         cached = lru_cache(maxsize=1)(transcript)
@@ -69,7 +69,7 @@ def _stands(label: dict[str, Any], transcript: Transcript) -> bool:
     )
 
 
-def _saved(path: Path) -> list[dict[str, Any]]:
+def saved_in(path: Path) -> list[dict[str, Any]]:
     if not path.is_file():
         return []
     labels = []

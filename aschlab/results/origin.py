@@ -4,7 +4,9 @@ import os
 from pathlib import Path
 from typing import Any
 
+from aschlab.core.chance import fingerprint
 from aschlab.results.plain_data import written
+from aschlab.results.study_copy import code_files, game_texts
 from aschlab.study.bundled import FOLDER
 from aschlab.study.loading import Blueprint
 
@@ -14,14 +16,34 @@ NO_FILE: dict[str, Any] = {"file": None, "folder": ".", "models": [], "set": {}}
 def origin_of(blueprint: Blueprint, run: Path) -> dict[str, Any]:
     """The manifest's `source`. It has no `file` for a mapping or a bundled study."""
     source = blueprint.source
-    if not isinstance(source.study, Path) or is_bundled(source.study):
+    if not isinstance(source.study, Path):
         return NO_FILE
+    if is_bundled(source.study):
+        return NO_FILE | {"bundled": bundled_mark(blueprint), "given": given_keys(blueprint)}
     return {
         "file": _relative(source.study.parent, run) + f"/{source.study.name}",
         "folder": _relative(source.folder, run),
         "models": written([*source.models, dict(source.named_models)]),
         "set": written(source.settings),
     }
+
+
+def bundled_mark(blueprint: Blueprint) -> str:
+    """A fingerprint of the installed files that a study was made from."""
+    files = {*blueprint.document.files, *code_files(blueprint).values()}
+    return fingerprint(
+        [file.read_bytes() for file in sorted(files) if is_bundled(file)], game_texts(blueprint)
+    )
+
+
+def given_keys(blueprint: Blueprint) -> list[str]:
+    """What `--model` and `--set` replaced."""
+    source = blueprint.source
+    return [
+        *["--model"] * bool(source.models),
+        *(f"--model {name}" for name in source.named_models),
+        *source.settings,
+    ]
 
 
 def source_file(manifest: dict[str, Any], run: Path) -> Path | None:

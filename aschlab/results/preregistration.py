@@ -3,7 +3,6 @@
 import ast
 import hashlib
 import json
-import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,13 +14,16 @@ from aschlab.evaluation.analysis.spec import Analysis
 from aschlab.files.writing import replacing
 from aschlab.results.origin import is_bundled
 from aschlab.results.plain_data import written
+from aschlab.results.redefined import differing, redefined
+from aschlab.results.sealing import sealed, sha256, tables_in
 from aschlab.results.study_copy import code_files, data_files, named_files, resolved
 from aschlab.study.loading import Blueprint
 
 FROZEN = "frozen.json"
+SEALED = "sealed_sha256"  # in a package whose plan has a hash that only the rows left out could prove
 
-_PROSE = ("name", "description", "question", "warnings")
-_PRESENTATION = ("title", "note", "figure", "published", "label")
+PROSE = ("name", "description", "question", "warnings", "words")
+_PRESENTATION = ("title", "note", "figure", "published", "label", "event")
 _BY_NAME = ("models", "factors", "data", "values", "seats", "measures")
 
 
@@ -49,14 +51,15 @@ def plan_of(blueprint: Blueprint) -> dict[str, Any]:
 
 
 def hash_of(plan: dict[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(plan, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+    """The hash of the sealed plan, so that a package can prove it without the rows."""
+    return sha256(sealed(plan))
 
 
 def freeze(blueprint: Blueprint, path: Path) -> dict[str, Any]:
     """Write the plan, unless that file already holds it. Another plan is never overwritten."""
     plan = plan_of(blueprint)
     if path.exists():
-        if (earlier := read_frozen(path))["sha256"] == hash_of(plan):
+        if hash_of((earlier := read_frozen(path))["plan"]) == hash_of(plan):
             return earlier
         changed = "; ".join(_changes(earlier["plan"], plan)) or "its wording"
         raise InputError(f"{path} holds another plan ({changed}). To freeze this one, move that file away.")
@@ -70,8 +73,9 @@ def freeze(blueprint: Blueprint, path: Path) -> dict[str, Any]:
 def read_frozen(path: Path) -> dict[str, Any]:
     try:
         frozen: dict[str, Any] = json.loads(path.read_text("utf-8"))
-        intact = frozen["sha256"] == hash_of(frozen["plan"]) and bool(frozen["frozen"])
-    except (ValueError, KeyError, TypeError):
+        hashes = (hash_of(frozen["plan"]), sha256(frozen["plan"]))  # 0.1.0 hashed the rows themselves
+        intact = frozen.get(SEALED, frozen["sha256"]) in hashes and bool(frozen["frozen"])
+    except (ValueError, KeyError, TypeError, AttributeError):
         intact = False
     if not intact:
         raise InputError(f"{path} does not match its hash. Restore it, or move it away.")
@@ -95,11 +99,14 @@ def against_plan(frozen: dict[str, Any], blueprint: Blueprint, late: bool) -> di
     then, now = frozen["plan"], plan_of(blueprint)
     old, new = then["study"], now["study"]
     asked = [_asked(entry) for entry in old.get("analysis") or ()]
-    edited = _edited_measures(then, now)
+    edited = redefined(then, now)
 
     def is_planned(entry: dict[str, Any]) -> bool:
         analysis = Analysis.model_validate(entry)
-        used = {name for _, name in (*analysis.measures(), *analysis.columns_or_measures())}
+        used = {
+            name for _, name in (*analysis.measures(), *analysis.columns(), *analysis.columns_or_measures())
+        }
+        used = {name if name.startswith("item.") else name.partition(".")[0] for name in used - {"item"}}
         return not late and _asked(entry) in asked and not used & edited
 
     return {
@@ -123,27 +130,15 @@ def _asked(entry: dict[str, Any]) -> Any:
     return Analysis.model_validate(_bare(entry, "headline", "rival"))
 
 
-def _edited_measures(then: dict[str, Any], now: dict[str, Any]) -> set[str]:
-    """The measures that are new or differ, or that use one that does, or code that does."""
-    old, edited = then["study"].get("measures") or {}, set[str]()
-    if any(_differing(then[kind], now[kind]) for kind in ("code", "files")):
-        edited |= {reference.partition(":")[2] for reference in now["study"].get("functions") or ()}
-    for name, measure in (now["study"].get("measures") or {}).items():
-        if (
-            name not in old
-            or _bare(old[name]) != _bare(measure)
-            or edited & set(re.findall(r"\w+", repr(_bare(measure))))
-        ):
-            edited.add(name)
-    return edited
-
-
-def _differing(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
-    return [name for name in new if old.get(name, new[name]) != new[name]]
-
-
 def _changes(then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
+    then, now = sealed(then), sealed(now)
     old, new = then["study"], now["study"]
+    tables = tables_in(old)
+    for name, table in tables_in(
+        new
+    ).items():  # a column that only one side has is read by a part that differs
+        if name in tables and not differing(tables[name]["columns"], table["columns"]):
+            table["columns"] = tables[name]["columns"]
     if then["trials"] != now["trials"]:
         yield f"The design has {now['trials']:,} trials, where {then['trials']:,} were planned"
     for key in dict.fromkeys([*old, *new]):
@@ -156,10 +151,10 @@ def _changes(then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
                 for side in (old, new)
             )
             yield from _compared(before, after)
-        elif key not in (*_PROSE, "analysis"):
+        elif key not in (*PROSE, "analysis"):
             yield from _compared(*({key: side[key]} if key in side else {} for side in (old, new)))
     for kind in ("code", "files"):
-        yield from (f"`{name}` was changed" for name in _differing(then[kind], now[kind]))
+        yield from (f"`{name}` was changed" for name in differing(then[kind], now[kind]))
     planned, present = (side.get("analysis") or [] for side in (old, new))
     for own, others, word in (
         (planned, present, "dropped or changed"),

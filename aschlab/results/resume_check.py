@@ -8,13 +8,14 @@ from aschlab.core.chance import fingerprint
 from aschlab.core.spec import is_template
 from aschlab.core.templates import uses
 from aschlab.results.plain_data import written
+from aschlab.results.study_copy import script_files
 from aschlab.study.design import Cell
 from aschlab.study.loading import Blueprint, model_choices
 
 Shape = dict[str, str]
 """A part of the study, as the user would name it -> its fingerprint."""
 
-_PLAYED = ("values", "seats", "topology", "steps", "game", "prompts", "reader")
+PLAYED = ("values", "seats", "topology", "steps", "game", "prompts", "reader")
 _ORDERED = ("values", "seats")  # worked out, and seated, in the order written
 _ANY_POOL = "data.*"
 
@@ -30,8 +31,8 @@ class Identity:
 
     def __init__(self, blueprint: Blueprint) -> None:
         self._blueprint, data = blueprint, blueprint.document.data
-        self._played = {key: written(data.get(key)) for key in _PLAYED}
-        self._used = {*_references([data.get(key) for key in _PLAYED]), *blueprint.roster.chosen}
+        self._played = {key: written(data.get(key)) for key in PLAYED}
+        self._used = {*_references([data.get(key) for key in PLAYED]), *blueprint.roster.chosen}
         if any(
             uses(choice, ()).names - blueprint.design.factors.keys()
             for choice in model_choices(blueprint.spec)
@@ -49,6 +50,9 @@ class Identity:
         parts |= {"seed": design.seed, "the set of factors": sorted(design.factors)}
         parts |= {
             f"the network {name}": [list(graph), list(graph.edges)] for (name, _), graph in networks.items()
+        }
+        parts |= {
+            f"the file {name}": file.read_bytes() for name, file in script_files(self._blueprint).items()
         }
         return {name: fingerprint(part) for name, part in parts.items()} | self._resources(self._used)
 

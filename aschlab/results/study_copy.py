@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from aschlab.files.writing import write_whole
+from aschlab.graphs.game_spec import rules_class
 from aschlab.study.document import COPY
 from aschlab.study.exact_json import with_pairs
 from aschlab.study.loading import Blueprint
@@ -16,6 +17,7 @@ FOLDER = "study"
 
 _EMBEDDED = re.compile(r"(items|data|factors|conditions|analysis)\b")  # keys whose files become rows
 _DATA = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".xlsx", ".yaml", ".yml")
+_WRITES = re.compile(rb"""\.(write\w*|dump|to_csv|to_json|save\w*)\(|file=|logging""")
 _PRIVATE = re.compile(
     r"apikey|(?<![a-z])(?<!answer.)keys?(?![a-z])|secret|token|credential|password|(^|/)\.", re.I
 )
@@ -42,6 +44,11 @@ def resolved(blueprint: Blueprint) -> dict[str, Any]:
     return study
 
 
+def game_texts(blueprint: Blueprint) -> dict[str, Any]:
+    """The wording that the study's game has built in."""
+    return dict(rules_class(blueprint.compiled).texts) if blueprint.spec.game else {}
+
+
 def code_files(blueprint: Blueprint) -> dict[str, Path]:
     return {name: file for files in blueprint.code.files.values() for name, file in files.items()}
 
@@ -51,8 +58,8 @@ def named_files(blueprint: Blueprint) -> dict[tuple[str, str], Path]:
     return {place: file for place, file in blueprint.document.named.items() if not _EMBEDDED.match(place[0])}
 
 
-def data_files(blueprint: Blueprint, study: dict[str, Any]) -> dict[str, Path]:
-    """The data files that lie beside the code that trials call, and whose names stand in that code."""
+def data_files(blueprint: Blueprint, study: Any) -> dict[str, Path]:
+    """The data files that lie beside the code that `study` names, and whose names stand in that code."""
     text = repr(study)
     called = (files for reference, files in blueprint.code.files.items() if reference in text)
     return {
@@ -61,6 +68,20 @@ def data_files(blueprint: Blueprint, study: dict[str, Any]) -> dict[str, Path]:
         for name, file in files.items()
         for written in _paths_in(file)
     }
+
+
+def script_files(blueprint: Blueprint) -> dict[str, Path]:
+    """The data files of the seats' functions, which a replay does not call.
+
+    Code that writes files is left out, since the one that it names may be its log.
+    """
+    scripts = [
+        seat.script
+        for _, seat in blueprint.compiled.variants
+        if seat.script_is_code and isinstance(seat.script, str)
+        if not any(_WRITES.search(file.read_bytes()) for file in blueprint.code.files[seat.script].values())
+    ]
+    return data_files(blueprint, scripts)
 
 
 def _paths_in(module: Path) -> Iterator[str]:
@@ -86,7 +107,8 @@ def copy_of(blueprint: Blueprint) -> dict[str, bytes] | None:
         name = file.name if blueprint.document.is_copy else f"{number}-{file.name}"
         files[name] = file
         listed.append([key, written, name])
-    text = as_json({"files": listed, "study": study}, objects.append)
+    texts = {"game_texts": game_texts(blueprint)} if blueprint.spec.game else {}
+    text = as_json({"files": listed, "study": study} | texts, objects.append)
     if objects or any(model.client is not None for models in rosters for model in models.values()):
         return None
     return {name: file.read_bytes() for name, file in files.items()} | {COPY: text.encode()}

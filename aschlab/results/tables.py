@@ -195,7 +195,8 @@ class FolderReader:
         provenance |= {name: manifest[name] for name in ("limit", "stopped", "plan", "has_copy")}
         shown = set(self.trials["trial"])
         ids = select(self.folder, "SELECT id FROM trials")
-        provenance |= {"cells": len(design.cells), "left_out": sum(row["id"] not in shown for row in ids)}
+        left_out = sum(row["id"] not in shown for row in ids) + manifest.get("not_packed", 0)
+        provenance |= {"cells": len(design.cells), "left_out": left_out}
         mixed = [
             f"{spec} was answered by both {first} and {other}."
             for spec, (first, *others) in provenance["versions_seen"].items()

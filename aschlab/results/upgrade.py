@@ -4,6 +4,7 @@ Opening a folder upgrades it in memory and in a scratch copy. Only a command tha
 """
 
 import json
+import re
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,9 @@ FORMAT = 2
 # Both releases of format 1 called themselves 0.1.0, so they go by their commits.
 FIRST, SECOND = "0.1.0+6abaa11", "0.1.0+a5dd4d9"
 
+# Format 1 called an analysis planned without asking whether its measure reads one of these.
+_UNFOLLOWED = re.compile(r"`((values|data)\..*|steps|game|items)` was changed")
+
 
 def upgraded_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
     """`has_copy` is None where the release kept no copies. `needs` says why only it can play the study."""
@@ -32,6 +36,8 @@ def upgraded_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
     shape = {"language": fingerprint("en")} | manifest["shape"]
     shape.pop("memory.stores", None)
     new = {"format": FORMAT, "versions": [FIRST if first else SECOND], "shape": shape, "needs": needs}
+    if (plan := manifest.get("plan")) and any(map(_UNFOLLOWED.match, plan["changes"])):
+        new["plan"] = plan | {"planned": [False] * len(plan["planned"])}
     return dict.fromkeys(("limit", "stopped", "plan", "has_copy")) | manifest | new
 
 

@@ -101,7 +101,7 @@ class Runner:
             self.watcher.approve(forecast, tally)
             if tally.finished + tally.to_play < tally.planned:
                 await self._measure_again()
-            await asyncio.to_thread(folder.begin, options.limit, forecast.warnings)
+            await asyncio.to_thread(folder.begin, options.limit, forecast.warnings, not options.measure_only)
             if tally.to_play:
                 slots = (slot for slot, _ in self._wanted() if slot.id not in folder.finished)
                 await asyncio.to_thread(folder.note_ending, None)

@@ -35,6 +35,8 @@ class Document:
     named: dict[tuple[str, str], Path] = field(default_factory=dict)
     """(dotted key, path as written) -> the file that was read for it."""
     is_copy: bool = False
+    game_texts: dict[str, Any] = field(default_factory=dict)
+    """In a copy, the built-in wording that the game had."""
 
     def origin(self, key: Key) -> Origin:
         """Where this key was written, or else the nearest key above it."""
@@ -153,7 +155,7 @@ def _from_copy(path: Path) -> Document:
         (): Origin(str(path), None, folder),
         ("analysis",): Origin(f"{path} (analysis)", None, folder),
     }
-    return Document(data, origins, [path], named, is_copy=True)
+    return Document(data, origins, [path], named, is_copy=True, game_texts=copy.get("game_texts", {}))
 
 
 def from_mapping(data: Mapping[str, Any]) -> Document:

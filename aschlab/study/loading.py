@@ -174,6 +174,7 @@ class _Assembly:
             words=_words_in([one for _, one in steps], spec.seats),
             built_ins=built_ins_of(spec, factors),
             game=spec.game,
+            game_texts=self.document.game_texts,
             prompts=spec.prompts,
             reader=spec.reader,
             language=spec.language,

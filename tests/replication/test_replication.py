@@ -8,11 +8,10 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
 
 import aschlab
-from aschlab.cli.commands import app
 from tests.loopback import Loopback
+from tests.replication.commands import command
 from tests.sketches import conformity, planted, served
 
 pytestmark = pytest.mark.slow
@@ -22,12 +21,6 @@ from pathlib import Path
 def worth(): return int((Path(__file__).parent / "worth.txt").read_text())
 def names(): return ["Ada", "Ben"]
 """
-
-
-def command(*arguments, status=0):
-    result = CliRunner().invoke(app, arguments, catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result.output
 
 
 def edit(**changes):

@@ -1,9 +1,9 @@
 """Avalon's options: who plays, who sees whom, which variant holds and what the host says."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from string import Template
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 from ruamel.yaml import YAML
@@ -14,7 +14,13 @@ _CARDS, WORDING = (
     YAML(typ="safe").load((files(__package__) / name).read_text("utf-8"))
     for name in ("roles.yaml", "wording.yaml")
 )
-ROLES = {name: Role(card["side"], card["goal"], card["strategy"]) for name, card in _CARDS.items()}
+
+
+def _roles(cards: Mapping[str, Any]) -> dict[str, Role]:
+    return {name: Role(card["side"], card["goal"], card["strategy"]) for name, card in cards.items()}
+
+
+ROLES = _roles(_CARDS)
 
 TEAM_SIZES = {5: [2, 3, 2, 3, 3], 6: [2, 3, 4, 3, 4], 7: [2, 3, 3, 4, 4]} | dict.fromkeys(
     (8, 9, 10), (3, 4, 4, 5, 5)
@@ -27,6 +33,7 @@ PerQuest = Annotated[list[Annotated[int, Field(ge=1)]], Field(min_length=5, max_
 
 class Setup(Rules):
     roles_by_name = ROLES
+    texts: ClassVar[Mapping[str, Any]] = {"roles": _CARDS, "lines": WORDING}
 
     players: Annotated[int, Field(ge=5, le=10)] | None = None
     """Default: as many as `roles` lists, else 6."""
@@ -98,6 +105,16 @@ class Setup(Rules):
                 )
         return self
 
+    @classmethod
+    def with_texts(cls, texts: Mapping[str, Any]) -> type[Self]:
+        kept = {part: own | texts.get(part, {}) for part, own in cls.texts.items()}
+        if kept == cls.texts:
+            return cls
+        roles = _roles(kept["roles"]) if cls.roles_by_name is ROLES else cls.roles_by_name
+        return type(
+            cls.__name__, (cls,), {"__module__": cls.__module__, "texts": kept, "roles_by_name": roles}
+        )
+
     def cast(self) -> list[str]:
         if self.roles:
             return list(self.roles)
@@ -122,17 +139,19 @@ class Setup(Rules):
         """The roles of the other seats that this one is shown, in an order that tells nothing."""
         others = self.cast()
         others.remove(role)
-        return sorted(other for other in others if other in self.sees.get(role, _CARDS[role]["sees"]))
+        seen = self.sees.get(role, self.texts["roles"][role]["sees"])
+        return sorted(other for other in others if other in seen)
 
     def say(self, line: str, **blanks: object) -> str:
-        return Template(self.wording.get(line, WORDING[line])).substitute(blanks).strip()
+        return Template(self.wording.get(line, self.texts["lines"][line])).substitute(blanks).strip()
 
     def listed(self, words: Iterable[object]) -> str:
         *rest, last = [*map(str, words)] or [self.say("nobody")]
         return f"{', '.join(rest)} and {last}" if rest else last
 
     def introduce(self, name: str, role: str) -> str:
-        return self.say("you_are", name=name, role=role, side=ROLES[role].side, goal=ROLES[role].goal)
+        card = self.texts["roles"][role]
+        return self.say("you_are", name=name, role=role, side=card["side"], goal=card["goal"])
 
     def rulebook(self) -> str:
         cast = self.cast()

@@ -1,7 +1,4 @@
-"""Plays some finished trials again from the journal, to find an edit that the study's text does not show."""
-
-import asyncio
-from pathlib import Path
+"""Plays the finished trials again from the journal, to find an edit that the study's text does not show."""
 
 from aschlab.core.errors import InputError, StudyError
 from aschlab.core.version import __version__
@@ -9,33 +6,32 @@ from aschlab.evaluation.measures.spec import names_in
 from aschlab.graphs.services import RunServices
 from aschlab.results.folder import OpenFolder
 from aschlab.results.journal_codec import dumps
-from aschlab.results.journal_reader import Recorded, read_outcome, read_recorded
+from aschlab.results.journal_reader import Recorded
 from aschlab.results.outcome import Outcome
 from aschlab.results.resume_check import as_recorded
 from aschlab.runner.replay.comparison import by_another_version, first_difference
-from aschlab.runner.replay.playback import Playback, playing_back
+from aschlab.runner.replay.playback import Playback, playing_back, recorded_trials
 from aschlab.runner.trials import TrialPlayer, unmeasured
 from aschlab.study.design import Slot
 from aschlab.study.spec import StudySpec
-
-MOST_TRIALS = 300
-ENOUGH_CALLS = 1_500  # no further trial is replayed after this many
 
 _LEARNING = "learning"
 
 
 async def check_by_replay(trials: TrialPlayer, folder: OpenFolder) -> None:
     """Raise `InputError` if a recorded trial would now send another request, or read a reply otherwise."""
-    calls, older = 0, [version for version in folder.manifest["versions"] if version != __version__]
+    older = [version for version in folder.manifest["versions"] if version != __version__]
     unedited = folder.manifest["study"] == as_recorded(trials.blueprint)
+    measured_alike = not measures_use_code(trials.blueprint.spec)
     async with playing_back(folder.known_models()) as services:
-        # A mended default may show in any one trial, so those of another version are all played.
-        for slot in await asyncio.to_thread(_sample, trials, folder, None if older else MOST_TRIALS):
-            old, replay = await asyncio.to_thread(_load, folder.path, slot.id)
-            whole = old is not None and old.record["version"] != __version__
-            whole &= slot.id not in folder.stale and not measures_use_code(trials.blueprint.spec)
-            if old is None and not (older or any(map(_is_start, replay.recorded))):
+        async for slot, old, calls in recorded_trials(
+            folder.path, trials.design, folder.finished | folder.begun
+        ):
+            if old is None and not (older or any(map(_is_start, calls))):
                 continue
+            replay = Playback(calls, afresh=_is_start)
+            whole = old is not None and old.record["version"] != __version__
+            whole &= measured_alike and slot.id not in folder.stale
             change = await _change(trials, slot, old, replay, services(replay), whole)
             if old is None and older and unedited and replay.request_differs:  # it would be paid for again
                 change = change or replay.lacking()
@@ -47,8 +43,6 @@ async def check_by_replay(trials: TrialPlayer, folder: OpenFolder) -> None:
                     "your code reads or a saved strategy, or for chance or the clock in your code. Undo the "
                     f"change to resume, or give another --out for a new run.{by_another_version(version)}"
                 )
-            if (calls := calls + len(replay.recorded)) >= ENOUGH_CALLS and not older:
-                return
 
 
 def measures_use_code(spec: StudySpec) -> bool:
@@ -62,14 +56,10 @@ async def find_stale_measures(trials: TrialPlayer, folder: OpenFolder) -> None:
     current = folder.finished - folder.invalid - folder.stale
     if not (current and measures_use_code(trials.blueprint.spec)):
         return
-
-    def load(trial: str) -> tuple[Outcome | None, Playback]:
-        return read_outcome(folder.path, trial), Playback(list(read_recorded(folder.path, trial)))
-
     async with playing_back(folder.known_models()) as services:
-        for slot in (slot for slot in trials.design.slots() if slot.id in current):
-            old, replay = await asyncio.to_thread(load, slot.id)
+        async for slot, old, calls in recorded_trials(folder.path, trials.design, current):
             assert old is not None
+            replay = Playback(calls)
             try:
                 new = await trials.take(slot, services(replay), old)
             except StudyError:  # measuring again will report it
@@ -81,23 +71,6 @@ async def find_stale_measures(trials: TrialPlayer, folder: OpenFolder) -> None:
             ):
                 folder.stale |= current
                 return
-
-
-def _sample(trials: TrialPlayer, folder: OpenFolder, most: int | None) -> list[Slot]:
-    """Recorded trials in a fixed, mixed order, with those first that bring a new cell or item."""
-    recorded = (
-        slot for slot in trials.design.slots() if slot.id in folder.finished or slot.id in folder.begun
-    )
-    seen: set[str] = set()
-    ranked = []
-    for slot in sorted(recorded, key=lambda slot: (slot.id not in folder.finished, slot.id)):
-        ranked.append((2 * (slot.cell.id in seen) + (slot.item in seen), slot))
-        seen |= {slot.cell.id, slot.item}
-    return [slot for _, slot in sorted(ranked, key=lambda one: one[0])[:most]]
-
-
-def _load(folder: Path, trial: str) -> tuple[Outcome | None, Playback]:
-    return read_outcome(folder, trial), Playback(list(read_recorded(folder, trial)), afresh=_is_start)
 
 
 def _is_start(call: Recorded) -> bool:

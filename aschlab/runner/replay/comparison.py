@@ -11,17 +11,19 @@ from aschlab.results.upgrade import is_whole, use_instead
 from aschlab.runner.replay.playback import Playback, as_stored
 
 _ANSWER = ("step", "loop", "seat", "attempt", "reply", "status", "value")
+_SAID = ("events", "values")  # what every version keeps of a trial in the same form
 
 
 def first_difference(old: Outcome, new: Outcome, journal: Playback) -> str | None:
     whole = is_whole(old.record)
+    kept = (*_SAID, "recorded", "games") if old.record["version"] == __version__ else _SAID
 
     def parts(outcome: Outcome) -> Any:
         answers = (
             outcome.answers if whole else [{key: one[key] for key in _ANSWER} for one in outcome.answers]
         )
         taken = {"measures": outcome.measures, "rows": outcome.rows}
-        said = {key: outcome.record[key] for key in ("events", "values") if whole}
+        said = {key: outcome.record[key] for key in kept if whole}
         return as_stored({"answers": answers, "invalid": outcome.status == "invalid"} | taken | said)
 
     before, now = parts(old), parts(new)
