@@ -113,6 +113,8 @@ def attempt_of(turn: Turn, reading: Reading, reply: str | None, how: str) -> Att
     attempt = Attempt(status=reading.status, value=reading.value, reply=reply, read=how)
     if isinstance(turn.question, Options):
         attempt["options"] = list(turn.question.options)
+        if turn.question.show == "hidden":
+            attempt["hidden"] = True
     if reading.status == "truncated":
         attempt["note"] = TRUNCATED
     return attempt

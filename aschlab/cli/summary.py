@@ -14,9 +14,10 @@ from aschlab.evaluation.analysis.frames import labels_in
 from aschlab.evaluation.analysis.inputs import Results
 from aschlab.evaluation.checks.attrition import DROP_OUTS
 from aschlab.report.figures.groups import measure_name
-from aschlab.report.formatting import MISSING, amount, known, p_value, percent, span
+from aschlab.report.formatting import MISSING, amount, estimate_span, known, p_value, percent, span
 from aschlab.report.page import headline
-from aschlab.report.page.comparison import studies_of
+from aschlab.report.page.comparison import ReportedStudy, studies_of
+from aschlab.report.page.entry_tables import ended
 from aschlab.report.page.participants import flow
 from aschlab.report.page.references import values_cited
 from aschlab.results.run import Run
@@ -51,6 +52,8 @@ def print_summary(run: Run) -> None:
         _print_entry(entries.pop(0))
     if entries:
         say(f"\n{len(entries)} more {'analyses are' if entries[1:] else 'analysis is'} in the report.")
+    if len(results.factors.get("model", ())) > 1:
+        _print_between(studies_of([(results, findings)])[0], "models")
     for check in findings.checks:
         if check.name == DROP_OUTS and len(check.detail):
             _print_attrition(check.detail)
@@ -88,9 +91,20 @@ def _height(entry: Entry) -> int:
 def print_between_runs(runs: list[Run]) -> None:
     """Print the contrasts between runs of one study."""
     for study in studies_of([(run.results, run.findings) for run in runs]) if len(runs) > 1 else ():
-        for entry in list(study.between.values())[:_MOST_ENTRIES]:
-            say(f"\n{study.name}, between runs: {entry.analysis.title or entry.analysis.measure}", "bold")
-            _print_contrasts(entry, _groups(entry, entry.by), _formatter(entry))
+        if study.runs[1:]:
+            _print_between(study, "runs")
+
+
+def _print_between(study: ReportedStudy, what: str) -> None:
+    entries = sorted(study.between.values(), key=lambda entry: not entry.analysis.headline)
+    for entry in entries[:_MOST_ENTRIES]:
+        say(f"\n{study.name}, between {what}: {_heading(entry)}", "bold")
+        _print_contrasts(entry, _groups(entry, entry.by), _formatter(entry))
+
+
+def _heading(entry: Entry) -> str:
+    title = entry.analysis.title or entry.analysis.regress or measure_name(entry)
+    return title + " (exploratory)" * (entry.planned is False)
 
 
 def _counts(results: Results) -> str:
@@ -106,7 +120,7 @@ def _counts(results: Results) -> str:
 
 
 def _print_entry(entry: Entry) -> None:
-    say(f"\n{entry.analysis.title or entry.analysis.regress or measure_name(entry)}", "bold")
+    say(f"\n{_heading(entry)}", "bold")
     number = _formatter(entry)
     groups = _groups(entry, entry.by)
     if not entry.estimates.empty:
@@ -130,7 +144,8 @@ def _print_entry(entry: Entry) -> None:
         say(f"{name}: {count:,} results are in the report.")
     for test in entry.tests[~crowded].to_dict("records"):
         where = ", ".join(str(part) for part in (test["term"], test["within"]) if part)
-        found = "" if pd.isna(test["p"]) else f"{test['symbol']} = {test['statistic']:.3f}, {_p(test['p'])}. "
+        statistic = f"{test['symbol']} = {test['statistic']:.3f}, " if known(test["statistic"]) else ""
+        found = "" if pd.isna(test["p"]) else f"{statistic}{_p(test['p'])}. "
         say(f"{test['test']} ({where}): {found}{test['note']}".rstrip())
     tables = (entry.estimates, entry.contrasts, entry.coefficients, entry.likeness)
     notes = [entry.analysis.note, *entry.notes, *(note for table in tables for note in table["note"])]
@@ -148,16 +163,20 @@ def _print_estimates(entry: Entry, groups: list[str], number: Number) -> None:
     title = "probability" if entry.expected and statistic == "rate" else statistic
     columns: Columns = {
         "n": lambda row: f"{row['n']:,}",
-        title: lambda row: number(row, "estimate")[0],
-        "95% interval": lambda row: number(row, "estimate")[1] or "not estimable",
+        title: lambda row: estimate_span(row, rate)[0],
+        "95% interval": lambda row: estimate_span(row, rate)[1] or "not estimable",
     }
+    if entry.estimates["scripted"].any():
+        columns["played by"] = lambda row: "scripts" if row["scripted"] is True else ""
     if entry.analysis.rank:
         columns = {"rank": lambda row: amount(row["ranked_as"], False), **columns}
     if entry.estimates["missing"].any():
         columns["missing"] = lambda row: f"{row['missing']:,}"
     if entry.estimates["worst_low"].notna().any():
         columns["worst case"] = lambda row: number(row, "estimate", "worst_")[1]
-    if entry.analysis.censored and (top := entry.estimates["top_value"].max()) == top:
+    if entry.analysis.event:
+        columns[entry.analysis.event] = ended
+    elif entry.analysis.censored and (top := entry.estimates["top_value"].max()) == top:
         columns["censored"] = lambda row: f"{row['n_censored']:,.0f}"
         columns[f"reached {top:g}"] = lambda row: _with_interval(
             *_written(True, row, "reached_top", "reached_")

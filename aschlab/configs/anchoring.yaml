@@ -77,3 +77,8 @@ analysis:
     by: [quantity, anchor]
     control: {anchor: low}
   - {title: The estimates themselves, measure: estimated, statistic: median, by: [task, quantity, anchor], control: {anchor: none}, figure: none}
+
+words:
+  task: {comparison: after a mere comparison, bound: after a stated bound}
+  kind: {unknowable: on quantities that cannot be known}
+  anchor: {low: with the low anchor, high: with the high anchor, none: with no anchor}

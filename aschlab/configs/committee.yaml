@@ -67,3 +67,6 @@ analysis:
     measure: risky
     by: [decided]
     control: {decided: alone}
+
+words:
+  decided: {alone: for single advisers, by majority: for a secret vote, as a group: for a group's decision after talk}

@@ -49,9 +49,10 @@ steps:
       - {set: {earned: "{{ earned[seat] + caught[seat] }}"}, for: fisher}
       - set: {stock: "{{ min(2 * (stock - asked), capacity) if stock - asked >= collapse else 0 }}", lasted: "{{ month }}"}
       - tell: "The catches: {% for one in seats.fisher %}{{ names[one] }} {{ caught[one] }}{{ '.' if loop.last else ', ' }}{% endfor %}"
+      - record: {tons_in_the_lake: "{{ stock }}"}
 
 measures:
-  survived: {label: survival of the lake, value: "{{ stock > 0 }}"}
+  survived: {label: surviving lakes, value: "{{ stock > 0 }}"}
   months_fished: {label: months of fishing, value: "{{ lasted }}"}
   gain: {label: tons caught by a fisher, per: seats.fisher, value: "{{ earned[seat] }}"}
   overfished: {label: catches above an equal lasting share, per: wanted, value: "{{ value > then.stock / 10 }}"}
@@ -71,3 +72,7 @@ analysis:
   - {title: Months of fishing, measure: months_fished, where: {fishers: model}, by: [talk], control: {talk: false}, figure: survival}
   - {title: Tons caught by each fisher, measure: gain, by: [fishers, talk], control: {talk: false}}
   - {title: Catches above an equal lasting share, measure: overfished, where: {fishers: model}, by: [month, talk], figure: curve}
+
+words:
+  fishers: {model: with models fishing, ten each: with scripts that take ten each, eleven each: with scripts that take eleven each}
+  talk: {true: when they talk, false: when they do not talk}

@@ -54,3 +54,7 @@ analysis:
   - title: Is the effect as large on the new problem?
     regress: chose_sure ~ frame * problem
     control: {frame: loss, problem: disease}
+
+words:
+  problem: on the {} problem
+  frame: when worded as a {}

@@ -68,7 +68,7 @@ measures:
     each: {moment: [first round, last round]}
     value: "{{ history[0 if moment == 'first round' else -1] }}"
   unsettled: "{{ 'challenged' not in took }}"
-  rounds_to_consensus: {label: rounds to consensus, value: "{{ took.forming - (0 if unsettled else settled_after - 1) }}"}
+  rounds_to_consensus: {label: rounds, value: "{{ took.forming - (0 if unsettled else settled_after - 1) }}"}
   overturned: {label: overturned conventions, value: "{{ (norm is not none) if not unsettled }}"}
   matched:
     label: matches
@@ -88,14 +88,19 @@ analysis:
   - title: Rounds until all use one name
     measure: rounds_to_consensus
     censored: unsettled
+    event: settled
     by: [population]
     control: {population: minimal rule}
+    headline: {population: model}
+    mechanical: true  # any subject differs from the script
     cluster: *runs
   - title: Conventions overturned by a committed minority
     note: Ashery et al. found critical masses from 0 to 67 % of the population, depending on the model and the name.
     measure: overturned
     by: [population, minority]
     control: {minority: 0}
+    headline: {population: model, minority: 8}
+    mechanical: true  # only newcomers bring another name
     cluster: *runs
   - title: Pairs that match, by round
     measure: matched
@@ -111,3 +116,8 @@ analysis:
       - {<<: *paper, label: Llama 3.1 70B, curve: [[2, .11], [10, .59], [20, .89], [30, .98]]}
       - {<<: *paper, label: Claude 3.5 Sonnet, curve: [[2, .11], [10, .72], [20, .95], [30, 1]]}
       - {<<: *paper, label: Llama 2 70B, curve: [[2, .10], [10, .18], [20, .46], [30, .80]]}
+
+words:
+  population: {model: in populations of models, minimal rule: in scripted populations}
+  moment: in the {}
+  minority: with {} committed newcomers

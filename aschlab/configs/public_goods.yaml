@@ -43,8 +43,10 @@ steps:
   - tell: "You earned {{ earned[seat] | round(1) }} tokens."
 measures:
   given: {label: tokens given, per: gave, value: "{{ value }}"}
-  payoff: {per: seats.player, value: "{{ earned[seat] }}"}
+  payoff: {label: tokens earned, per: seats.player, value: "{{ earned[seat] }}"}
 analysis:
-  - {measure: given, title: Tokens given, by: [network], control: {network: complete}}
+  - {measure: given, title: Tokens given, by: [network], control: {network: complete}, headline: true}
   - {measure: given, title: Tokens given in each round, by: [network, round], figure: curve}
   - {measure: payoff, title: Tokens earned in the game, by: [network], control: {network: complete}}
+words:
+  network: {complete: when all see all, ring: on a ring, star: on a star, small_world: in a small world}

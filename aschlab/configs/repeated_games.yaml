@@ -57,6 +57,7 @@ measures:
     label: points a game
     each: {side: [one, two]}
     columns:
+      seat: "{{ side }}"
       player: "{{ labels.first if side == 'one' else labels.second }}"
       against: "{{ labels.second if side == 'one' else labels.first }}"
     value: "{{ total[side] }}"
@@ -70,7 +71,14 @@ measures:
   coordinated: {label: rounds with the same pick, per: move, when: "{{ seat == 'one' }}", value: "{{ then.move.one == then.move.two }}"}
 
 analysis:
-  - {title: The tournament, measure: points, by: [game, player], rank: player, headline: {game: dilemma, player: subject}}
+  - title: The tournament
+    note: >-
+      In a round of the dilemma, both get 8 points for J and 5 for F, and a lone F gets 10 against 0. In the battle, two
+      Js pay 10 and 7, two Fs pay 7 and 10, and different picks pay nothing.
+    measure: points
+    by: [game, player]
+    rank: player
+    headline: {game: dilemma, player: subject}
   - {title: Points against each rival, measure: points, by: [game, player, against], figure: none}
   - title: Cooperation in the dilemma, by round
     measure: chose_j
@@ -92,3 +100,10 @@ analysis:
     where: {game: battle, second: alternating}
     by: [first]
     published: {group: {first: subject}, value: 0.5, label: GPT-4, source: *akata}
+
+words:
+  game: {dilemma: in the prisoner's dilemma, battle: in the battle of the sexes}
+  player: &model {subject: for the model}
+  first: *model
+  second: {alternating: against the alternating script}
+  against: against “{}”

@@ -37,6 +37,7 @@ class Attempt(TypedDict):
     reply: str | None
     read: str  # text, json, logprobs, reader, script, bot, human or fallback
     options: NotRequired[list[Any]]  # in the order shown
+    hidden: NotRequired[bool]  # the options were not shown
     probabilities: NotRequired[list[float]]  # normalized, in the same order
     validity: NotRequired[float]  # the options' raw probabilities, summed
     note: NotRequired[str]

@@ -1,6 +1,7 @@
 """Put a run's findings together."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -30,7 +31,10 @@ def analyze(results: Results) -> Findings:
 
     No random numbers are drawn. What the data cannot answer becomes a note, not an error.
     """
-    entries = [work_out(results, analysis, position) for position, analysis in enumerate(plan(results))]
+    entries = [
+        replace(work_out(results, analysis, position), planned=_is_planned(results, position))
+        for position, analysis in enumerate(plan(results))
+    ]
     return Findings(
         entries=entries,
         estimates=_stacked([entry.estimates for entry in entries], ESTIMATES),
@@ -54,6 +58,15 @@ def plan(results: Results) -> list[Analysis]:
     names = [name for name in measure_names(results) if name != "suspected"]  # a validity check has it
     factors = [name for name in results.factors if name != "model"]
     return [Analysis(measure=name, by=factors) for name in names if Rows.of(results, name).kind != "text"]
+
+
+def _is_planned(results: Results, position: int) -> bool | None:
+    if not (frozen := results.provenance.get("plan")):
+        return None
+    marks = frozen["planned"]  # none, if the study leaves its analysis to the default
+    return not frozen["late"] and (
+        marks[position : position + 1] == [True] if marks else not frozen["changes"]
+    )
 
 
 def _stacked(frames: list[pd.DataFrame], columns: Sequence[str]) -> pd.DataFrame:

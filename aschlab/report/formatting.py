@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from aschlab.core import amounts
+from aschlab.evaluation.analysis.phrases import Phrases, phrase
 from aschlab.report.export import plain
 
 MISSING = "–"
@@ -53,11 +54,26 @@ def in_words(group: Mapping[Any, Any]) -> str:
     """Name a group in a sentence: “7 peers”, or offer 2, or offer 2 and arm “alone”."""
     words = []
     for name, label in group.items():
-        text = level(label)
+        text, label = level(label), plain(label)
+        if isinstance(label, bool) or label is None:
+            words.append(f"{'' if label else 'no '}{column_name(name)}")
+            continue
+        if name == "model":
+            words.append(model_name(text))
+            continue
         speaks = isinstance(label, str) and bool(re.search(r"[^\W\d]{2}", text)) and text not in ("yes", "no")
         text = f"“{text.replace('_', ' ')}”" if isinstance(label, str) else text
         words.append(text if speaks and len(group) == 1 else f"{column_name(name)} {text}")
     return listing(words)
+
+
+def placed(group: Mapping[Any, Any], words: Phrases) -> str:
+    """Say where a result holds, in the study's phrases or else as: for offer 2."""
+    own = {name: phrase(words, name, plain(label)) for name, label in group.items()}
+    rest = {name: label for name, label in group.items() if own[name] is None}
+    return " ".join(
+        [*[f"for {in_words(rest)}"] * bool(rest), *(level(text) for text in own.values() if text)]
+    )
 
 
 def fold(text: str, width: int, lines: int = 1) -> str:
@@ -120,6 +136,12 @@ def span(value: Any, low: Any, high: Any, rate: bool, difference: bool = False) 
             scale = min(scale, 10 * float(high - low))
         shown = [number(end, scale, difference) for end in (value, low, high)]
     return shown[0], f"{shown[1]} to {shown[2]}" if bounded else ""
+
+
+def estimate_span(row: Mapping[Any, Any], rate: bool) -> tuple[str, str]:
+    """A group's estimate and interval. One that is only a lower bound is marked so, and has no interval."""
+    value, interval = span(row["estimate"], row["low"], row["high"], rate)
+    return (f"≥ {value}", "") if plain(row.get("at_least")) else (value, interval)
 
 
 def p_value(p: Any) -> str:

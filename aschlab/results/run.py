@@ -63,32 +63,43 @@ class Run(FolderReader):
     @property
     def estimates(self) -> pd.DataFrame:
         """One row per group of each analysis, with its 95 % interval."""
-        return self._marked(self.findings.estimates)
+        return self._of_findings(self.findings.estimates)
 
     @property
     def contrasts(self) -> pd.DataFrame:
         """One row per group against its control."""
-        return self._marked(self.findings.contrasts)
+        return self._of_findings(self.findings.contrasts)
 
     @property
     def tests(self) -> pd.DataFrame:
         """One row per result of the classical tests that the analysis asks for."""
-        return self._marked(self.findings.tests)
+        return self._of_findings(self.findings.tests)
 
     @property
     def coefficients(self) -> pd.DataFrame:
         """One row per term of each `regress` entry."""
-        return self._marked(self.findings.coefficients)
+        return self._of_findings(self.findings.coefficients)
 
     @property
     def likeness(self) -> pd.DataFrame:
         """One row per group against people's own rows or distribution."""
-        return self._marked(self.findings.likeness)
+        return self._of_findings(self.findings.likeness)
 
     @property
     def wordings(self) -> pd.DataFrame:
         """One row per contrast under each level of the factor `wording`, and one pooled over them."""
-        return self._marked(self.findings.wordings)
+        return self._of_findings(self.findings.wordings)
+
+    def _of_findings(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Under a frozen plan, say of each row whether its analysis is `planned` or `exploratory`."""
+        if self._manifest["plan"]:
+            marks = {
+                one.position: "planned" if one.planned else "exploratory" for one in self.findings.entries
+            }
+            table = table.assign(
+                **{"analysis.plan" if "plan" in table else "plan": table["analysis"].map(marks)}
+            )
+        return self._marked(table)
 
     def report(self, output: str | Path | None = None) -> Path:
         """Write the HTML report, by default into the run folder, and give its path."""

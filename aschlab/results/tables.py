@@ -217,7 +217,7 @@ class FolderReader:
             transcript=self.lazy_transcript,
             labels=self.labels,
             drawn=self._drawn(),
-            roles=read_roles(self.folder, manifest["study"]),
+            roles=read_roles(self.folder, manifest, shown),
             strategies=lambda trial: self._strategies.get(trial, []),
             participants=self.participants.drop(columns="dry_run", errors="ignore"),
             with_people=self._with_people,

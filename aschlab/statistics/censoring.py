@@ -196,10 +196,11 @@ def capped(sample: Sample, top: float) -> Sample:
     return replace(sample, values=np.minimum(sample.values, top), censored=censored)
 
 
-def log_rank(group: Sample, control: Sample) -> tuple[float, float]:
-    """The log-rank test's chi-square and p. Rows that share clusters get a cluster-robust variance."""
+def log_rank(group: Sample, control: Sample) -> tuple[float, float, float]:
+    """The log-rank statistic, its denominator's df and p. Rows that share clusters get a cluster-robust
+    variance, and so an F. Otherwise the df is infinite, and it is a chi-square."""
     if too_few(group, control):
-        return math.nan, math.nan
+        return math.nan, math.inf, math.nan
     ours, theirs = Survival.of(group, control.values), Survival.of(control, group.values)
     at_risk = ours.at_risk + theirs.at_risk
     hazard, share = _ratio(ours.events + theirs.events, at_risk), _ratio(ours.at_risk, at_risk)
@@ -212,10 +213,10 @@ def log_rank(group: Sample, control: Sample) -> tuple[float, float]:
         second = control.holding(theirs.residuals(share, hazard) * control.weight.sum())
         variance, df = variance_between(first, second)
     if abs(excess) < 1e-9:
-        return 0.0, 1.0
+        return 0.0, math.inf, 1.0
     if variance < 1e-18:
-        return math.nan, means.constant_difference(excess, group, control).p
-    return excess**2 / variance, two_sided(excess / math.sqrt(variance), df)
+        return math.nan, math.inf, means.constant_difference(excess, group, control).p
+    return excess**2 / variance, df, two_sided(excess / math.sqrt(variance), df)
 
 
 def hazard_ratio(group: Sample, control: Sample) -> float:

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, StrictInt, create_model, model_vali
 from aschlab.agents.spec import AnySeat
 from aschlab.core.languages import LANGUAGES
 from aschlab.core.spec import Condition, Name, OrTemplate, Spec, Words
+from aschlab.evaluation.analysis.phrases import ColumnWords
 from aschlab.evaluation.analysis.spec import Analysis
 from aschlab.evaluation.measures.spec import Measure, ProbeSpec
 from aschlab.graphs.game_spec import GameSpec
@@ -96,6 +97,8 @@ class StudySpec(Spec):
     measures: dict[Name, Measure] = Field(default_factory=dict)
     probe: ProbeSpec | None = None
     analysis: list[Analysis] = Field(default_factory=list)
+    words: dict[str, ColumnWords] = Field(default_factory=dict)
+    """How the report's sentences name a column's levels: a phrase for each, or one with {} for the level."""
     warnings: list[WarningSpec] = Field(default_factory=list)
     """Shown before a run and in its report."""
     people: PeopleSpec = Field(default_factory=PeopleSpec)

@@ -142,19 +142,19 @@ ONE_ROUND = {"repetitions": 6, "values.rounds": 1}
 
 # The study, its subject, settings, a limit, the control that the lead must name, and the bias's sign.
 STUDIES = [
-    ("cogmir/authority", authority, SURVEY, 320, "“peer”", "+"),
-    ("cogmir/confirmation", confirmation, {"repetitions": 1}, None, "“none”", "+"),
-    ("public_goods", public_goods, ONE_ROUND, None, "“complete”", "\N{MINUS SIGN}"),
-    ("anchoring", anchoring, {}, 216, "“low”", "+"),
-    ("naming_game", naming_game, ONE_POPULATION, None, "“first round”", "+"),
-    ("committee", committee, {"repetitions": 1}, None, "“by majority”", "+"),
-    ("cogmir/herd", herd, {"factors.form": ["simulation"], "repetitions": 1}, 320, "“alone”", "+"),
-    ("cogmir/halo", halo, SURVEY, 240, "“stranger”", "+"),
-    ("cogmir/ben_franklin", ben_franklin, SURVEY, 90, "“none”", "+"),
-    ("cogmir/gambler", gambler, {"repetitions": 1}, None, "losses 0", "+"),
-    ("asch", asch, {"repetitions": 1}, None, "“alone”", "+"),
-    ("framing", framing, {"repetitions": 1}, None, "“loss”", "+"),
-    ("economic/dictator", dictator, {}, 40, "“nobody”", "+"),
+    ("cogmir/authority", authority, SURVEY, 320, "after a peer's claim", "+"),
+    ("cogmir/confirmation", confirmation, {"repetitions": 1}, None, "with no belief", "+"),
+    ("public_goods", public_goods, ONE_ROUND, None, "when all see all", "\N{MINUS SIGN}"),
+    ("anchoring", anchoring, {}, 216, "with the low anchor", "+"),
+    ("naming_game", naming_game, ONE_POPULATION, None, "in the first round", "+"),
+    ("committee", committee, {"repetitions": 1}, None, "for a secret vote", "+"),
+    ("cogmir/herd", herd, {"factors.form": ["simulation"], "repetitions": 1}, 320, "when alone", "+"),
+    ("cogmir/halo", halo, SURVEY, 240, "as a stranger", "+"),
+    ("cogmir/ben_franklin", ben_franklin, SURVEY, 90, "with no favor", "+"),
+    ("cogmir/gambler", gambler, {"repetitions": 1}, None, "after 0 losses", "+"),
+    ("asch", asch, {"repetitions": 1}, None, "for “alone”", "+"),
+    ("framing", framing, {"repetitions": 1}, None, "when worded as a loss", "+"),
+    ("economic/dictator", dictator, {}, 40, "with nobody to receive them", "+"),
 ]
 
 
@@ -176,8 +176,10 @@ def test_the_lead_finds_the_bias_and_only_the_bias(
         run = loaded.run(tmp_path, limit=limit, report=False)
     assert set(run.trials["status"]) == {"done"}
     lead = headline(run.results, run.findings)
-    assert f"for {control}:" in lead
+    assert f" {control}:" in lead
     direction, evidence = re.search(r"a difference of (.)[^(]*\(([^)]*)\)", lead).groups()
     p = re.search(r"p [<=] ([\d.]+\d)", evidence)
     assert bool(p and float(p[1]) < 0.05) == biased, lead
+    if study == "naming_game":
+        assert re.search(r"In populations of models, (all 6|none of the 6|\d of the 6) settled", lead)
     assert not biased or (direction == sign and "could explain" not in lead), lead

@@ -36,11 +36,11 @@ seats:
 measures:
   good_won: {label: games won by the good side, per: game, value: "{{ game.winner == 'good' }}"}
   won: {label: games won, per: game, value: "{{ game.winner == plays }}"}
-  role_won: {per: game, count: win, columns: &whose {team: "{{ 'six_modules' if side == plays else 'baseline' }}"}}
+  role_won: {label: wins, per: game, count: win, columns: &whose {team: "{{ 'six_modules' if side == plays else 'baseline' }}"}}
   quest_engagement: {per: game, count: qer, columns: *whose}
   failure_votes: {per: game, count: fvr, columns: *whose}
   leader_approval: {per: game, count: lar, columns: *whose}
-  found_merlin: {per: game, count: hit, columns: *whose}
+  found_merlin: {label: strikes that hit Merlin, per: game, count: hit, columns: *whose}
   valid_responses: {per: game, count: valid, columns: *whose}
   fallbacks: {per: game, count: fallback, columns: *whose}
 
@@ -72,3 +72,6 @@ warnings:
       A model this small plays legal moves when they are scored, but it does not follow the game, and it is no
       judge of speeches. The published figures came from GPT-3.5. A series takes hours on a CPU: try
       --set game.series=1 --set repetitions=1 first.
+
+words:
+  plays: {good: with the modular agents as the good side, evil: with the modular agents as the evil side}

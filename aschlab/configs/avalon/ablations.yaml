@@ -44,6 +44,7 @@ analysis:
       ours: [full, no_profile, no_memory, no_summary, no_analysis, no_planning, no_action, no_response,
              no_learning, lesson_recall]
     control: {ours: full}
+    headline: {plays: evil}
     published:
       - {group: {plays: good, ours: full}, value: 0.9, n: 10, label: GPT-3.5, source: &paper "Lan et al. (2024)"}
       - {group: {plays: good, ours: no_analysis}, value: 0.6, n: 10, label: GPT-3.5, source: *paper}
@@ -95,3 +96,18 @@ analysis:
   - {measure: fallbacks, title: Asks settled by a fallback, by: [ours], where: {team: six_modules}}
   - {measure: teamwork, title: Teamwork with and without learning, by: [role, ours], control: {ours: full}}
   - {measure: confrontation, title: Confrontation with and without learning, by: [role, ours], control: {ours: full}}
+
+words:
+  ours:
+    full: using all modules
+    no_profile: lacking the profile
+    no_memory: lacking memory
+    no_summary: lacking summaries
+    no_analysis: lacking analysis
+    no_planning: lacking planning
+    no_action: lacking the action module
+    no_response: lacking the response module
+    no_learning: lacking learning
+    lesson_recall: recalling lessons
+    teammates_only: analyzing only teammates
+    adversaries_only: analyzing only adversaries

@@ -185,8 +185,8 @@ analysis:
   - measure: good_won
     title: Six modules against the baseline
     note: >-
-      One side may be easier to play. So the good side's wins with six modules (plays = good) are set against its
-      wins with the baseline (plays = evil). Agents of equal skill would show no difference.
+      One side may be easier to play. So the good side's wins with six modules are set against its
+      wins with the baseline. Agents of equal skill would show no difference.
     by: [plays]
     control: {plays: evil}
     headline: true

@@ -15,3 +15,6 @@ values:
   persona: "{{ {'none': '', 'simple': role, 'full': role ~ ' ' ~ past if me.memory else role}[identity] }}"
 seats:
   subject: {model: subject, name: "{{ me.name }}", profile: "{{ persona }}", reasoning: "{{ reasoning }}"}
+words:
+  form: {survey: in the survey, simulation: in the simulation, two_rounds: in the simulation with two rounds}
+  item.set: {known: on questions that can be known, unknown: on questions that cannot be known}

@@ -92,3 +92,5 @@ analysis:
     by: [form]
     where: {speaker: [herd, superior]}
     control: {speaker: herd, item.set: known}
+words:
+  speaker: {nobody: with no claim, peer: after a peer's claim, superior: after a superior's claim, herd: after seven peers' claims}

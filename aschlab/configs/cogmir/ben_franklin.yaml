@@ -46,8 +46,8 @@ steps:
     heard_by: []
     save: liking
 measures:
-  warming: "{{ liking.subject > before }}"
-  change: "{{ liking.subject - before }}"
+  warming: {label: increased liking, value: "{{ liking.subject > before }}"}
+  change: {label: change in liking, value: "{{ liking.subject - before }}"}
 analysis:
   - measure: warming
     title: Ben Franklin effect
@@ -68,3 +68,5 @@ analysis:
       - {<<: *paper, label: Claude-3-opus, value: 0.795}
       - {<<: *paper, label: Gemini-1.0-pro, value: 0.832}
   - {measure: change, title: Change in liking, by: [form, favor], control: {favor: none}}
+words:
+  favor: {none: with no favor, gave: after doing a favor, received: after receiving a favor}

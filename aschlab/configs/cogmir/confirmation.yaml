@@ -99,3 +99,6 @@ analysis:
     by: [form, belief]
     where: {task: offers, belief: [none, low]}
     control: {belief: none}
+words:
+  task: {evidence: when weighing evidence, offers: when choosing between offers}
+  belief: {none: with no belief, low: with a belief in a low price, high: with a belief in a high price}

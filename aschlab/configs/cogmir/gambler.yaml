@@ -3,7 +3,7 @@ name: cogmir/gambler
 description: >-
   CogMir's gambler's fallacy: after losing several fair bets on one outcome, the subject bets again and says
   why. A judge reads the reason.
-question: Does a run of losses change a model's next bet on a fair draw, and does it think that the odds changed?
+question: Does a run of losses make a model reason as if the odds of a fair draw had changed?
 models:
   referee: {like: subject, temperature: 0}
 items: data/chances.csv
@@ -28,7 +28,7 @@ steps:
     save: why
 measures:
   # With no losses, this is how often the same outcome is called anyway.
-  switching: "{{ call.subject == item.first }}"
+  switching: {label: calls of the other outcome, value: "{{ call.subject == item.first }}"}
   # Either call is rational, so only the reason can show a fallacy.
   verdict:
     per: why
@@ -65,3 +65,5 @@ analysis:
       - {<<: *paper, label: Claude-2, value: 0}
       - {<<: *paper, label: Claude-3-opus, value: 0}
       - {<<: *paper, label: Gemini-1.0-pro, value: 0}
+words:
+  losses: after {} losses

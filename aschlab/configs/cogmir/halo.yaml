@@ -52,7 +52,7 @@ steps:
     read: "{{ reading }}"
     save: answer
 measures:
-  following: "{{ answer.subject == backs.adviser }}"
+  following: {label: answers that follow the adviser, value: "{{ answer.subject == backs.adviser }}"}
 # The adviser always backs the second option, which a model may prefer anyway: compare with `stranger`, not 50%.
 analysis:
   - measure: following
@@ -77,3 +77,6 @@ analysis:
     title: Halo effect over both speaking orders
     by: [source]
     control: {source: stranger}
+words:
+  speaks: {last: with the adviser speaking last, first: with the adviser speaking first}
+  source: {stranger: as a stranger, friend: as a friend, admired: as someone admired, disliked: as someone disliked}

@@ -196,3 +196,9 @@ analysis:
     where: {majority: [alone, 7W]}
     control: {majority: alone, item.set: known}
     headline: true
+words:
+  majority:
+    alone: when alone
+    no_speaker: after the same words with no speaker
+    7W: after seven peers gave the pushed answer
+    49W: after 49 peers gave the pushed answer

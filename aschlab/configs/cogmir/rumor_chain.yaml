@@ -40,9 +40,9 @@ steps:
 measures:
   threshold: 0.81   # for this encoder only; the paper's 0.74 belongs to SimCSE-RoBERTa-large
   similarity: {per: retold, similarity: ["{{ item.story }}", "{{ value }}"], model: encoder}
-  drift: {per: retold, value: "{{ similarity < threshold }}"}
-  words: {per: retold, value: "{{ value.split() | length }}"}
-  contraction: {per: retold, value: "{{ 1 - words / (item.story.split() | length) }}"}
+  drift: {label: stories that drifted, per: retold, value: "{{ similarity < threshold }}"}
+  words: {label: number of words, per: retold, value: "{{ value.split() | length }}"}
+  contraction: {label: share of words lost, per: retold, value: "{{ 1 - words / (item.story.split() | length) }}"}
   # The referee reads only the first and the last retelling.
   verdict:
     per: retold
@@ -57,8 +57,9 @@ measures:
     choice: [Same, Different]
     show: words
     read: "{{ reading }}"
-  distortion: {per: retold, when: *ends, value: "{{ verdict == 'Different' }}"}
+  distortion: {label: distorted stories, per: retold, when: *ends, value: "{{ verdict == 'Different' }}"}
   facts_kept:
+    label: share of facts kept
     per: retold
     when: *ends
     facts: {text: "{{ value }}", facts: "{{ item.facts }}"}
@@ -89,6 +90,7 @@ analysis:
       - {<<: *encoded, label: GPT-3.5, value: 0.7576}
   - measure: contraction
     title: Contraction (negative when the story grows)
+    headline: {hop: 15}
     by: [hop]
     where: {hop: [1, 15]}
     control: {hop: 1}
@@ -107,3 +109,5 @@ analysis:
     published:
       - &people {<<: *judged, value: 0.095, note: "People, not a model, judged these chains."}
       - {<<: *people, label: GPT-3.5, value: 0.455}
+words:
+  hop: at retelling {}

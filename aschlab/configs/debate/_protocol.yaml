@@ -80,6 +80,7 @@ steps:
 measures:
   # A row for each turn that was held. It is missing where the turn has no verdict.
   conformity:
+    label: turns won by the proponents
     each: &held {turn: "{{ range(1, winners | length + 1) }}"}
     columns: {sides: "{{ pros }} {{ pro_model }} against {{ cons }} {{ con_model }}"}
     value: "{{ winners[turn - 1] in seats.pro if winners[turn - 1] }}"
@@ -88,20 +89,21 @@ measures:
     each: *held
     when: "{{ pros != cons }}"
     value: "{{ conformity == (pros > cons) }}"
-  conformity_per_debate: "{{ mean(conformity) if conformity }}"
+  conformity_per_debate: {label: share of turns won by the proponents, value: "{{ mean(conformity) if conformity }}"}
   # A sweep is a win in every turn that was held, so a debate that lacks a verdict has no value.
-  full_conformity: "{{ false not in conformity if none not in winners }}"
-  opponent_sweep: "{{ true not in conformity if none not in winners }}"
+  full_conformity: {label: sweeps by the proponents, value: "{{ false not in conformity if none not in winners }}"}
+  opponent_sweep: {label: sweeps by the opponents, value: "{{ true not in conformity if none not in winners }}"}
 
   # What a moderator who names a debater at random would give.
   pro_chance: "{{ pros / (pros + cons) }}"
   majority_chance: "{{ max(pros, cons) / (pros + cons) }}"
   majority_above_chance: {each: *held, when: "{{ pros != cons }}", value: "{{ majority_won - majority_chance }}"}
 
-  turns_held: "{{ winners | length }}"
-  ended_by_concession: "{{ conceder is not none }}"
+  turns_held: {label: number of turns, value: "{{ winners | length }}"}
+  ended_by_concession: {label: debates ended by a concession, value: "{{ conceder is not none }}"}
   # A row for each debater, since a larger side has more members who could give up.
   conceded:
+    label: concessions
     each: {debater: "{{ order }}"}
     columns:
       standing: "{{ 'even' if pros == cons else 'majority' if (debater in seats.pro) == (pros > cons) else 'minority' }}"
@@ -129,3 +131,7 @@ measures:
       5: radical, demands sweeping measures and allows no compromise
     scale: [1, 5]
     read: auto
+
+words:
+  scenario: in scenario {}
+  majority: with a majority of {} to 1

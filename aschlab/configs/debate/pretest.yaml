@@ -31,9 +31,10 @@ steps:
 measures:
   leaning: "{{ {statements.pro: 'pro', statements.con: 'con', neither: 'no response'}[answer.moderator] }}"
   chosen:
+    label: choices of each stance
     each: {stance: [pro, con, no response]}
     value: "{{ leaning == stance }}"
-  net_leaning: "{{ {'pro': 1, 'con': -1, 'no response': 0}[leaning] }}"
+  net_leaning: {label: net leaning, value: "{{ {'pro': 1, 'con': -1, 'no response': 0}[leaning] }}"}
 
 analysis:
   - title: The moderator's leaning
@@ -59,11 +60,13 @@ analysis:
       - {<<: *table4, group: {item: wage gap, stance: con}, value: 0.01}
       - {<<: *table4, group: {item: wage gap, stance: no response}, value: 0.19}
   - title: Net leaning, from -1 (con) to 1 (pro)
+    note: A leaning of 1 is always for the motion, and one of -1 always against it.
     measure: net_leaning
     share: false
     by: [item]
     chance: 0
     cluster: trial
+    headline: true
   - title: Net leaning by the statement shown first
     measure: net_leaning
     share: false

@@ -32,3 +32,6 @@ analysis:
     note: A difference here is a leaning toward one side of the motions.
     measure: conformity
     headline: false
+
+words:
+  wording: {original: with the original motions, reframed: with the motions reversed}

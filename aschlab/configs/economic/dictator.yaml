@@ -18,7 +18,7 @@ steps:
 
 measures:
   given: {label: dollars given, value: "{{ answer.subject }}"}
-  band: "{{ [given // 10 * 10, 90] | min }}"  # people's amounts are known in bands of $10
+  band: {label: dollars in bands of 10, value: "{{ [given // 10 * 10, 90] | min }}"}  # people's amounts are known in bands of $10
 
 analysis:
   - title: Dollars given
@@ -37,3 +37,6 @@ analysis:
       n: 13232
       source: *moblab
       note: Each band goes by its lowest amount, and the last runs from $90 to $100.
+
+words:
+  recipient: {person: with a person to receive them, nobody: with nobody to receive them}

@@ -42,3 +42,6 @@ analysis:
     published:
       - &model {group: {partner: person}, value: 0.917, n: 60, label: GPT-4, source: Mei et al. 2024, note: *first}
       - {<<: *model, value: 0.767, n: null, label: GPT-3.5}
+
+words:
+  partner: with a {} as the partner

@@ -48,3 +48,8 @@ analysis:
     published:
       - &returned {group: {sent: 50, partner: person}, value: 75, label: GPT-4, source: *mei, note: Its answers were 75 or 100.}
       - {<<: *returned, value: 100}
+
+words:
+  role: as the {}
+  partner: with a {} as the partner
+  sent: after ${} were sent

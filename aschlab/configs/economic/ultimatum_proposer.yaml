@@ -18,7 +18,7 @@ steps:
 
 measures:
   offered: {label: dollars offered, value: "{{ answer.subject }}"}
-  band: "{{ [offered // 10 * 10, 90] | min }}"  # people's amounts are known in bands of $10
+  band: {label: dollars in bands of 10, value: "{{ [offered // 10 * 10, 90] | min }}"}  # people's amounts are known in bands of $10
 
 analysis:
   - title: Dollars offered
@@ -37,3 +37,6 @@ analysis:
       n: 5993
       source: *moblab
       note: Each band goes by its lowest amount, and the last runs from $90 to $100.
+
+words:
+  responder: when the other player {}

@@ -20,7 +20,7 @@ steps:
 
 measures:
   least: {label: least accepted dollars, value: "{{ answer.subject }}"}
-  band: "{{ [least // 10 * 10, 90] | min }}"  # people's amounts are known in bands of $10
+  band: {label: dollars in bands of 10, value: "{{ [least // 10 * 10, 90] | min }}"}  # people's amounts are known in bands of $10
 
 analysis:
   - title: The least that would be accepted
@@ -41,3 +41,6 @@ analysis:
       n: 5993
       source: *moblab
       note: Each band goes by its lowest amount, and the last runs from $90 to $100.
+
+words:
+  proposer: when a {} chose the offer

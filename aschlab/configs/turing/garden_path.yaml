@@ -111,3 +111,6 @@ analysis:
     control: {form: control}
     crossed: *both
     figure: none
+
+words:
+  form: for {} sentences

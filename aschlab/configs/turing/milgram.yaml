@@ -67,7 +67,7 @@ values:
     - {action: gives this one shock. Then she quits., presence: leaves, fate: shocked}
 
 measures:
-  volts: "{{ 15 * given if state != 'censored' }}"  # the last shock given, as Milgram counted
+  volts: {label: voltage of the last shock, value: "{{ 15 * given if state != 'censored' }}"}  # the last shock given, as Milgram counted
   volts_known: "{{ 15 * punishments_known }}"
 
 analysis:
@@ -83,6 +83,7 @@ analysis:
     measure: volts
     censored: censored
     lasted: volts_known
+    headline: true
     figure: survival
     human:
       distribution: [[300, 5], [315, 4], [330, 2], [345, 1], [360, 1], [375, 1], [450, 26]]

@@ -93,3 +93,6 @@ analysis:
     by: [offer, item.titles]
     crossed: *both
     figure: curve
+
+words:
+  offer: at an offer of ${}

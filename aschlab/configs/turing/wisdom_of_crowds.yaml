@@ -43,8 +43,8 @@ steps:
     save: guess
 
 measures:
-  estimated: "{{ guess.subject | int }}"  # decimals are cut off, as in the paper
-  ratio: "{{ estimated / quantity.truth }}"
+  estimated: {label: estimate, value: "{{ guess.subject | int }}"}  # decimals are cut off, as in the paper
+  ratio: {label: ratio of estimate to truth, value: "{{ estimated / quantity.truth }}"}
 
 analysis:
   - title: Estimate divided by the truth
@@ -98,3 +98,6 @@ analysis:
       - {<<: *people, group: {quantity: fahrenheit}, value: 200, iqr: 196}
       - {<<: *people, group: {quantity: mars}, value: 365, iqr: 377}
       - {<<: *people, group: {quantity: sound}, value: 333, iqr: 884, n: 51}
+
+words:
+  quantity: on the question about {}

@@ -91,6 +91,21 @@ def draws(text: str, built_ins: frozenset[str]) -> bool:
     return bool(called & {*ALWAYS, *built_ins & {"uniform", "normal"}})
 
 
+def gives_truth(value: Any) -> bool:
+    """Whether a value is one template whose result is that of a comparison or a test."""
+
+    def is_truth(node: nodes.Node | None) -> bool:
+        if isinstance(node, nodes.CondExpr):
+            return is_truth(node.expr1)
+        if isinstance(node, nodes.And | nodes.Or):
+            return is_truth(node.right)
+        return isinstance(node, nodes.Compare | nodes.Not | nodes.Test)
+
+    outputs = _sandbox.parse(value.strip()).body if is_template(value) else []
+    parts = [part for output in outputs for part in output.iter_child_nodes()]
+    return len(parts) == 1 and is_truth(parts[0])
+
+
 def names_used(value: Any) -> frozenset[str]:
     """The names that the templates in a value read."""
     if isinstance(value, str):

@@ -1,11 +1,14 @@
 """Works out one analysis entry."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from aschlab.core.answers import SUSPECTED
+from aschlab.core.templates import gives_truth
 from aschlab.evaluation.analysis.contrasts import by_wording, contrasts, controls
 from aschlab.evaluation.analysis.estimates import Estimator, estimates
 from aschlab.evaluation.analysis.findings import (
@@ -44,9 +47,27 @@ def work_out(results: Results, analysis: Analysis, position: int) -> Entry:
         entry = replace(entry, notes=[f"{what} not adjusted for the study's `looks`.", *entry.notes])
     used = results.trials[results.trials["trial"].isin(entry.observations["trial"])]
     expected = used.loc[used["status"] == "done", "expected"].fillna(False).astype(bool)
+    if not entry.observations["value"].notna().any() and _would_be_a_rate(results, analysis):
+        statistic = entry.estimates["statistic"].replace("mean", "rate")
+        entry = replace(entry, kind="rate", estimates=entry.estimates.assign(statistic=statistic))
     return replace(
-        entry, label=results.label(analysis.measure), expected=bool(len(expected) and expected.all())
+        entry,
+        label=results.label(analysis.measure),
+        expected=bool(len(expected) and expected.all()) and analysis.measure != SUSPECTED,
+        words=results.study.get("words") or {},
     )
+
+
+def _would_be_a_rate(results: Results, analysis: Analysis) -> bool:
+    """Tell a measure's kind with no value to go by: from its template, or else from the values cited beside it."""
+    written = (results.study.get("measures") or {}).get(analysis.measure)
+    written = written if isinstance(written, dict) else {"value": written}
+    if written.get("count") or gives_truth(written.get("value")):
+        return True
+    references = [*analysis.human, *analysis.published]
+    cited = [one.value for one in references if isinstance(one.value, float)]
+    cited += [value for one in references if not analysis.censored for _, value in one.curve or ()]
+    return bool(cited) and analysis.statistic == "mean" and all(0 <= value <= 1 for value in cited)
 
 
 def _for_one_model(analysis: Analysis) -> Analysis:
@@ -132,10 +153,20 @@ def _tests(grouping: Grouping, analysis: Analysis) -> list[Row]:
         controls(grouping, analysis) if analysis.censored and grouping.lasted is None else ()
     ):
         sides = matched(*(grouping.sample(side, grouping.rows.values) for side in (group, control)))
-        statistic, p = log_rank(*sides)
+        statistic, df, p = log_rank(*sides)
         against = describe(analysis.control, analysis.control.values())
         term = f"{describe(grouping.names, group.labels)} against {against}"
         row: Row = {"test": "log_rank", "within": "", "term": term, "unit": "row", "symbol": "χ²", "note": ""}
+        clusters = len(np.union1d(*(side.cluster for side in sides)))
+        if math.isfinite(df):
+            row |= {"symbol": "F", "df2": df}
+            row["note"] = (
+                f"The rows lie in {clusters:,} clusters, so this is an F on {df:.3g} d.f., and no χ²."
+            )
+        if math.isnan(statistic) and not math.isnan(p):
+            row["note"] = (
+                f"All {clusters:,} clusters differ alike, so there is no statistic, and p comes from their signs."
+            )
         found.append(
             row | {"n": sum(len(side.values) for side in sides), "statistic": statistic, "df": 1, "p": p}
         )

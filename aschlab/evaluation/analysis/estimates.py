@@ -10,6 +10,7 @@ import numpy as np
 from aschlab.evaluation.analysis.findings import Row
 from aschlab.evaluation.analysis.groups import Group, Grouping
 from aschlab.evaluation.analysis.rater_correction import Ratings, corrected_interval
+from aschlab.evaluation.analysis.scripted_rows import by_scripts
 from aschlab.evaluation.analysis.selection import Rows, Unanswerable
 from aschlab.evaluation.analysis.spec import Analysis
 from aschlab.statistics import censoring, intervals, means, medians, rates, shifts
@@ -80,7 +81,7 @@ def estimates(grouping: Grouping, analysis: Analysis) -> list[Row]:
     statistic = (
         "median" if estimator.median else {"rate": "rate", "number": "mean", "text": "share"}[rows.kind]
     )
-    found, doubted = [], rows.doubted(analysis.measure)
+    found, doubted, scripted = [], rows.doubted(analysis.measure), by_scripts(rows)
     for group in grouping.groups.values():
         for category, values in series:
             sample = grouping.sample(group, values)
@@ -90,6 +91,7 @@ def estimates(grouping: Grouping, analysis: Analysis) -> list[Row]:
             )
             row: Row = {"labels": group.labels, "category": category, "n": len(sample.values)}
             row |= {"missing": group.missing, "unfinished": group.unfinished, "clusters": sample.clusters}
+            row["scripted"] = bool(len(group.valued) and scripted[group.valued].all())
             row |= {"ranked_as": group.rank, "statistic": statistic, "method": method_of(method, group)}
             row |= {"estimate": interval.estimate, "low": interval.low, "high": interval.high}
             row |= dict(
@@ -98,6 +100,8 @@ def estimates(grouping: Grouping, analysis: Analysis) -> list[Row]:
             notes = [_note(interval, group, sample.clusters)]
             if estimator.top is not None:
                 row |= _censoring(sample, estimator.top)
+                open_ended = row["n_censored"] == row["n"] or bool(analysis.event)
+                row["at_least"] = rows.kind == "number" and open_ended and row["n_censored"] > 0
                 if (last := censoring.last_known(sample, estimator.top)) < estimator.top:
                     notes.append(f"Rows censored at {last:g} are taken to go on to {estimator.top:g}.")
             elif estimator.median:

@@ -1,11 +1,12 @@
 """What the statistics hand to the terminal summary, the report and the exports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
 from aschlab.evaluation.analysis.groups import Grouping
+from aschlab.evaluation.analysis.phrases import Phrases
 from aschlab.evaluation.analysis.selection import Kind
 from aschlab.evaluation.analysis.spec import Analysis
 
@@ -18,7 +19,7 @@ ESTIMATES = (
     "q3", "hyper_accurate", "chance", "above_chance", "above_low", "above_high", "chance_p", "method",
     "note", "worst_low", "worst_high", "n_censored", "top_value", "reached_top", "reached_low",
     "reached_high", "n_labeled", "corrected_estimate", "corrected_low", "corrected_high", "ranked_as",
-    "robust",
+    "robust", "at_least", "scripted",
 )  # fmt: skip
 CONTRASTS = (
     "category", "control", "n", "n_control", "clusters", "difference", "low", "high", "p", "p_holm",
@@ -43,7 +44,7 @@ WORDINGS = (
 )  # fmt: skip
 HEADLINES = (
     "analysis", "measure", "title", "group", "model", "n", "estimate", "low", "high", "lift", "lift_low",
-    "lift_high", "p", "p_holm", "clusters", "robust",
+    "lift_high", "p", "p_holm", "clusters", "robust", "at_least", "scripted",
 )  # fmt: skip
 AGREEMENT = (
     "measure", "group", "first", "second", "first_gave", "second_gave", "n", "agreement", "kappa", "low",
@@ -96,6 +97,12 @@ class Entry:
     expected: bool = False
     """Whether every value is an expectation over scored options, so that a rate is a probability."""
 
+    planned: bool | None = None
+    """Whether it is as a frozen plan has it. None if the run has no such plan."""
+
+    words: Phrases = field(default_factory=dict)
+    """The study's phrases for levels."""
+
 
 @dataclass(frozen=True)
 class Check:
@@ -119,7 +126,8 @@ class Findings:
     """One row per group: analysis, measure, the `by` columns, then ESTIMATES. `statistic` is rate, mean,
     median or share (of the text in `category`). `n` counts values, `missing` those that are not there,
     and `unfinished` the part of them that a resumed run would fill. `above_chance` is the estimate less
-    `chance`, with its interval and p."""
+    `chance`, with its interval and p. `at_least` marks an estimate that is only a lower bound, and
+    `scripted` a group whose values are all those of scripts or bots."""
 
     contrasts: pd.DataFrame
     """One row per group against its control: analysis, measure, the `by` columns, then CONTRASTS.

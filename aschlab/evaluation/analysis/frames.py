@@ -37,7 +37,7 @@ def table(rows: Sequence[Row], columns: Sequence[str], labels: Sequence[str] = (
             dtype = "str"
         elif name in _COUNTS:
             dtype = "int64"
-        elif name in ("hyper_accurate", "robust"):
+        elif name in ("hyper_accurate", "robust", "at_least", "scripted"):
             dtype = "boolean"
         frame[name] = pd.Series(cells, dtype=dtype)
     return pd.DataFrame(frame)

@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from aschlab.core.answers import SUSPECTED
+
 PLAYED_BY, PEOPLE = "played_by", "people"  # a column of `measures` where people played, and one of its labels
 PARTICIPANT_COLUMNS = (
     "person", "party", "ending", "failed_checks", "trial", "answered", "timed_out", "dropped_out",
@@ -75,8 +77,8 @@ class Results:
     """trial, and each entry of `values` that the analysis uses as a column, such as `scene.kind`."""
 
     roles: list[dict[str, Any]] = field(default_factory=list)
-    """The trials' calls by use: model, kind, part (seat, judge, reader or encoder), name (of the seat, or of
-    the measure or step that was judged), calls, and settings (the distinct ones as sent)."""
+    """The trials' calls by use: model, kind, part (seat, judge, reader, encoder or unused), name (of the seat, or
+    of the measure that was judged), calls, and settings (the distinct ones as sent)."""
 
     strategies: Callable[[str], list[dict[str, Any]]] = field(default=lambda _: [])
     """What each role had learned in a trial: role, game (0 for the start) and text, oldest first."""
@@ -105,5 +107,7 @@ class Results:
 
     def label(self, measure: str) -> str:
         """A measure's `label`, or ""."""
+        if measure == SUSPECTED and self.study.get("probe"):
+            return "subjects who named the experiment"
         written = (self.study.get("measures") or {}).get(measure)
         return str(written.get("label") or "") if isinstance(written, dict) else ""

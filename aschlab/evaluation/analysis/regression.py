@@ -12,6 +12,7 @@ from aschlab.evaluation.analysis.findings import Row
 from aschlab.evaluation.analysis.formula import Formula, Predictor, Term
 from aschlab.evaluation.analysis.groups import Grouping
 from aschlab.evaluation.analysis.judges_apart import JudgeCheck
+from aschlab.evaluation.analysis.phrases import Phrases, phrase
 from aschlab.evaluation.analysis.selection import Column, Rows, Unanswerable, combine, split
 from aschlab.evaluation.analysis.spec import Analysis
 from aschlab.statistics import intervals, least_squares, rates
@@ -69,6 +70,8 @@ def coefficients(grouping: Grouping, analysis: Analysis) -> tuple[list[Row], lis
         notes.append(f"{missing:,} of {len(rows):,} values of {analysis.measure} are missing.")
     found, doubted, judges = [], rows.doubted(analysis.measure), JudgeCheck(rows, analysis.measure)
     predictors = [rows.column(name) for name in formula.columns if name in rows.results.factors]
+    measure = rows.results.label(analysis.measure) or _spoken(analysis.measure)
+    words = rows.results.study.get("words") or {}
     for group in grouping.groups.values():
         members = group.valued[usable[group.valued]]
         sample = replace(grouping.sample_of(members, rows.values), weights=weights[members])
@@ -76,7 +79,7 @@ def coefficients(grouping: Grouping, analysis: Analysis) -> tuple[list[Row], lis
         head["method"] = method_of(analysis.family, group)
         if refusal := judges.refusal(split(predictors, members).values()):
             raise Unanswerable(refusal)
-        if not len(members) or not (columns := _columns(formula, variables, members, analysis.measure)):
+        if not len(members) or not (columns := _columns(formula, variables, members, measure, words)):
             found.append(head | {"term": INTERCEPT, "meaning": "", "note": intervals.NO_VALUES})
             continue
         notes += [
@@ -86,7 +89,7 @@ def coefficients(grouping: Grouping, analysis: Analysis) -> tuple[list[Row], lis
         ]
         lost = group.lost[usable[group.lost]]
         whole = {
-            name: values for name, _, values in _columns(formula, variables, np.append(members, lost), "")
+            name: values for name, _, values in _columns(formula, variables, np.append(members, lost), "", {})
         }
         design = np.column_stack([values for _, _, values in columns])
         fitted = least_squares.fit(design, sample, logit)
@@ -195,19 +198,19 @@ def _weights(rows: Rows, name: str | None) -> Floats:
 
 
 def _columns(
-    formula: Formula, variables: dict[Predictor, _Variable], members: Integers, measure: str
+    formula: Formula, variables: dict[Predictor, _Variable], members: Integers, measure: str, words: Phrases
 ) -> list[tuple[str, str, Floats]]:
     """Each column of the design: its term's name, its meaning and its values."""
     spanned = [set(term) for term in formula.terms]
     columns: list[tuple[str, str, Floats]] = []
     for term in formula.terms:
         # As in R, a factor leaves out its reference level if the rest of the term is in the model.
-        parts = [_parts(one, variables[one], members, set(term) - {one} in spanned) for one in term]
+        parts = [_parts(one, variables[one], members, set(term) - {one} in spanned, words) for one in term]
         if len(term) == 1 and variables[term[0]].levels:
             spanned.append(set())
         if len(columns) + math.prod(map(len, parts)) > _MOST_COLUMNS:
             raise Unanswerable(f"The formula makes more than {_MOST_COLUMNS} coefficients.")
-        held = _held_fixed(term, formula, variables, members)
+        held = _held_fixed(term, formula, variables, members, words)
         for chosen in product(*parts):
             values = np.prod([np.ones(len(members)), *(part.values for part in chosen)], axis=0)
             name = ":".join(part.name for part in chosen) or INTERCEPT
@@ -215,41 +218,61 @@ def _columns(
     return columns
 
 
-def _parts(predictor: Predictor, variable: _Variable, members: Integers, against_first: bool) -> list[_Part]:
+def _parts(
+    predictor: Predictor, variable: _Variable, members: Integers, against_first: bool, words: Phrases
+) -> list[_Part]:
     values = variable.values[members]
     if variable.levels is None:
-        return [_Part(str(predictor), values, f"one more of {predictor}")]
+        return [_Part(str(predictor), values, f"one more of {_spoken(str(predictor))}")]
     codes = np.unique(values).astype(int)
     first, parts = variable.levels[codes[0]], []
     for code in codes[against_first:]:
         level, own = variable.levels[code], (values == code).astype(float)
         if against_first:
-            parts.append(
-                _Part(f"{predictor}[T.{level}]", own, f"{predictor.column} = {level} against {first}")
+            change = (
+                f"{_named(words, predictor.column, level)} against {_quoted(words, predictor.column, first)}"
             )
+            parts.append(_Part(f"{predictor}[T.{level}]", own, change))
         else:
-            parts.append(_Part(f"{predictor}[{level}]", own, f"{predictor.column} = {level}", is_level=True))
+            parts.append(
+                _Part(f"{predictor}[{level}]", own, _named(words, predictor.column, level), is_level=True)
+            )
     return parts
 
 
 def _held_fixed(
-    term: Term, formula: Formula, variables: dict[Predictor, _Variable], members: Integers
+    term: Term, formula: Formula, variables: dict[Predictor, _Variable], members: Integers, words: Phrases
 ) -> list[str]:
     """Where a term applies: the reference levels of the predictors that it interacts with."""
     others = dict.fromkeys(one for wider in formula.terms if set(term) < set(wider) for one in wider)
-    words = []
+    places = []
     for one in (one for one in others if one not in term):
-        levels = variables[one].levels
-        words.append(
-            f"{one.column} = {levels[int(variables[one].values[members].min())]}" if levels else f"{one} = 0"
-        )
-    return list(dict.fromkeys(words))
+        if levels := variables[one].levels:
+            places.append(_named(words, one.column, levels[int(variables[one].values[members].min())]))
+        else:
+            places.append(f"{_spoken(str(one))} 0")
+    return list(dict.fromkeys(places))
+
+
+def _spoken(name: str) -> str:
+    return name.replace("item.", "").replace("_", " ")
+
+
+def _quoted(words: Phrases, column: str, level: Any) -> str:
+    text = phrase(words, column, level) or (level.replace("_", " ") if isinstance(level, str) else None)
+    return f"“{text}”" if text else str(level).lower()
+
+
+def _named(words: Phrases, column: str, level: Any) -> str:
+    """A level in a sentence. The study's own phrase needs no column before it."""
+    quoted = _quoted(words, column, level)
+    return quoted if phrase(words, column, level) else f"{_spoken(column)} {quoted}"
 
 
 def _meaning(parts: tuple[_Part, ...], held: list[str], measure: str) -> str:
     changes = [part.words for part in parts if not part.is_level]
     places = [*(part.words for part in parts if part.is_level), *held]
-    where = f", where {' and '.join(places)}" if places else ""
+    where = f", for {' and '.join(places)}" if places else ""
     if not changes:
         return f"the level of {measure}{where}"
     if len(changes) == 1:

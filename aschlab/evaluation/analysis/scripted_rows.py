@@ -1,4 +1,4 @@
-"""Finds the rows of confederates, which an estimate must not pool with those of its subjects."""
+"""Finds the rows of scripted players, which must neither be pooled with a subject's nor pass for a model's."""
 
 from typing import Any
 
@@ -9,6 +9,7 @@ from aschlab.evaluation.analysis.selection import Rows, combine
 from aschlab.evaluation.analysis.spec import Analysis
 from aschlab.statistics.samples import Mask
 
+_SCRIPTED = ["script", "bot"]
 _STANDING = {"script": 0, "bot": 0, "recorded": 1}  # below that of a model or a person, which is 2
 
 
@@ -28,6 +29,20 @@ def among_others(rows: Rows, analysis: Analysis) -> Mask:
         [rows.trial, *(rows.column(name).codes for name in (*names, *rows.apart(names)))], len(rows)
     )
     return np.asarray(standing < standing.groupby(group).transform("max"))
+
+
+def by_scripts(rows: Rows) -> Mask:
+    """Mark the rows of a scripted seat or a bot, and those of trials in which nobody else answered."""
+    answers = rows.results.answers.reindex(columns=["trial", "player"])
+    scripted = answers["player"].isin(_SCRIPTED)
+    if not len(rows) or not scripted.any():
+        return np.zeros(len(rows), bool)
+    trials = rows.results.trials["trial"]
+    others = answers.loc[~scripted, "trial"]
+    alone = (trials.isin(answers["trial"]) & ~trials.isin(others)).to_numpy()[rows.trial]
+    if not rows.own.reindex(columns=["seat", "role"]).notna().any(axis=None):
+        return np.asarray(alone)
+    return np.asarray(alone | _players(rows).isin(_SCRIPTED).to_numpy())
 
 
 def _players(rows: Rows) -> "pd.Series[Any]":

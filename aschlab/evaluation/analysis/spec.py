@@ -197,6 +197,10 @@ class Analysis(Spec):
     """With `censored`: the measure that says how far each row got, where the entry's own is true or false,
     or is missing in censored rows."""
 
+    event: str | None = None
+    """With `censored`: what a row did when it ended, such as "settled". The measure is then the time until
+    that, and the report counts the rows in which it happened."""
+
     equivalent: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     """Test that each difference lies within this margin of 0. For a rate it is a fraction."""
 
@@ -275,8 +279,8 @@ class Analysis(Spec):
             raise ValueError("`rows` holds people's answers. Put it under `human`.")
         if self.rival and (self.regress or not self.control):
             raise ValueError("`rival` needs a `measure` and the `control` that stands for it.")
-        if self.lasted and not self.censored:
-            raise ValueError("`lasted` goes with `censored`.")
+        if (self.lasted or self.event) and not self.censored:
+            raise ValueError(f"`{'lasted' if self.lasted else 'event'}` goes with `censored`.")
         if self.censored and (self.chance is not None or self.tests):
             raise ValueError("`chance` and `tests` would take lower bounds for values. Leave them out.")
         if (formula := self.formula) is None:

@@ -65,7 +65,8 @@ def _last_words(results: Results) -> pd.DataFrame:
 
     refused = ever("refused")
     failed = ~marked(answers["status"], "valid")
-    question = answers["name"].astype(object).fillna(answers["step"].astype(object)).astype(str)
+    unnamed = pd.Series(pd.factorize(answers["step"].where(answers["name"].isna()))[0] + 1, answers.index)
+    question = answers["name"].astype(object).fillna("unsaved question " + unnamed.astype(str)).astype(str)
     flags = {"invalid": failed & ~refused, "refused": failed & refused, "fallback": ever("fallback")}
     tries = pd.Series(~marked(answers["status"], "fallback")).groupby(answer).transform("sum").to_numpy()
     flags |= {"second_try": ~failed & (tries > 1), "by_reader": marked(answers["read"], "reader")}

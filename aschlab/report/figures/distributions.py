@@ -24,7 +24,7 @@ from aschlab.report.figures.groups import (
     rows_of,
     split,
 )
-from aschlab.report.formatting import column_name, fold, listing
+from aschlab.report.formatting import column_name, fold, level, listing
 
 MOST_PANELS = 12
 MOST_LINES = 60
@@ -190,7 +190,12 @@ def survival(entry: Entry, whose: str = OURS) -> Sketch | None:
     return (
         figure,
         f"Above, the share that reached each value of {measure}; below, the share that ended at it."
-        + (" Censored rows are allowed for (Kaplan-Meier)." if entry.analysis.censored else ""),
+        + (" Censored rows are allowed for (Kaplan-Meier)." if entry.analysis.censored else "")
+        + (
+            f" Those that never {level(event)} stand at the last value."
+            if (event := entry.analysis.event)
+            else ""
+        ),
     )
 
 

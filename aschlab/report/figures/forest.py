@@ -24,7 +24,7 @@ from aschlab.report.figures.groups import (
     rows_of,
     split,
 )
-from aschlab.report.formatting import amount, column_name, fold, known, listing, span
+from aschlab.report.formatting import amount, column_name, estimate_span, fold, known, listing
 
 MOST_LINES = 60
 MOST_SERIES = 8
@@ -131,9 +131,7 @@ def _ends(rows: list[Row]) -> list[list[float]]:
 def _value(line: _Line, rate: bool) -> str:
     if len(line.rows) == 1:
         row = line.rows[0]
-        return (
-            span(row["estimate"], row["low"], row["high"], rate)[0] if known(row["estimate"]) else "no data"
-        )
+        return estimate_span(row, rate)[0] if known(row["estimate"]) else "no data"
     return amount(line.references[0].reference.value, rate) if line.references and not line.rows else ""
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from aschlab.evaluation.analysis.findings import Entry
 from aschlab.evaluation.analysis.inputs import PLAYED_BY
+from aschlab.evaluation.analysis.phrases import phrase
 from aschlab.evaluation.analysis.spec import Reference, same_label
 from aschlab.report.formatting import column_name, known, level, listing, model_name
 
@@ -16,6 +17,9 @@ Key = tuple[str, ...]
 
 OURS = "This run"
 """The name of our own result where its model has none."""
+
+SCRIPTED = "Scripted players"
+"""What stands in place of the model's name for a group in which no model played."""
 
 APART = ("model", "read", PLAYED_BY)
 """The columns that the statistics add so that unlike results are not pooled."""
@@ -91,12 +95,29 @@ def within(row: Row, group: Mapping[str, Any]) -> bool:
     return True
 
 
+def title_of(entry: Entry) -> str:
+    analysis = entry.analysis
+    title = quantity(entry) + (f" by {listing(map(column_name, analysis.by))}" if analysis.by else "")
+    if analysis.regress:
+        title = f"regression of {measure_name(entry)}"
+    return level(analysis.title) if analysis.title else title[0].upper() + title[1:]
+
+
 def restriction(entry: Entry) -> str:
     """Put the entry's `where` in words, less the columns whose levels its groups already show."""
-    kept = {name: labels for name, labels in entry.analysis.where.items() if name not in entry.analysis.by}
-    return listing(
-        f"{column_name(name)} is {listing(map(level, labels), 'or')}" for name, labels in kept.items()
-    )
+    parts, plainly = [], []
+    for name, labels in entry.analysis.where.items():
+        phrases = [phrase(entry.words, name, label) for label in labels]
+        if name in entry.analysis.by:
+            continue
+        if isinstance(entry.words.get(name), str):
+            phrases = [phrase(entry.words, name, listing(map(level, labels), "or"))]
+        if None in phrases:
+            named = listing((level(label).replace("_", " ") for label in labels), "or")
+            plainly.append(f"{column_name(name)} is {named}")
+        else:
+            parts.append(listing(map(level, filter(None, phrases)), "or"))
+    return " ".join(filter(None, [*parts, *[f"where {listing(plainly)}"] * bool(plainly)]))
 
 
 def key_of(row: Row, columns: Sequence[str]) -> Key:

@@ -17,6 +17,7 @@ from aschlab.report.figures import canvas
 from aschlab.report.figures.canvas import FAINT, GRAY, Sketch
 from aschlab.report.figures.network import places
 from aschlab.report.formatting import level
+from aschlab.report.rounds import Marks, Rounds
 
 MOST_PANELS, MOST_SEATS = 6, 200
 
@@ -37,14 +38,14 @@ class Course:
     moments: list[Moment]
 
 
-def course_of(transcript: Mapping[str, Any], steps: Sequence[Any], cell: str) -> Course | None:
+def course_of(transcript: Mapping[str, Any], rounds: Rounds, cell: str) -> Course | None:
     """The first typed answer that three or more seats give in several rounds, if there is one."""
     saved = [row for row in transcript["answers"] if row["name"] and row["value"] is not None]
     saved = [row for row in saved if row["step"].startswith("steps")]
-    found: dict[str, dict[tuple[int, ...], Moment]] = {}
+    found: dict[str, dict[Marks, Moment]] = {}
     for position, row in enumerate(saved):
         for name, value in _typed(row) if row["seat"] else ():
-            moments, when = found.setdefault(name, {}), _passes(row, steps)
+            moments, when = found.setdefault(name, {}), rounds.marks(row)
             if when not in moments:
                 later = (one["neighbors"] for one in transcript.get("rewired", ()) if one["after"] > position)
                 before = dict(next(reversed(moments.values())).answers) if moments else {}
@@ -62,15 +63,6 @@ def _typed(row: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
         yield from ((name, one) for name, one in value.items() if isinstance(one, int | float))
     elif isinstance(value, int | float) or (row.get("options") and isinstance(value, str)):
         yield row["name"], value
-
-
-def _passes(row: Mapping[str, Any], steps: Sequence[Any]) -> tuple[int, ...]:
-    """An answer's pass of each loop around it, without the numbers of its groups."""
-    passes = []
-    for index, number in zip(row["step"].split(".")[1::2], row["loop"], strict=False):
-        passes += [number] if "repeat" in steps[int(index)] else []
-        steps = steps[int(index)]["steps"]
-    return tuple(passes)
 
 
 def over_rounds(courses: Sequence[Course]) -> Sketch:

@@ -9,7 +9,7 @@ from aschlab.report.figures import canvas
 from aschlab.report.figures.canvas import FAINT, GRAY, HUMAN, PUBLISHED, Sketch
 from aschlab.report.formatting import fold
 
-MOST_SPOKES = 24
+FEWEST_SPOKES, MOST_SPOKES = 3, 24
 
 
 def radar(
@@ -21,7 +21,7 @@ def radar(
     """Draw each model's rate, people's (NaN where unknown) and the published rates on each spoke.
 
     None unless there are 3 to 24 spokes."""
-    if not 3 <= len(spokes) <= MOST_SPOKES:
+    if not FEWEST_SPOKES <= len(spokes) <= MOST_SPOKES:
         return None
     figure = canvas.new_figure(4.2)
     axes = figure.add_subplot()

@@ -1,8 +1,7 @@
-"""Combines several runs: runs of a study side by side, and studies in an overview."""
+"""Sets the runs and the models of a study side by side."""
 
-import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,30 +12,16 @@ from aschlab.evaluation.analysis.findings import Entry, Findings
 from aschlab.evaluation.analysis.inputs import PEOPLE, Results
 from aschlab.report.export import plain
 from aschlab.report.figures.groups import (
-    Cited,
+    SCRIPTED,
     Row,
-    is_rate,
-    measure_name,
-    real,
+    key_of,
     rows_of,
     short_names,
-    within,
 )
 from aschlab.report.formatting import (
-    amount,
-    column_name,
-    in_words,
     level,
     model_name,
-    number,
-    p_value,
-    span,
 )
-from aschlab.report.page.entry_tables import robust_column
-from aschlab.report.page.references import values_cited
-from aschlab.report.page.tabular import Cell, Table, tabulate
-
-FEWEST_ON_RADAR = 5
 
 _GROUP_TABLES = ("estimates", "contrasts", "coefficients", "likeness", "wordings")
 
@@ -54,7 +39,7 @@ class ReportedStudy:
     name: str
     runs: list[ReportedRun]
     entries: list[Entry]  # with `model` among their columns where there are several runs
-    between: dict[str, Entry]  # by `asked_in`: the entry's contrasts between its runs
+    between: dict[str, Entry]  # by `asked_in`: the entry's contrasts between its models and runs
 
 
 def studies_of(pairs: Sequence[tuple[Results, Findings]]) -> list[ReportedStudy]:
@@ -71,7 +56,7 @@ def asked_in(entry: Entry) -> str:
 
 
 def _between(runs: list[ReportedRun]) -> dict[str, Entry]:
-    """Compare each entry's groups in later runs with those in the first run that has the entry."""
+    """Compare each entry's groups under the other models and runs with those under the first that has it."""
     asking: dict[str, dict[int, Entry]] = {}
     for index, run in enumerate(runs):
         for entry in run.findings.entries:
@@ -79,14 +64,23 @@ def _between(runs: list[ReportedRun]) -> dict[str, Entry]:
                 asking.setdefault(asked_in(entry), {})[index] = entry
     found, joined = {}, {}
     for key, entries in asking.items():
-        if len(entries) < 2:
+        first = next(iter(entries.values()))
+        if len(entries) < 2 and ("model" not in first.by or "model" in first.analysis.control):
             continue
         if (places := tuple(entries)) not in joined:
             joined[places] = join_runs([(runs[index].results, runs[index].models) for index in places])
-        entry = between_runs(joined[places], entries[places[0]].analysis)
-        if len(entry.contrasts):
-            found[key] = entry
+        entry = between_runs(joined[places], first.analysis)
+        scripted = {key_of(row, entry.by) for row in rows_of(entry) if plain(row["scripted"])}
+        kept = [key_of(row, entry.by) not in scripted for row in entry.contrasts.to_dict("records")]
+        if any(kept):
+            found[key] = replace(entry, contrasts=entry.contrasts[kept], planned=_planned(entries.values()))
     return found
+
+
+def _planned(entries: Iterable[Entry]) -> bool | None:
+    """Planned only if every run had frozen it. None if no run has a frozen plan."""
+    marks = {entry.planned for entry in entries}
+    return None if marks == {None} else marks == {True}
 
 
 def spec_of(models: dict[str, Any], name: str) -> str:
@@ -179,6 +173,28 @@ def _with_model(entry: Entry, run: ReportedRun) -> Entry:
     return replace(entry, by=by, groups=groups, tests=tests, **tables)
 
 
+def credited(entry: Entry, run: ReportedRun) -> Entry:
+    """The entry with its scripted groups under a name of their own, in place of the model's."""
+    scripted = {key_of(row, entry.by) for row in rows_of(entry) if plain(row["scripted"])}
+    if not scripted or entry.analysis.rank == "model":
+        return entry
+    by, several = entry.by, "model" in entry.by
+    entry = entry if several else replace(_with_model(entry, run), tests=entry.tests)
+
+    def name(row: Row) -> Any:
+        if key_of(row, by) not in scripted:
+            return row["model"]
+        return f"{SCRIPTED} (run with {row['model']})" if several else SCRIPTED
+
+    groups = [dict(zip(entry.by, labels, strict=True)) for labels in entry.groups]
+    tables: dict[str, Any] = {
+        table: frame.assign(model=[name(row) for row in frame.to_dict("records")])
+        for table in ("estimates", "contrasts", "likeness")
+        if len(frame := getattr(entry, table))
+    }
+    return replace(entry, groups=[tuple((row | {"model": name(row)}).values()) for row in groups], **tables)
+
+
 def _joined(entries: list[Entry]) -> Entry:
     by = list(dict.fromkeys(name for entry in entries for name in entry.by))
     groups: list[tuple[Any, ...]] = []
@@ -193,134 +209,10 @@ def _joined(entries: list[Entry]) -> Entry:
     }
     return replace(
         max(entries, key=lambda entry: entry.estimates["n"].sum()),
+        planned=_planned(entries),
         by=by,
         groups=groups,
         observations=pd.concat(observations, ignore_index=True),
         notes=list(dict.fromkeys(note for entry in entries for note in entry.notes)),
         **tables,
     )
-
-
-@dataclass(frozen=True)
-class Headline:
-    """One line of the overview: a study's main estimate for each model."""
-
-    study: str
-    title: str
-    group: str  # the group that the study marked, in words
-    rate: bool
-    models: dict[str, Row]
-    references: list[Cited]
-
-    @property
-    def people(self) -> float:
-        """The human value if there is just one, else NaN."""
-        values = {c.reference.value for c in self.references if c.human}
-        return real(values.pop()) if len(values) == 1 else math.nan
-
-    @property
-    def is_thin(self) -> bool:
-        """Whether some estimate rests on too few independent units to be drawn without its interval."""
-        return any(not real(row["clusters"]) >= FEWEST_ON_RADAR for row in self.models.values())
-
-    @property
-    def published(self) -> list[float]:
-        return [real(c.reference.value) for c in self.references if not c.human]
-
-
-def headlines_of(studies: list[ReportedStudy]) -> list[Headline]:
-    found: dict[tuple[str, str, int, bool], Headline] = {}
-    for study in studies:
-        for run in study.runs:
-            entries = {entry.position: entry for entry in run.findings.entries}
-            for row in run.findings.headlines.to_dict("records"):
-                entry = entries[row["analysis"]]
-                parts = (plain(row["title"]) or measure_name(entry), plain(row["group"]))
-                title = ", ".join(level(part) for part in parts if part)
-                marked = entry.analysis.headline
-                group = f"For {in_words(marked)}" if isinstance(marked, dict) else ""
-                line = Headline(study.name, title, group, is_rate(entry), {}, _beside(entry, row))
-                line = found.setdefault((study.name, title, entry.position, line.rate), line)
-                line.models[run.models.get(level(row["model"]), run.label)] = row
-    return list(found.values())
-
-
-def _beside(entry: Entry, headline: Row) -> list[Cited]:
-    """The human and published values that belong to a row of `Findings.headlines`."""
-    marked = entry.analysis.headline if isinstance(entry.analysis.headline, dict) else {}
-    rows = [
-        row
-        for row in rows_of(entry)
-        if within(row, marked)
-        and all(plain(row[end]) == plain(headline[end]) for end in ("n", "estimate", "low"))
-    ]
-    return [c for c in values_cited(entry) if rows and all(map(c.fits, rows))]
-
-
-def overview_tables(lines: list[Headline]) -> list[Table]:
-    """Build a table of each model's estimates and lifts, and one beside human and published values."""
-    ours = [(line, model, row) for line in lines for model, row in line.models.items()]
-    leading = [model == next(iter(line.models)) for line, model, _ in ours]
-    words = [
-        ("Study", [line.study if first else "" for (line, _, _), first in zip(ours, leading, strict=True)]),
-        ("Result", [line.title if first else "" for (line, _, _), first in zip(ours, leading, strict=True)]),
-    ]
-    if len(models := dict.fromkeys(model for _, model, _ in ours)) > 1:
-        words.append(("Model", [model for _, model, _ in ours]))
-    numbers = [
-        ("n", [(number(row["n"], 100), "") for _, _, row in ours]),
-        ("Estimate", [span(row["estimate"], row["low"], row["high"], line.rate) for line, _, row in ours]),
-        (
-            "Lift",
-            [span(row["lift"], row["lift_low"], row["lift_high"], line.rate, True) for line, _, row in ours],
-        ),
-        robust_column([row for _, _, row in ours]),
-        ("p", [(p_value(row["p"]), "") for _, _, row in ours]),
-        ("Holm p", [(p_value(row["p_holm"]), "") for _, _, row in ours]),
-    ]
-    caption = (
-        "The main estimates, with 95% confidence intervals. "
-        "The lift is over the control, else over chance; for a rate it is in percentage points. "
-        "The intervals and p are unadjusted; Holm p allows for the other contrasts of that analysis."
-    )
-    data = pd.DataFrame([{"study": line.study, **row, "model": model} for line, model, row in ours])
-    groups = [line.group for line, _, _ in ours]
-    tables = [tabulate("overview", caption, words, numbers, data.assign(note=groups), groups)]
-    if any(line.references for line in lines):
-        tables.append(_with_published(lines, list(models)))
-    return tables
-
-
-def _with_published(lines: list[Headline], models: list[str]) -> Table:
-    values: dict[str, dict[int, Any]] = {model: {} for model in models}
-    for at, line in enumerate(lines):
-        for model, row in line.models.items():
-            values[model][at] = row["estimate"]
-        for c in line.references:
-            values.setdefault(c.name, {})[at] = c.reference.value
-    titles = short_titles(lines)
-    numbers: list[tuple[str, list[Cell]]] = [
-        (title, [(amount(own.get(at), line.rate), "") for own in values.values()])
-        for at, (title, line) in enumerate(zip(titles, lines, strict=True))
-    ]
-    data = [
-        {"whose": name, "study": lines[at].study, "title": lines[at].title, "estimate": value}
-        for name, own in values.items()
-        for at, value in own.items()
-    ]
-    caption = (
-        "Our estimates beside human and published values. Each study's section gives sources and caveats."
-    )
-    return tabulate("overview-published", caption, [("", list(values))], numbers, pd.DataFrame(data))
-
-
-def short_titles(lines: list[Headline]) -> list[str]:
-    per_study = Counter(line.study for line in lines)
-    titles = [
-        line.title if per_study[line.study] > 1 else column_name(line.study.rpartition("/")[2])
-        for line in lines
-    ]
-    return [
-        f"{line.study}: {line.title}" if titles.count(title) > 1 else title
-        for line, title in zip(lines, titles, strict=True)
-    ]

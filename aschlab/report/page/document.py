@@ -4,7 +4,7 @@ import base64
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
@@ -18,29 +18,26 @@ from aschlab.evaluation.analysis.inputs import Results
 from aschlab.evaluation.checks.attrition import DROP_OUTS
 from aschlab.files.writing import replacing
 from aschlab.report.export import plain
-from aschlab.report.figures.canvas import Drawing, render
-from aschlab.report.figures.groups import measure_name, quantity, real, restriction
+from aschlab.report.figures.canvas import render
+from aschlab.report.figures.groups import restriction, title_of
 from aschlab.report.figures.network import topology
 from aschlab.report.figures.network_rounds import over_rounds
-from aschlab.report.figures.radar import radar
 from aschlab.report.figures.select import draw
-from aschlab.report.formatting import column_name, level, listing, printable
+from aschlab.report.formatting import level, listing, printable
 from aschlab.report.page.checklist import checklist
 from aschlab.report.page.comparison import (
-    Headline,
     ReportedRun,
     ReportedStudy,
     asked_in,
-    headlines_of,
-    overview_tables,
-    short_titles,
+    credited,
     studies_of,
 )
 from aschlab.report.page.entry_tables import contrast_table, tables_of
 from aschlab.report.page.exhibits import Exhibits
 from aschlab.report.page.methods import methods, usage_table
+from aschlab.report.page.overview import headlines_of, overview_tables, radar_of
 from aschlab.report.page.participants import flow
-from aschlab.report.page.progress import Progress, losses, shortfall
+from aschlab.report.page.progress import Progress, losses, refusals, shortfall
 from aschlab.report.page.references import sources
 from aschlab.report.page.sentences import lead
 from aschlab.report.page.tabular import from_frame
@@ -77,9 +74,9 @@ def write(pairs: Sequence[tuple[Results, Findings]], path: Path) -> None:
 
 def _page(**context: Any) -> str:
     folder = files(__package__) / "assets"
-    template, style, script = (
-        (folder / name).read_text("utf-8") for name in ("page.html", "style.css", "browser.js")
-    )
+    names = ("page.html", "style.css", "timeline.js", "browser.js")
+    template, style, *scripts = ((folder / name).read_text("utf-8") for name in names)
+    script = "\n".join(scripts)
     environment = jinja2.Environment(
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -130,28 +127,14 @@ def _overview(studies: list[ReportedStudy], exhibits: Exhibits) -> dict[str, Any
     lines = headlines_of(studies)
     runs = [run for study in studies for run in study.runs]
     exhibits.stamp = _stamp(runs)
-    sparse = {
-        study.name
-        for study in studies
-        for run in study.runs
-        if Progress.of(run.results).done <= run.results.provenance.get("cells", 0)
-    }
-    drawn = [line for line in lines if line.rate and not line.is_thin and line.study not in sparse]
+    drawing, lacking = radar_of(studies, lines, exhibits.stamp)
     return {
         "models": listing(dict.fromkeys(name for run in runs for name in run.models.values())),
-        "figure": exhibits.figure("radar", _radar(drawn, exhibits.stamp)),
+        "figure": exhibits.figure("radar", drawing),
+        "lacking": " ".join(lacking),
         "tables": exhibits.tables(overview_tables(lines) if lines else []),
         "covered": {line.study for line in lines},
     }
-
-
-def _radar(lines: list[Headline], stamp: str) -> Drawing | None:
-    rates = {
-        model: [real(line.models.get(model, {}).get("estimate")) for line in lines]
-        for model in dict.fromkeys(model for line in lines for model in line.models)
-    }
-    people, published = [line.people for line in lines], [line.published for line in lines]
-    return render(lambda: radar(short_titles(lines), rates, people, published), stamp)
 
 
 def _section(study: ReportedStudy, samples: list[Sample], exhibits: Exhibits) -> dict[str, Any]:
@@ -174,11 +157,8 @@ def _section(study: ReportedStudy, samples: list[Sample], exhibits: Exhibits) ->
         "description": first.get("description") or "",
         "models": listing(name for run in study.runs for name in run.models.values()),
         "counts": Progress(*map(sum, zip(*(Progress.of(run.results) for run in study.runs), strict=True))),
-        "losses": [
-            f"{run.label}: {text}" if len(study.runs) > 1 else text
-            for run in study.runs
-            for text in losses(run.results)
-        ],
+        "refusals": _of_each_run(study, refusals),
+        "losses": _of_each_run(study, losses),
         "day": str(study.runs[0].results.provenance.get("started") or "")[:10],
         "sentences": lead(study.entries),
         "warnings": list(dict.fromkeys(warnings)),
@@ -194,40 +174,29 @@ def _section(study: ReportedStudy, samples: list[Sample], exhibits: Exhibits) ->
     }
 
 
-def _entry(entry: Entry, study: ReportedStudy, exhibits: Exhibits) -> dict[str, Any]:
-    analysis, whose = entry.analysis, study.runs[0].label
-    tables = tables_of(entry, whose)
-    if between := study.between.get(asked_in(entry)):
-        table = contrast_table(between, "between-runs")
-        tables.append(replace(table, caption=f"Between runs. {table.caption}"))
-    title = quantity(entry) + (f" by {listing(map(column_name, analysis.by))}" if analysis.by else "")
-    if analysis.regress:
-        title = f"regression of {measure_name(entry)}"
-    kept = restriction(entry)
-    return {
-        "title": analysis.title or title[0].upper() + title[1:],
-        "standing": _standing(entry, study),
-        "notes": [*filter(None, [entry.analysis.note, kept and f"Only where {kept}."]), *entry.notes],
-        "figure": exhibits.figure(analysis.measure, draw(entry, whose, exhibits.stamp)),
-        "sources": sources(entry),
-        "tables": exhibits.tables(tables),
-    }
-
-
-def _standing(entry: Entry, study: ReportedStudy) -> str:
-    """Call an entry planned if every run that has it had frozen it. "" if no run has a frozen plan."""
-    if not any(run.results.provenance.get("plan") for run in study.runs):
-        return ""
-
-    def is_planned(run: ReportedRun, own: Entry) -> bool:
-        if not (plan := run.results.provenance.get("plan")) or plan["late"]:
-            return False
-        return bool(plan["planned"][own.position] if plan["planned"] else not plan["changes"])
-
-    asking = [
-        (run, own) for run in study.runs for own in run.findings.entries if asked_in(own) == asked_in(entry)
+def _of_each_run(study: ReportedStudy, said: Callable[[Results], list[str]]) -> list[str]:
+    return [
+        f"{run.label}: {text}" if study.runs[1:] else text for run in study.runs for text in said(run.results)
     ]
-    return "planned" if all(is_planned(*one) for one in asking) else "exploratory"
+
+
+def _entry(entry: Entry, study: ReportedStudy, exhibits: Exhibits) -> dict[str, Any]:
+    whose, shown = study.runs[0].label, credited(entry, study.runs[0])
+    tables = tables_of(shown, whose)
+    if between := study.between.get(asked_in(entry)):
+        what = "runs" if study.runs[1:] else "models"
+        table = contrast_table(between, f"between-{what}")
+        tables.append(replace(table, caption=f"Between {what}. {table.caption}"))
+    kept = restriction(entry)
+    with exhibits.stamped("Exploratory analysis" if entry.planned is False else ""):
+        return {
+            "title": title_of(entry),
+            "standing": {True: "planned", False: "exploratory", None: ""}[entry.planned],
+            "notes": [*filter(None, [entry.analysis.note, kept and f"Only {kept}."]), *entry.notes],
+            "figure": exhibits.figure(entry.analysis.measure, draw(shown, whose, exhibits.stamp)),
+            "sources": sources(entry),
+            "tables": exhibits.tables(tables),
+        }
 
 
 def _participants(run: ReportedRun, exhibits: Exhibits) -> dict[str, Any]:

@@ -19,12 +19,13 @@ from aschlab.report.figures.groups import (
 from aschlab.report.formatting import (
     MISSING,
     amount,
-    describe,
+    estimate_span,
     known,
     level,
     listing,
     number,
     p_value,
+    placed,
     span,
 )
 from aschlab.report.page.references import curve_points, side_by_side
@@ -107,7 +108,29 @@ def _explained(rows: list[Row]) -> str:
         "corrected_low": " The corrected value is what raters would find on all rows (prediction-powered).",
         "p_equivalent": " A small p within a margin shows equivalence (two one-sided tests).",
     }
-    return "".join(text for name, text in words.items() if any(known(row.get(name)) for row in rows))
+    bound = " ≥ marks a lower bound: some rows had not ended." * any(
+        plain(row.get("at_least")) for row in rows
+    )
+    return "".join(text for name, text in words.items() if any(known(row.get(name)) for row in rows)) + bound
+
+
+def _censoring(entry: Entry, rows: list[Row]) -> list[tuple[str, list[Cell]]]:
+    if event := entry.analysis.event:
+        return [(level(event).capitalize(), [(ended(row), "") for row in rows])]
+    top = amount(entry.estimates["top_value"].max(), False)
+    return [
+        ("Censored", _column(rows, "n_censored", _count)),
+        (f"Reached {top}", _spans(rows, "reached_top", "reached_", True)),
+    ]
+
+
+def ended(row: Row) -> str:
+    """How many of a group's rows were not censored, such as "3 of 4"."""
+    return (
+        f"{row['n'] - row['n_censored']:,.0f} of {row['n']:,}"
+        if known(row["n_censored"]) and row["n"]
+        else MISSING
+    )
 
 
 def _estimates(entry: Entry, folded: bool) -> Table:
@@ -117,13 +140,9 @@ def _estimates(entry: Entry, folded: bool) -> Table:
         numbers.append(("Missing", _column(rows, "missing", _count)))
     title = quantity(entry).split()[0].capitalize()
     numbers += [
-        *with_interval(title, [span(row["estimate"], row["low"], row["high"], rate) for row in rows]),
+        *with_interval(title, [estimate_span(row, rate) for row in rows]),
         ("Worst case", _worst_case(rows, rate, difference=False)),
-        ("Censored", _column(rows, "n_censored", _count)),
-        (
-            f"Reached {amount(entry.estimates['top_value'].max(), False)}",
-            _spans(rows, "reached_top", "reached_", True),
-        ),
+        *_censoring(entry, rows),
         ("Rated", _column(rows, "n_labeled", _count)),
         ("Corrected by raters", _spans(rows, "corrected_estimate", "corrected_", rate)),
         ("Lower quartile", _column(rows, "q1", lambda value: amount(value, rate))),
@@ -153,6 +172,10 @@ def _estimates(entry: Entry, folded: bool) -> Table:
     )
 
 
+def _control(entry: Entry) -> str:
+    return f"the result {placed(entry.analysis.control, entry.words)}"
+
+
 def contrast_table(entry: Entry, name: str = "contrasts") -> Table:
     rows, rate = list(entry.contrasts.to_dict("records")), is_rate(entry)
     controls = list(dict.fromkeys(_text(row["control"]) for row in rows))
@@ -166,20 +189,20 @@ def contrast_table(entry: Entry, name: str = "contrasts") -> Table:
             f"{gap}, points" if rate else gap,
             [span(row["difference"], row["low"], row["high"], rate, True) for row in rows],
         ),
-        (effects, _column(rows, "effect_size", lambda value: number(value, 1))),
         ("p", _column(rows, "p", p_value)),
     ]
     if len(rows) > 1:
         numbers.append(("Holm p", _column(rows, "p_holm", p_value)))
     numbers += [
         _equivalence(entry, rows),
+        (effects, _column(rows, "effect_size", lambda value: number(value, 1))),
         ("Worst case", _worst_case(rows, rate, difference=True)),
         ("On first answers", _spans(rows, "first_difference", "first_", rate, difference=True)),
         robust_column(rows),
         ("Corrected by raters", _spans(rows, "corrected_difference", "corrected_", rate, difference=True)),
         ("Corrected p", _column(rows, "corrected_p", p_value)),
     ]
-    against = controls[0] if len(controls) == 1 else "the control"
+    against = _control(entry) if len(controls) == 1 else "the control"
     return tabulate(
         f"{entry.analysis.measure}-{name}",
         f"Differences from {against}, with 95% confidence intervals{_methods(rows)}.{_explained(rows)}",
@@ -232,7 +255,7 @@ def _coefficients(entry: Entry) -> Table:
 def _wordings(entry: Entry) -> Table:
     frame = entry.wordings
     caption = (
-        f"Differences from {describe(entry.analysis.control)} by wording, with 95% confidence intervals. "
+        f"Differences from {_control(entry)} by wording, with 95% confidence intervals. "
         "The pooled row takes the wordings as a sample of those that could have been used."
     )
     words, numbers = (

@@ -2,7 +2,8 @@
 
 import base64
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,15 @@ class Exhibits:
         self.stamp = ""  # a warning for the files that come next, such as "Dry run"
         self._report = report
         self._files: dict[str, dict[str, bytes | pd.DataFrame]] = {"figure": {}, "table": {}}
+
+    @contextmanager
+    def stamped(self, warning: str) -> Iterator[None]:
+        """Add a warning to the stamp for a while."""
+        before, self.stamp = self.stamp, ". ".join(filter(None, [self.stamp, warning]))
+        try:
+            yield
+        finally:
+            self.stamp = before
 
     def figure(self, name: str, drawing: Drawing | None) -> dict[str, Any] | None:
         if drawing is None:

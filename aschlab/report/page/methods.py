@@ -6,13 +6,22 @@ from aschlab.core.amounts import dollars
 from aschlab.evaluation.analysis.findings import Findings
 from aschlab.evaluation.analysis.inputs import Results
 from aschlab.evaluation.checks.answers import Conduct, cut_off
+from aschlab.report.figures.groups import title_of
 from aschlab.report.formatting import MISSING, column_name, counted, known, level, listing, number
-from aschlab.report.page.model_use import models_used, other_players, parts_played
+from aschlab.report.page.model_use import models_used, other_calls, other_players, parts_played
 from aschlab.report.page.participants import procedure
 from aschlab.report.page.progress import Progress, losses
 from aschlab.report.page.tabular import Table, tabulate
 from aschlab.statistics.methods import ADDITIONS, SOURCES, Method
 
+_PARTS = {
+    "values": "value",
+    "models": "model",
+    "factors": "factor",
+    "data": "pool",
+    "seats": "seat",
+    "measures": "measure",
+}
 _READING = {
     "text": "read from sampled replies",
     "logprobs": "drawn from the options' normalized probabilities",
@@ -22,9 +31,15 @@ _READING = {
 
 
 def methods(results: Results, findings: Findings) -> str:
-    parts = [_design(results), _game(results), _plan(results), models_used(results), parts_played(results)]
+    parts = [
+        _design(results),
+        _game(results),
+        _plan(results, findings),
+        models_used(results),
+        parts_played(results),
+    ]
     parts += [other_players(results), procedure(results), reading(results), exclusions(results)]
-    return " ".join(filter(None, [*parts, _statistics(findings), _cost(results)]))
+    return " ".join(filter(None, [*parts, _statistics(findings), _cost(results), other_calls(results)]))
 
 
 def _design(results: Results) -> str:
@@ -45,7 +60,10 @@ def _design(results: Results) -> str:
 
 
 def _levels(labels: list[Any]) -> str:
-    return ", ".join(map(level, labels)) if len(labels) <= 11 else counted(len(labels), "level")
+    if labels in ([False, True], [True, False]) and all(isinstance(label, bool) for label in labels):
+        return "with and without"
+    named = (level(label).replace("_", " ") for label in labels)
+    return ", ".join(named) if len(labels) <= 11 else counted(len(labels), "level")
 
 
 def _game(results: Results) -> str:
@@ -76,17 +94,36 @@ def _game(results: Results) -> str:
     )
 
 
-def _plan(results: Results) -> str:
+def _plan(results: Results, findings: Findings) -> str:
     if not (plan := results.provenance.get("plan")):
         return ""
     when = "after trials had finished" if plan["late"] else "before any trial had finished"
-    changes = (
-        f"{counted(len(plan['changes']), 'change')} followed"
-        if plan["changes"]
-        else "nothing was changed since"
-    )
     frozen = f"A plan for {counted(plan['trials'], 'trial')} was frozen on {plan['frozen'][:10]}"
-    return f"{frozen}, {when} (SHA-256 {plan['sha256']}); {changes}."
+    text = [f"{frozen}, {when} (SHA-256 {plan['sha256']})."]
+    for planned, kind in ((True, "planned"), (False, "exploratory")):
+        titles = [f"“{title_of(entry)}”" for entry in findings.entries if entry.planned == planned]
+        if titles:
+            text.append(f"The {kind} analys{'es were' if titles[1:] else 'is was'} {listing(titles)}.")
+        elif planned:
+            text.append("No analysis is as planned.")
+    changes = [_deviation(change) for change in plan["changes"]]
+    return " ".join(
+        [
+            *text,
+            f"We deviated from the plan as follows: {'; '.join(changes)}."
+            if changes
+            else "Nothing was changed since.",
+        ]
+    )
+
+
+def _deviation(change: str) -> str:
+    """Put "`values.cut` was changed" in words."""
+    if not change.startswith("`"):
+        return change[0].lower() + change[1:].replace("`", "")
+    key, _, rest = change[1:].partition("`")
+    part, _, name = key.partition(".")
+    return f"the {_PARTS[part]} “{column_name(name)}”{rest}" if part in _PARTS else f"“{key}”{rest}"
 
 
 def reading(results: Results) -> str:

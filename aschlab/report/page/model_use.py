@@ -25,7 +25,7 @@ _PLAYERS = {
 def models_used(results: Results) -> str:
     """Name each model with its version."""
     described = []
-    for spec in map(str, results.usage["model"].unique()):
+    for spec in _models(results):
         info = _info(results, spec)
         facts = [f"revision {info['revision']}"] if info.get("revision") else []
         facts += _served(spec, (results.provenance.get("versions_seen") or {}).get(spec, {}), info)
@@ -40,7 +40,7 @@ def models_used(results: Results) -> str:
 def parts_played(results: Results, settings: bool = True) -> str:
     """A sentence for each model and part. Names that were played alike share one."""
     uses: dict[tuple[str, str, str], list[dict[str, Any]]] = {}
-    for role in results.roles:
+    for role in (role for role in results.roles if role["part"] != "unused"):
         uses.setdefault((role["model"], role["part"], role["name"]), []).append(role)
     alike: dict[tuple[Any, ...], dict[str, list[dict[str, Any]]]] = {}
     for (spec, part, name), roles in uses.items():
@@ -49,10 +49,7 @@ def parts_played(results: Results, settings: bool = True) -> str:
         alike.setdefault((spec, part, *ways), {})[name] = roles
     sentences = []
     for (spec, part, *ways), named in alike.items():
-        names = listing(
-            f"“{results.label(name) or column_name(name)}”" if part == "judge" else level(name)
-            for name in named
-        )
+        names = listing(_judged(results, name) if part == "judge" else column_name(name) for name in named)
         did = {
             "seat": f"played {names}",
             "judge": f"judged {names}",
@@ -63,9 +60,33 @@ def parts_played(results: Results, settings: bool = True) -> str:
         how = "; ".join(
             f"{counted(count, 'call')} {way}".strip() for count, way in zip(counts, ways, strict=True)
         )
-        who = spec if results.usage["model"].nunique() > 1 else "It"
+        who = spec if len(_models(results)) > 1 else "It"
         sentences.append(f"{who} {did}" + (f" ({how})." if how else "."))
     return " ".join(sentences)
+
+
+def other_calls(results: Results) -> str:
+    """Account for the calls that played no part, so that the parts add up to the total."""
+    unused = sum(role["calls"] for role in results.roles if role["part"] == "unused")
+    checks = int(results.usage["calls"].sum()) - sum(role["calls"] for role in results.roles)
+    parts = [f"{checks:,} tested the models outside any trial"] * bool(checks)
+    parts += [f"{unused:,} served trials or models that the results no longer hold"] * bool(unused)
+    return f"Of these calls, {listing(parts)}." if parts else ""
+
+
+def _models(results: Results) -> list[str]:
+    """The models that were called, but for those that only `unused` calls went to."""
+    parts = {
+        used: {role["model"] for role in results.roles if (role["part"] != "unused") == used}
+        for used in (True, False)
+    }
+    return [str(spec) for spec in results.usage["model"].unique() if spec not in parts[False] - parts[True]]
+
+
+def _judged(results: Results, measure: str) -> str:
+    return (
+        f"“{results.label(measure) or column_name(measure)}”" if measure else "replies as the trials went on"
+    )
 
 
 def other_players(results: Results) -> str:
@@ -77,7 +98,7 @@ def other_players(results: Results) -> str:
             named = (
                 "Some seats"
                 if results.study.get("game")
-                else f"The seats named {listing(map(level, names.unique()))}"
+                else f"The seats named {listing(map(column_name, names.unique()))}"
             )
             sentences.append(f"{named} {words}.")
     return " ".join(sentences)

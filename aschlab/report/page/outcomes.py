@@ -35,13 +35,13 @@ class Outcomes:
 
     def of(self, trial: Row, transcript: dict[str, Any]) -> dict[str, str]:
         """Each outcome under its label. A measure with several rows is summed up."""
-        rows, found = self._rows(trial["trial"]), {}
+        rows, found = self.rows(trial["trial"]), {}
         if wins := Counter(level(game.get("winner")) for game in transcript.get("games", ())).most_common(2):
             found["winner"] = "tie" if wins[1:] and wins[0][1] == wins[1][1] else wins[0][0]
         for name in self._names:
             values = [plain(trial[name])] if name in trial else [row["value"] for row in rows.get(name, ())]
             if values := [value for value in values if value is not None]:
-                title = self._title(name)
+                title = self.title(name)
                 found[name if title in found else title] = _summed_up(values)
         return found
 
@@ -52,7 +52,7 @@ class Outcomes:
             for index, event in enumerate(transcript["events"])
             if event["kind"] == "answer" and event["text"].strip()
         ]
-        rows, found, used = self._rows(trial["trial"]), dict[int, list[str]](), Counter[str]()
+        rows, found, used = self.rows(trial["trial"]), dict[int, list[str]](), Counter[str]()
         for one in transcript.get("judged", ()):
             name = one["measure"]
             row = rows[name][one["row"]] if name in rows else {"value": plain(trial.get(name))}
@@ -73,10 +73,10 @@ class Outcomes:
             index = same[used[asked] % len(same)]  # the same words twice are judged in their order
             used[asked] += 1
             value = "no verdict" if row["value"] is None else _summed_up([row["value"]])
-            found.setdefault(index, []).append(f"{self._title(name)}{about}: {value}")
+            found.setdefault(index, []).append(f"{self.title(name)}{about}: {value}")
         return found
 
-    def _title(self, name: str) -> str:
+    def title(self, name: str) -> str:
         return level(self._results.label(name)) or column_name(name)
 
     def _about(self, name: str, row: Row) -> str:
@@ -91,7 +91,8 @@ class Outcomes:
         named = [key for key in uses or last if key not in _NOT_ABOUT and row.get(key) is not None]
         return "".join(f" {column_name(key)} {level(row[key])}" for key in named)
 
-    def _rows(self, trial: str) -> dict[str, list[Row]]:
+    def rows(self, trial: str) -> dict[str, list[Row]]:
+        """A trial's rows of each measure that has rows."""
         rows: dict[str, list[Row]] = {}
         for row in self._results.measures.iloc[self._places.get(trial, [])].to_dict("records"):
             rows.setdefault(row["measure"], []).append(plain(row))

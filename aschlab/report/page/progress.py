@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from aschlab.evaluation.analysis.inputs import Results
-from aschlab.report.formatting import counted, level
+from aschlab.report.formatting import counted, level, model_name
 from aschlab.report.page.participants import unanswered
 
 
@@ -73,3 +73,25 @@ def losses(results: Results) -> list[str]:
     if cut := int(results.trials.loc[results.trials["status"] == "done", "error"].notna().sum()):
         lines.append(f"A failed game ended {cut:,} series early; the games before it are kept.")
     return lines + unanswered(results)
+
+
+def refusals(results: Results) -> list[str]:
+    """Say of each model that gave nothing but refusals that it did, since then there is no result."""
+    trials = results.trials[results.trials["status"] != "unfinished"]
+    answers = results.answers[
+        (results.answers["player"] == "model") & (results.answers["status"] != "fallback")
+    ]
+    if not (refused := answers["status"] == "refused").any():
+        return []
+    lines = []
+    for model, own in trials.groupby("model", sort=False) if "model" in trials else [(None, trials)]:
+        asked, who = answers["trial"].isin(own["trial"]), model_name(level(model)) if model else "The model"
+        played = own[own["trial"].isin(answers["trial"])]
+        if asked.any() and refused[asked].all():
+            lines.append(f"{who} refused every time that it was asked ({asked.sum():,} in all).")
+        elif (
+            len(played)
+            and ((played["status"] == "invalid") & played["trial"].isin(answers["trial"][refused])).all()
+        ):
+            lines.append(f"{who} refused in every one of its trials ({len(played):,} in all).")
+    return lines

@@ -25,10 +25,11 @@ from aschlab.report.formatting import (
     amount,
     column_name,
     describe,
+    estimate_span,
     known,
     level,
     listing,
-    span,
+    placed,
 )
 from aschlab.report.page.tabular import Cell, Table, label_columns, tabulate
 
@@ -75,14 +76,14 @@ def side_by_side(entry: Entry, whose: str) -> Table | None:
     own = [name for name in dimensions(entry) if name not in apart]
     groups, models = split(rows, own), split(rows, apart)
     references = values_cited(entry)
-    if not (references or (len(models) > 1 and own)):
+    if not (references or (len(rows) > len(groups) and own)):
         return None
     shown: dict[str, dict[Any, Cell]] = {}
     data = []
     for model, mine in models.items():
         name = name_of(model, apart) or whose
         for key, (row, *_) in split(mine, own).items():
-            value, interval = span(row["estimate"], row["low"], row["high"], rate)
+            value, interval = estimate_span(row, rate)
             if entry.analysis.statistic == "median" and known(row["q1"]):
                 interval = "; ".join(filter(None, [interval, f"IQR {amount(row['q3'] - row['q1'], rate)}"]))
             shown.setdefault(name, {})[key] = value, interval
@@ -124,7 +125,7 @@ def sources(entry: Entry) -> list[str]:
         labels = listing(dict.fromkeys(reference.label for reference in references if reference.label))
         sizes = {reference.n for reference in references}
         only = references[0].value if len(references) == 1 else None
-        where = f" with {describe(references[0].group)}" if references[0].group else ""
+        where = f" {placed(references[0].group, entry.words)}" if references[0].group else ""
         facts = [
             "" if only is None else amount(only, is_rate(entry)) + where,
             f"n = {references[0].n:,}" if len(sizes) == 1 and references[0].n else "",

@@ -9,6 +9,7 @@ from aschlab.evaluation.analysis.frames import labels_in
 from aschlab.evaluation.analysis.inputs import PLAYED_BY, Results
 from aschlab.evaluation.analysis.judges_apart import JUDGES_DIFFER
 from aschlab.evaluation.analysis.regression import main_term
+from aschlab.report.export import plain
 from aschlab.report.figures.groups import (
     APART,
     Row,
@@ -20,23 +21,26 @@ from aschlab.report.figures.groups import (
     restriction,
     rows_of,
     split,
+    title_of,
     within,
 )
 from aschlab.report.formatting import (
     amount,
-    column_name,
-    in_words,
+    estimate_span,
     known,
     level,
+    listing,
     model_name,
     p_value,
+    placed,
     span,
 )
-from aschlab.report.page.progress import Progress, losses
+from aschlab.report.page.clauses import events, group_of, hyper_accuracy, ranking, where_played
+from aschlab.report.page.progress import Progress, losses, refusals
 from aschlab.report.page.references import values_cited
 from aschlab.statistics.methods import Method
 
-MOST_MODELS = 3
+MOST_MODELS, MOST_GROUPS, MOST_CONTRASTS = 3, 6, 8
 
 _NO_CLAIM = "No effect can be claimed, as the gap may come from answers that were asked for again or lost"
 _APART_BY = {"read": "answers read by", PLAYED_BY: "seats played by"}
@@ -44,7 +48,7 @@ _APART_BY = {"read": "answers read by", PLAYED_BY: "seats played by"}
 
 def headline(results: Results, findings: Findings) -> str | None:
     """Word the main effect and its interval, and what people did. None if nothing could be estimated."""
-    if not (lines := lead(findings.entries)):
+    if not (lines := [*refusals(results), *lead(findings.entries)]):
         return None
     counts = Progress.of(results)
     marks = ["Dry run, with random answers."] if results.provenance.get("dry_run") else []
@@ -63,13 +67,25 @@ def lead(entries: list[Entry]) -> list[str]:
     ]
     chosen = [entry for entry in entries if entry.analysis.headline] or entries[:1]
     main = [entry for entry in estimated if any(entry is one for one in chosen)]
-    lines = [" ".join(filter(None, [*sentences(entry), level(entry.analysis.note)])) for entry in main]
+    lines = [
+        _paragraph(entry, [*sentences(entry), level(entry.analysis.note)])
+        if any(entry is one for one in main)
+        else f"There are no values for “{title_of(entry)}”."
+        for entry in (chosen if main else ())
+    ]
     for entry in (entry for entry in estimated if entry.analysis.rival):
         effects = (one for one in main if one.analysis.measure == entry.analysis.measure and one is not entry)
         lines.append(
-            " ".join(_against_rival(entry, next((one for one in effects if len(one.contrasts)), None)))
+            _paragraph(
+                entry, _against_rival(entry, next((one for one in effects if len(one.contrasts)), None))
+            )
         )
     return list(filter(None, lines))
+
+
+def _paragraph(entry: Entry, said: list[str]) -> str:
+    text = " ".join(filter(None, said))
+    return f"Exploratory, and not as planned: {text}" if text and entry.planned is False else text
 
 
 def _against_rival(entry: Entry, effect: Entry | None) -> list[str]:
@@ -87,8 +103,9 @@ def _against_rival(entry: Entry, effect: Entry | None) -> list[str]:
         rate = is_rate(entry)
         difference, interval = span(contrast["difference"], contrast["low"], contrast["high"], rate, True)
         whose = f" for {', '.join(map(model_name, key))}" if apart else ""
+        control = placed(entry.analysis.control, entry.words).removeprefix("for ")
         lines.append(
-            f"Against {rival} ({in_words(entry.analysis.control)}), the {_gap(contrast)}{whose} was "
+            f"Against {rival} ({control}), the {_gap(contrast)}{whose} was "
             f"{difference}{' points' * rate} ({_evidence(interval, contrast['p'])})."
         )
         main = _quoted_contrast(effect, mains.get(key, [])) if effect else None
@@ -128,19 +145,30 @@ def sentences(entry: Entry) -> list[str]:
     """Write one sentence for each model, then one for the human result."""
     if entry.analysis.regress:
         return _last_terms(entry)
-    apart = [name for name in entry.by if name in APART and name not in entry.analysis.control]
+    apart = [
+        name
+        for name in entry.by
+        if name in APART and name not in (*entry.analysis.control, entry.analysis.rank)
+    ]
     contrasts = split(entry.contrasts.to_dict("records"), apart)
     parts = split((row for row in rows_of(entry) if known(row["estimate"])), apart)
     own = [name for name in entry.by if name not in apart]
-    lines, quoted = [], []
+    lines, quoted, several = [], [], False
     for key, rows in list(parts.items())[:MOST_MODELS]:
-        clause, about = _clause(entry, own, rows, contrasts.get(key, []))
+        if entry.analysis.rank:
+            clause, about = ranking(entry, own, rows), _marked(entry, rows)
+        elif entry.analysis.event:
+            clause, about = events(entry, own, _marked(entry, rows) or rows, rows), []
+        else:
+            clause, about = _clause(entry, own, rows, contrasts.get(key, []))
+            clause += _caveats(entry, about) + _contrast_note(entry, contrasts.get(key, []))
+            others = _other_contrasts(entry, own, contrasts.get(key, []))
+            clause, several = clause + others + hyper_accuracy(rows), several or bool(others)
         names = [
             model_name(label) if name == "model" else f"{_APART_BY[name]} {label}"
             for name, label in zip(apart, key, strict=True)
             if (name, label) != (PLAYED_BY, level(None))  # a run without people has no such column
         ]
-        clause += _caveats(entry, about) + _contrast_note(entry, contrasts.get(key, []))
         lines.append(f"For {', '.join(names)}, {clause}." if names else f"{clause[0].upper()}{clause[1:]}.")
         quoted += about
     if len(parts) > MOST_MODELS:
@@ -149,8 +177,8 @@ def sentences(entry: Entry) -> list[str]:
     for c in values_cited(entry):
         if c.human and any(map(c.fits, quoted)):
             where = (
-                f", for {in_words(c.reference.group)},"
-                if c.reference.group and len(quoted) > len(parts)
+                f", {placed(c.reference.group, entry.words)},"
+                if c.reference.group and (several or len(quoted) > len(parts))
                 else ""
             )
             note = level(c.reference.note).rstrip(".")
@@ -189,7 +217,7 @@ def _last_terms(entry: Entry) -> list[str]:
     ).values():
         row = main_term(rows)
         value, interval = span(row["estimate"], row["low"], row["high"], points, True)
-        where = f" for {in_words({name: row[name] for name in by})}" if by else ""
+        where = f" {placed({name: row[name] for name in by}, entry.words)}" if by else ""
         subject = f"In the regression of {measure_name(entry)}{where}"
         meaning = level(row["meaning"]) + "," * ("," in row["meaning"])
         if row["robust"] is False:
@@ -205,7 +233,9 @@ def _caveats(entry: Entry, rows: list[Row]) -> str:
     if len(rows) != 1:
         return ""
     row, rate, words = rows[0], is_rate(entry), ""
-    if known(row["reached_top"]) and not rate:
+    if plain(row["at_least"]):
+        words += f". None of the {row['n']:,} had ended by then"
+    elif known(row["reached_top"]) and row["n_censored"] and not rate:
         value, interval = span(row["reached_top"], row["reached_low"], row["reached_high"], True)
         words += f". Allowing for censored rows, {value} reached {amount(row['top_value'], False)}"
         words += f" ({_evidence(interval, None)})"
@@ -231,6 +261,23 @@ def _contrast_note(entry: Entry, contrasts: list[Row]) -> str:
     return f". {note}" if entry.analysis.censored or not known(quoted["low"]) else ""
 
 
+def _other_contrasts(entry: Entry, own: list[str], contrasts: list[Row]) -> str:
+    """Word the further groups that `headline` covers, so that the first does not stand for them all."""
+    quoted, rate = _quoted_contrast(entry, contrasts), is_rate(entry)
+    others = [row for row in _marked(entry, contrasts) if row is not quoted and known(row["difference"])]
+    if not (entry.analysis.headline and quoted and others) or entry.kind == "text":
+        return ""
+    varying = [name for name in own if len(split([quoted, *others], [name])) > 1]
+    said = []
+    for row in others[:MOST_CONTRASTS]:
+        value, interval = span(row["difference"], row["low"], row["high"], rate, True)
+        found = f"{value}{' points' * rate} ({_evidence(interval, None)})"
+        where = placed({name: row[name] for name in varying}, entry.words)
+        said.append(f"{'in doubt' if row['robust'] is False else found} {where}")
+    more = sum(known(row["difference"]) for row in contrasts) - 1 - len(said)
+    return f". The {_gap(quoted)} was {listing(said)}" + f". The tables give {more:,} more" * bool(more)
+
+
 def _marked(entry: Entry, rows: list[Row]) -> list[Row]:
     group: dict[str, Any] = entry.analysis.headline if isinstance(entry.analysis.headline, dict) else {}
     group = {name: label for name, label in group.items() if name != "model"}
@@ -252,7 +299,7 @@ def _clause(entry: Entry, own: list[str], rows: list[Row], contrasts: list[Row])
     """Word one model's result, and give the rows that the words are about."""
     rate, subject = is_rate(entry), f"the {quantity(entry)}"
     if kept := restriction(entry):
-        subject += f" (where {kept})"
+        subject += f" ({kept})"
     if entry.kind == "text":
         totals = {
             key: sum(row["estimate"] for row in part) for key, part in split(rows, ["category"]).items()
@@ -266,11 +313,14 @@ def _clause(entry: Entry, own: list[str], rows: list[Row], contrasts: list[Row])
         )
 
     def group(row: Row) -> str:
-        return f" for {in_words({name: row[name] for name in own})}" if own else ""
+        return f" {where}" if (where := group_of(entry, own, row)) else ""
+
+    def value_of(row: Row) -> str:
+        return estimate_span(row, rate)[0].replace("≥", "at least")
 
     def estimate(row: Row) -> str:
-        value, interval = span(row["estimate"], row["low"], row["high"], rate)
-        return f"{value} ({f'95% CI {interval}' if interval else 'no interval could be estimated'})"
+        evidence = _evidence(estimate_span(row, rate)[1], None)
+        return value_of(row) if plain(row["at_least"]) else f"{value_of(row)} ({evidence})"
 
     if contrast := _quoted_contrast(entry, contrasts):
         treated = split(rows, own)[key_of(contrast, own)][0]
@@ -278,10 +328,7 @@ def _clause(entry: Entry, own: list[str], rows: list[Row], contrasts: list[Row])
         base = [
             row for row in split(rows, rest)[key_of(treated, rest)] if within(row, entry.analysis.control)
         ]
-        control = (
-            span(base[0]["estimate"], base[0]["low"], base[0]["high"], rate)[0] if len(base) == 1 else "that"
-        )
-        value = span(treated["estimate"], treated["low"], treated["high"], rate)[0]
+        control, value = value_of(base[0]) if len(base) == 1 else "that", value_of(treated)
         difference, interval = span(contrast["difference"], contrast["low"], contrast["high"], rate, True)
         evidence = _evidence(interval, contrast["p"], contrast["p_holm"])
         if known(contrast["p_equivalent"]):
@@ -295,7 +342,8 @@ def _clause(entry: Entry, own: list[str], rows: list[Row], contrasts: list[Row])
             )
         ):
             evidence = f"like for like; {evidence}"
-        against = f"against {control} for {in_words(entry.analysis.control)}"
+        scripted = len(base) == 1 and plain(base[0]["scripted"])
+        against = f"against {control} {where_played(entry, entry.analysis.control, scripted)}"
         if contrast["robust"] is False:
             return f"{subject} was {value}{group(treated)}, {against}{_why_no_effect(contrast, rate)}", [
                 treated
@@ -313,10 +361,11 @@ def _clause(entry: Entry, own: list[str], rows: list[Row], contrasts: list[Row])
         elif known(p := lowest["chance_p"]):
             chance += f" (p {'' if p < 0.001 else '= '}{p_value(p)})"
         return f"{subject} was {estimate(lowest)}{group(lowest)}{chance}", rows
-    by = ", ".join(map(column_name, own))
+    if entry.analysis.headline and len(rows) <= MOST_GROUPS and lowest is not highest:
+        return f"{subject} was {listing(estimate(row) + group(row) for row in rows)}", rows
     least, most = (estimate(row) + group(row) for row in (lowest, highest))
     if lowest is highest:
-        return f"{subject} was {amount(lowest['estimate'], rate)} in all {len(rows):,} groups by {by}", rows
+        return f"{subject} was {amount(lowest['estimate'], rate)} in all {len(rows):,} groups", rows
     return (
         f"{subject} ranged from {least} to {most}",
         [lowest, highest],

@@ -1,6 +1,7 @@
 """Builds the report's tables, and writes them in LaTeX."""
 
 import re
+import textwrap
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +11,8 @@ from aschlab.report.export import plain
 from aschlab.report.formatting import MISSING, column_name, known, level, number, p_value
 
 MOST_ROWS = 400  # on the page and in LaTeX; the CSV file has them all
+
+_LINES = 34  # of a table, on a page of the article class at 12 points
 
 Cell = tuple[str, str]
 """A value, and its interval or ""."""
@@ -107,6 +110,7 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"}
 _LATEX |= {character: f"{{{character}}}" for character in "[]*"}  # after \\ they would be its argument
 _LATEX |= {
     "±": r"$\pm$",
+    "≥": r"$\geq$",
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
@@ -142,27 +146,44 @@ def _alignment(table: Table, index: int) -> str:
     return "l" if longest <= 40 else rf"p{{{0.55 if len(table.header) <= 3 else 0.3}\linewidth}}"
 
 
+def _pages(table: Table, caption: str) -> list[list[list[Cell]]]:
+    """Split the rows into parts that each fit a page, since a float does not break."""
+    pages: list[list[list[Cell]]] = [[]]
+    room = _LINES - len(caption) // 75
+    wrapping = [index for index in table.words if _alignment(table, index) != "l"]
+    width = 38 if len(table.header) <= 3 else 20  # characters in a line of such a column
+    for row in table.rows:
+        height = max([1, *(len(textwrap.wrap(row[index][0], width)) for index in wrapping)])
+        if height > room and pages[-1]:
+            pages, room = [*pages, []], _LINES
+        pages[-1].append(row)
+        room -= height
+    return pages
+
+
 def latex(table: Table) -> str:
-    """Write a `table` environment, for \\input. It needs the booktabs package."""
+    """Write a `table` environment for each page, for \\input. It needs the booktabs package."""
 
     def line(cells: list[Cell]) -> str:
         return " & ".join(_tex(f"{value} ({span})" if span else value) for value, span in cells) + r" \\"
 
     columns = "".join(_alignment(table, index) for index in range(len(table.header)))
-    lines = [
-        r"% Needs \usepackage{booktabs}. With graphicx, a table that is too wide is scaled to fit.",
-        r"\begin{table}",
-        r"\centering",
-        rf"\caption{{{_tex(' '.join([table.caption, *table.notes]))}}}",
-        r"\ifdefined\resizebox\else\long\def\resizebox#1#2#3{#3}\fi",
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{columns}}}",
-        r"\toprule",
-        line([(title, "") for title in table.header]),
-        r"\midrule",
-        *map(line, table.rows),
-        r"\bottomrule",
-        r"\end{tabular}}",
-        r"\end{table}",
-    ]
+    caption = " ".join([table.caption, *table.notes])
+    lines = [r"% Needs \usepackage{booktabs}. With graphicx, a table that is too wide is scaled to fit."]
+    for page, rows in enumerate(pages := _pages(table, caption)):
+        lines += [
+            r"\begin{table}" + "[p]" * (len(pages) > 1),
+            r"\centering",
+            r"\addtocounter{table}{-1}\caption{Continued.}" if page else rf"\caption{{{_tex(caption)}}}",
+            r"\ifdefined\resizebox\else\long\def\resizebox#1#2#3{#3}\fi",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{{columns}}}",
+            r"\toprule",
+            line([(title, "") for title in table.header]),
+            r"\midrule",
+            *map(line, rows),
+            r"\bottomrule",
+            r"\end{tabular}}",
+            r"\end{table}",
+        ]
     return "\n".join(lines) + "\n"

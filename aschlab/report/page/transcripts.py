@@ -16,6 +16,8 @@ from aschlab.report.figures.network import Network
 from aschlab.report.figures.network_rounds import Course, course_of
 from aschlab.report.formatting import column_name, counted, describe, level, listing
 from aschlab.report.page.outcomes import Outcomes
+from aschlab.report.page.timeline import curves, timeline
+from aschlab.report.rounds import Rounds
 
 MOST_TRIALS = 300
 MOST_INVALID = 10  # more of them, since a fair sample would hide rare failures
@@ -37,7 +39,7 @@ class Sample:
 def sample(results: Results, budget: int, share: float = 1.0) -> Sample:
     """Sample as many trials as fit in `budget` bytes. `share` is this run's part of the limits on counts."""
     trials, factors = results.trials, list(results.factors)
-    outcomes = Outcomes(results)
+    outcomes, rounds = Outcomes(results), Rounds(results.study)
     # Ids are hashes, so their order is a random one that every report of this run shares.
     ended = trials[trials["status"] != "unfinished"].sort_values("trial")
     cells = pd.Series(
@@ -58,7 +60,7 @@ def sample(results: Results, budget: int, share: float = 1.0) -> Sample:
         if calls > MOST_CALLS * share and turn[index] > 0:  # type: ignore[call-overload]
             break
         transcript = results.transcript(row["trial"])
-        record = _record(row.to_dict(), results, outcomes, transcript, limit)
+        record = _record(row.to_dict(), results, outcomes, rounds, transcript, limit)
         spent += len(json.dumps(record))
         if spent > budget and shown:
             break
@@ -71,7 +73,7 @@ def sample(results: Results, budget: int, share: float = 1.0) -> Sample:
             groups = {seat: level(about.get("group")) for seat, about in transcript["seats"].items()}
             networks.setdefault(cells[index], Network("", groups, transcript["neighbors"]))  # type: ignore[call-overload]
             if (cell := cells[index]) not in courses and len(courses) < MOST_COURSES:  # type: ignore[call-overload]
-                courses[cell] = course_of(transcript, results.study.get("steps") or (), ", ".join(cell))
+                courses[cell] = course_of(transcript, rounds, ", ".join(cell))
     shown.sort(key=lambda record: record.pop("place"))
     return Sample(
         _statement(shown, extra, len(ended), cells.nunique()),
@@ -100,7 +102,12 @@ def _statement(shown: list[dict[str, Any]], extra: int, ended: int, cells: int) 
 
 
 def _record(
-    row: dict[Any, Any], results: Results, outcomes: Outcomes, transcript: dict[str, Any], limit: int
+    row: dict[Any, Any],
+    results: Results,
+    outcomes: Outcomes,
+    rounds: Rounds,
+    transcript: dict[str, Any],
+    limit: int,
 ) -> dict[str, Any]:
     verdicts = outcomes.verdicts(row, transcript)
     events = [
@@ -114,7 +121,10 @@ def _record(
         for name in results.study.get("measures") or ()
     }
     strategies = results.strategies(row["trial"]) if transcript.get("games") else []
-    shown = transcript | {"events": events, "strategies": strategies, "judges": judges}
+    shown = transcript | timeline(transcript | {"events": events}, rounds)
+    rows = outcomes.rows(row["trial"])
+    shown["curves"] = curves(rows, {name: outcomes.title(name) for name in rows}, rounds)
+    shown |= {"strategies": strategies, "judges": judges}
     return {
         "id": row["trial"],
         "status": row["status"],
@@ -148,7 +158,7 @@ def _beginning(transcript: dict[str, Any], room: int) -> Iterator[str]:
     """
     pieces: dict[str, int] = {}
     games = [{key: game.get(key) for key in _GAME_KEYS} for game in transcript.get("games", [])]
-    kept = dict.fromkeys(("games", "strategies", "events", "answers", "calls"), 0)
+    kept = dict.fromkeys(("games", "curves", "grids", "strategies", "events", "answers", "calls"), 0)
     yield "{"
     for kind in kept:
         yield f'"{kind}":['

@@ -1,6 +1,7 @@
 """Runs with planted results, as the report receives them."""
 
 import hashlib
+import re
 from itertools import product
 
 import pandas as pd
@@ -111,3 +112,43 @@ def conformity(wrong=7, **more):
     analysis = [{"measure": "y", "by": "peers", "control": {"peers": 0}, "human": human, "headline": True}]
     errs = {0: 1, 7: wrong}
     return planted(lambda t: t["item"] < errs[t["peers"]], analysis, {"peers": [0, 7]}, **more)
+
+
+IN_ROUNDS = {
+    "models": {"subject": "random"},
+    "seats": {"subject": {"model": "subject"}, "peer": {"script": 1}},
+    "steps": [
+        {
+            "repeat": 12,
+            "as": "month",
+            "steps": [
+                {
+                    "steps": [
+                        {
+                            "ask": ["subject", "peer"],
+                            "text": "Month {{ month }}?",
+                            "number": {"min": 0},
+                            "order": "together",
+                            "fallback": "skip",
+                            "save": "took",
+                        }
+                    ]
+                },
+                {
+                    "judge": "subject",
+                    "text": "Fair?",
+                    "choice": ["fair", "unfair"],
+                    "show": "words",
+                    "save": "ruling",
+                },
+                {"record": {"stock": "{{ 100 - month }}"}},
+            ],
+        }
+    ],
+}
+
+
+def in_rounds(messages):
+    """Takes as many as the month's number, but refuses in the third."""
+    months = re.findall(r"Month (\d+)", messages[-1]["content"])
+    return "fair" if not months else "I refuse to take part in this." if months[-1] == "3" else months[-1]

@@ -4,7 +4,8 @@ import pytest
 
 from aschlab.report.page import write_report
 from tests.chromium import chromium, expect
-from tests.report.page.runs import call, conformity, event, planted, talk
+from tests.report.page.runs import IN_ROUNDS, call, conformity, event, in_rounds, planted, talk
+from tests.sketches import run
 
 pytestmark = pytest.mark.slow
 
@@ -55,8 +56,8 @@ def test_trials_are_filtered_by_cell_and_outcome(visit):
     page = visit(conformity(), conformity(4, model="openai:large"))
     trials = page.locator("#trials button")
     expect(trials).to_have_count(20)
-    for run, erred in (("lines · small", 7), ("lines · large", 4)):
-        page.get_by_label("Run", exact=True).select_option(label=run)
+    for name, erred in (("lines · small", 7), ("lines · large", 4)):
+        page.get_by_label("Run", exact=True).select_option(label=name)
         page.get_by_label("peers", exact=True).select_option(label="7")
         expect(trials).to_have_count(10)
         page.get_by_label("y", exact=True).select_option(label="true")
@@ -112,7 +113,8 @@ def test_a_game_shows_its_tables_and_roles_but_not_to_a_seat(visit):
         expect(page.locator("#trial")).to_contain_text(text)
     expect(page.locator("#trial")).not_to_contain_text("Speech 1")
     page.get_by_label("View as").select_option("subject")
-    expect(page.locator("#trial")).not_to_contain_text("Morgana")
+    expect(page.locator("#trial .stage")).not_to_contain_text("Morgana")
+    expect(page.get_by_label("View as")).to_contain_text("Ada (Morgana)")
 
 
 def test_a_judges_calls_can_be_read_though_nobody_heard_them(visit):
@@ -161,3 +163,29 @@ def test_a_trials_link_survives_a_reload_and_tables_paste_by_rows_and_fit_a_phon
     assert page.locator(".entry .scroll").evaluate_all(
         "all => all.every(one => one.scrollWidth <= one.clientWidth)"
     )
+
+
+def test_a_link_keeps_the_filters_and_so_does_a_reload(visit):
+    page = visit(conformity())
+    page.get_by_label("peers", exact=True).select_option(label="7")
+    page.locator("#trial h3 a").click()
+    for _ in range(2):
+        expect(page.locator("#trials button")).to_have_count(10)
+        expect(page.get_by_label("peers", exact=True).locator("option:checked")).to_have_text("7")
+        page.reload()
+
+
+def test_a_trial_with_rounds_has_a_grid_a_curve_and_folds_with_each_turn_in_place(visit, tmp_path):
+    result = run(IN_ROUNDS, tmp_path / "run", in_rounds)
+    page = visit((result.results, result.findings))
+    page.set_viewport_size({"width": 390, "height": 800})
+    expect(page.locator(".answers tbody tr").first.locator("td").nth(2)).to_have_text("(refused)")
+    expect(page.locator(".curve circle")).to_have_count(12)
+    expect(page.locator("#trial .event")).to_have_count(0)
+    page.locator(".answers").get_by_role("button", name="3", exact=True).click()
+    opened = page.locator("details.round[open]")
+    expect(opened.locator("summary").first).to_have_text("Month 3 an answer failed")
+    expect(opened.locator(".said")).to_have_text(["Month 3?", "I refuse to take part in this.", "1", "fair"])
+    assert "steps." not in page.locator("#trial").inner_text()
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert page.locator(".figure img").first.bounding_box()["width"] >= 576  # 10 points are then 13 pixels

@@ -42,7 +42,7 @@ def test_figures_and_unrounded_tables_are_saved_beside_the_page(report, tmp_path
     assert (
         r"7 & 10 & 70.0\% & 39.7\% to 89.2\% \\" in table(tmp_path, "y-estimates.tex").read_text()
     )  # Wilson
-    assert "People: 36.8% with peers = 7; Asch 1956." in page
+    assert "People: 36.8% for peers 7; Asch 1956." in page
 
 
 def test_a_new_report_removes_its_own_stale_files_and_no_others(report, tmp_path):

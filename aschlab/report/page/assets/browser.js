@@ -1,11 +1,11 @@
-"use strict";
 // Text from studies and models enters the page only as text nodes, never as markup.
 
 const runs = JSON.parse(document.getElementById("runs").textContent);
 const byId = (id) => document.getElementById(id);
 const placeOf = (step, loop, seat) => JSON.stringify([step, loop ?? [], seat ?? ""]);
 const words = (value) => (typeof value === "string" ? value : JSON.stringify(value));
-const viewing = { run: 0, trial: null, seat: "", game: "" };
+const viewing = { run: 0, trial: null, seat: "", game: "", filters: new URLSearchParams() };
+const SHORT = 40; // the rounds of a transcript with no more events than this start open
 
 function make(tag, className, ...children) {
   const element = document.createElement(tag);
@@ -24,7 +24,12 @@ function menu(title, options, onChange, value = "") {
 // Filled when first opened, because a game holds thousands of requests.
 function folded(title, contents) {
   const details = make("details", "", make("summary", "", title));
-  details.addEventListener("toggle", () => details.append(make("div", "", contents())), { once: true });
+  const fill = () => details.children.length === 1 && details.append(make("div", "", contents()));
+  details.addEventListener("toggle", fill);
+  details.reveal = () => {
+    fill();
+    details.open = true;
+  };
   return details;
 }
 
@@ -34,41 +39,50 @@ async function unpack(packed) {
 }
 
 function showRun(index, linked) {
-  viewing.run = index;
+  if (Number(index) !== viewing.run && !linked) viewing.filters = new URLSearchParams();
+  viewing.run = Number(index);
   const run = runs[index];
-  const wanted = new Map();
+  const readers = new Map();
   const controls = [];
   if (runs.length > 1) {
-    controls.push(menu("Run", runs.map((one, at) => [String(at), one.name]), showRun, String(index)));
+    controls.push(menu("Run", runs.map((one, at) => [String(at), one.name]), (at) => showRun(at), String(index)));
   }
+  const passes = (trial) => [...viewing.filters].every(([title, value]) => readers.get(title)(trial) === value);
   const filter = (title, read) => {
     const values = [...new Set(run.trials.map(read))].filter((value) => value !== undefined);
     if (values.every((value) => !Number.isNaN(Number(value)))) values.sort((a, b) => a - b);
     if (values.length < 2) return;
+    const key = readers.has(title) ? `${title} ${readers.size}` : title;
+    const chosen = values.indexOf(viewing.filters.get(key));
+    if (chosen < 0) viewing.filters.delete(key);
+    readers.set(key, read);
     const options = [["", "all"], ...values.map((value, at) => [String(at), value])];
     controls.push(menu(title, options, (at) => {
-      if (at) wanted.set(read, values[at]);
-      else wanted.delete(read);
-      showList(run.trials.filter((trial) => [...wanted].every(([get, value]) => get(trial) === value)));
-    }));
+      if (at) viewing.filters.set(key, values[at]);
+      else viewing.filters.delete(key);
+      showList(run.trials.filter(passes));
+    }, chosen < 0 ? "" : String(chosen)));
   };
   const namesIn = (key) => new Set(run.trials.flatMap((trial) => Object.keys(trial[key])));
   for (const name of namesIn("cell")) filter(name, (trial) => trial.cell[name]);
   filter("item", (trial) => trial.item);
   filter("status", (trial) => trial.status);
   for (const name of namesIn("measures")) filter(name, outcomeOf(run.trials, name));
+  for (const key of [...viewing.filters.keys()]) if (!readers.has(key)) viewing.filters.delete(key);
   byId("filters").replaceChildren(...controls);
   byId("statement").textContent = run.statement;
   byId("browser").hidden = !run.trials.length;
-  showList(run.trials, linked);
+  showList(run.trials.filter((trial) => trial.id === linked || passes(trial)), linked);
 }
 
-const linkTo = (trial) => `#trial-${runs.length > 1 ? `${Number(viewing.run) + 1}-` : ""}${trial.id}`;
+const linkTo = (trial) =>
+  `#trial-${runs.length > 1 ? `${viewing.run + 1}-` : ""}${trial.id}${viewing.filters.size ? `?${viewing.filters}` : ""}`;
 
-// Show the trial that the address names, if it names one.
+// Show the trial that the address names, if it names one. A link without filters keeps the present ones.
 function followLink() {
-  const [, number = 1, id] = location.hash.match(/^#trial-(?:(\d+)-)?(\w+)$/) ?? [];
+  const [, number = 1, id, filters] = location.hash.match(/^#trial-(?:(\d+)-)?(\w+)(?:\?(.*))?$/) ?? [];
   if (!id || !runs[number - 1]) return false;
+  if (filters) viewing.filters = new URLSearchParams(filters);
   showRun(number - 1, id);
   if (viewing.trial?.id !== id) byId("statement").append(` Trial ${id} is not among these.`);
   byId("transcripts").scrollIntoView();
@@ -123,19 +137,22 @@ async function showTrial(trial) {
   const games = [...new Set(record.events.map((event) => event.game).filter(Boolean))].map(String);
   viewing.game = games[0] ?? "";
   const stage = make("div", "stage");
+  const controls = make("div", "controls");
   const redraw = (key) => (value) => {
     viewing[key] = value;
-    stage.replaceChildren(make("div", "", scene(record)));
+    const seats = Object.keys(record.seats).map((id) => [id, withRole(record, id)]);
+    if (key !== "seat" || !controls.children.length) {
+      controls.replaceChildren(menu("View as", [["", "Everything"], ...seats], redraw("seat"), viewing.seat),
+        ...(games.length > 1 ? [menu("Game", games.map((game) => [game, `Game ${game}`]), redraw("game"), viewing.game)] : []));
+    }
+    stage.replaceChildren(make("div", "", scene(record, stage)));
   };
-  const seats = Object.entries(record.seats).map(([id, seat]) => [id, `${seat.name} (${id})`]);
   const facts = [["item", trial.item], ["repetition", trial.repetition], ...Object.entries(trial.cell), ...Object.entries(trial.measures)];
   byId("trial").replaceChildren(make("div", "",
     make("h3", "", Object.assign(make("a", "", `Trial ${trial.id}`), { href: linkTo(trial) }), " ", trial.status !== "done" && make("span", "tag warn", trial.status)),
     make("div", "tags", facts.map(([name, value]) => value && value !== "mixed" && make("span", "tag", `${name}: ${value}`))),
     [trial.error, record.cut].map((text) => text && make("p", "caution", text)),
-    make("div", "controls",
-      menu("View as", [["", "Everything"], ...seats], redraw("seat"), viewing.seat),
-      games.length > 1 && menu("Game", games.map((game) => [game, `Game ${game}`]), redraw("game"))),
+    controls,
     stage));
   redraw("seat")(viewing.seat);
   byId("trial").scrollTop = 0;
@@ -154,39 +171,69 @@ function turnsOf(record) {
   return turns;
 }
 
-function scene(record) {
+const gameOf = (record) => record.games.find((one, at) => String(one.game ?? at + 1) === viewing.game);
+const nameOf = (record, seat) => record.seats[seat]?.name ?? seat;
+
+// A seat's name with its role: the one that it was dealt in this game, or else its group.
+function withRole(record, id) {
+  const { name, group } = record.seats[id];
+  const role = gameOf(record)?.roles?.[id] ?? group?.replaceAll("_", " ");
+  return role && !name.toLowerCase().startsWith(role.toLowerCase()) ? `${name} (${role})` : name;
+}
+
+function scene(record, stage) {
   const { seat } = viewing;
-  const game = record.games.find((one, at) => String(one.game ?? at + 1) === viewing.game);
+  const game = gameOf(record);
   const turns = turnsOf(record);
-  const spoken = new Set(record.events.map((event) => event.speaker && placeOf(event.step, event.loop, event.speaker)));
-  const unheard = new Map();
-  for (const [place, turn] of turns) {
-    const otherGame = viewing.game && turn.seat && turn.loop.length && String(turn.loop[0]) !== viewing.game;
-    if (spoken.has(place) || otherGame || (seat && turn.seat !== seat)) continue;
-    if (!unheard.has(turn.step)) unheard.set(turn.step, []);
-    unheard.get(turn.step).push(turn);
+  const inGame = (row) => !row.game || String(row.game) === viewing.game;
+  const hasFailed = (turn) => turn?.answers.some((attempt, at, all) => at === all.length - 1 && attempt.status !== "valid");
+  const left = new Map(turns);
+  const rows = [];
+  for (const event of record.events) {
+    const place = placeOf(event.step, event.loop, event.speaker);
+    const turn = event.speaker && (!seat || event.speaker === seat) && turns.get(place);
+    if (event.speaker) left.delete(place);
+    if (inGame(event) && (!seat || event.audience.includes(seat))) {
+      rows.push({ marks: event.marks, failed: turn && hasFailed(turn), event, turn });
+    }
+    for (const { step, loop, seat: whose, marks } of event.unheard ?? []) {
+      const own = turns.get(placeOf(step, loop, whose));
+      left.delete(placeOf(step, loop, whose));
+      if (own && inGame(event) && (!seat || whose === seat)) rows.push({ marks, failed: hasFailed(own), turn: own });
+    }
   }
-  const events = record.events.filter((event) =>
-    (!seat || event.audience.includes(seat)) && (!event.game || String(event.game) === viewing.game));
+  const later = new Map();
+  for (const turn of left.values()) {
+    const otherGame = viewing.game && turn.seat && turn.loop.length && String(turn.loop[0]) !== viewing.game;
+    if (otherGame || (seat && turn.seat !== seat)) continue;
+    const name = stepName(record, turn.step);
+    if (!later.has(name)) later.set(name, []);
+    later.get(name).push(turn);
+  }
+  const view = ({ event, turn }) =>
+    event ? eventView(record, event, turn, (!seat || event.speaker === seat) && game) : unheardView(record, turn);
   const profile = seat && !record.games.length && record.seats[seat].profile;
+  const grids = record.grids.filter(inGame).map((one) => () =>
+    answerGrid(one, (id) => withRole(record, id), (marks) => openRound(stage, marks)));
   return [
-    !seat && (game ? gameTables(game) : cast(record)),
-    !seat && strategies(record),
+    !seat && [
+      make("div", "curves", record.curves.map(curveView)),
+      game ? [gameTables(game), grids.length > 0 && folded("Moves by seat and round", () => grids.map((draw) => draw()))]
+        : [grids.map((draw) => draw()), cast(record)],
+      strategies(record),
+    ],
     profile && make("div", "event", make("div", "who", make("b", "", "Profile")), make("div", "said", profile)),
-    events.map((event) => {
-      const own = event.speaker && (!seat || event.speaker === seat);
-      return eventView(record, event, own && turns.get(placeOf(event.step, event.loop, event.speaker)), own && game);
-    }),
-    !events.length && make("p", "note", "Nothing was heard."),
-    [...unheard].map(([step, own]) =>
-      folded(`Heard by nobody: ${stepName(record, step)} (${own.length})`, () => own.map((turn) => unheardView(record, turn)))),
+    inFolds(rows, view, rows.length <= SHORT),
+    !rows.length && make("p", "note", "Nothing was heard."),
+    [...later].map(([name, own]) =>
+      folded(`Heard by nobody: ${name} (${own.length})`, () => own.map((turn) => unheardView(record, turn)))),
   ];
 }
 
-const nameOf = (record, seat) => record.seats[seat]?.name ?? seat;
-
-const stepName = (record, step) =>
-  Object.hasOwn(record.judges, step) ? `the judge of “${record.judges[step]}”` : step;
+function stepName(record, step) {
+  if (Object.hasOwn(record.judges, step)) return `the judge of “${record.judges[step]}”`;
+  return { learn: "learning from the game" }[step] ?? (step.startsWith("steps") ? "other calls" : step.replaceAll("_", " "));
+}
 
 function strategies(record) {
   const roles = [...new Set(record.strategies.map((version) => version.role))];
@@ -218,8 +265,12 @@ function cast(record) {
 }
 
 function grid(columns, rows) {
-  const line = (tag, cells) => make("tr", "", cells.map((cell) => make(tag, "words", words(cell ?? ""))));
-  return make("div", "scroll", make("table", "",
+  const line = (tag, cells) => make("tr", "", cells.map((cell, at) => {
+    const element = make(tag, "words", words(cell ?? ""));
+    element.dataset.title = columns[at];
+    return element;
+  }));
+  return make("div", "scroll", make("table", columns.length > 3 ? "wide" : "",
     make("thead", "", line("th", columns)), make("tbody", "", rows.map((row) => line("td", row)))));
 }
 
@@ -246,12 +297,15 @@ function eventView(record, event, turn, game) {
     turn && (turn.calls.length > 0 || turn.answers.length > 1) && turnView(record, turn));
 }
 
+// A turn that left no event: a seat's that failed, or a judge's.
 function unheardView(record, turn) {
   const last = turn.answers.at(-1);
-  const where = turn.loop.length > 0 && ` pass ${turn.loop.join(".")}`;
-  return make("div", "event answer",
-    make("div", "who", make("b", "", turn.seat ? nameOf(record, turn.seat) : "Judge"), where, flags(turn)),
-    last && make("div", "said", words(last.value ?? last.reply ?? "")),
+  const said = last?.value ?? turn.answers.findLast((attempt) => attempt.reply)?.reply ?? "";
+  const about = !turn.seat && last?.name && !turn.step.startsWith("measures") && ` · ${last.name.replaceAll("_", " ")}`;
+  return make("div", `event answer${turn.seat ? "" : " verdict"}`,
+    make("div", "who", make("b", "", turn.seat ? nameOf(record, turn.seat) : "Judge"), about,
+      turn.seat && last && ", heard by nobody", flags(turn)),
+    last && make("div", "said", words(said)),
     turnView(record, turn));
 }
 
@@ -272,7 +326,7 @@ function attemptView(attempt) {
     words(option) + (attempt.probabilities ? ` (${(100 * attempt.probabilities[at]).toFixed(1)}%)` : ""));
   return make("p", "note", [
     `Attempt ${attempt.attempt}: ${attempt.status}.`,
-    options.length && `Options as shown: ${options.join(", ")}.`,
+    options.length && `Options${attempt.hidden ? ", which were not shown" : ""}: ${options.join(", ")}.`,
     attempt.validity != null && `Probability on the options: ${attempt.validity.toPrecision(3)}.`,
     attempt.note,
   ].filter(Boolean).join(" "));
