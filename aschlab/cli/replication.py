@@ -74,7 +74,8 @@ def replay(
     say(f"The same: {check.trials:,} trials, played again with no model, and {check.tables:,} saved tables.")
     if frozen and SEALED in frozen:
         say(
-            f"The plan's hash is given as {frozen['sha256']}. It rests on rows that are not packed, so it was not checked."
+            f"The plan's hash is given as {frozen['sha256']}. "
+            "It rests on rows that are not packed, so it was not checked."
         )
     elif frozen:
         say(f"The plan's hash is {frozen['sha256']}. Compare it with the one that was registered.")

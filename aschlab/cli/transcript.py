@@ -10,6 +10,8 @@ from aschlab.core.errors import InputError, suggest
 from aschlab.core.events import Event
 from aschlab.core.view_limits import left_view
 from aschlab.core.views import heard_by
+from aschlab.report.page.timeline import timeline
+from aschlab.report.rounds import Rounds
 from aschlab.results.run import Run
 
 
@@ -32,18 +34,29 @@ def print_transcript(run: Run, trial: dict[str, Any], seat: str | None) -> None:
     for one in seats.values() if not record["games"] else ():  # a game deals its seats anew each time
         if one["profile"] and seat in (None, one["id"]):
             _print(f"profile of {one['id']}", one["profile"])
-    left = {
-        id(events[index]): own.get(seat or "") for index, own in left_view(events, record["answers"]).items()
-    }
-    for event in events if seat is None else heard_by(seat, events):
-        gone = f" (out of view from its ask {ask} on)" if (ask := left.get(id(event))) else ""
-        _print(_heading(event, seats, whole=seat is None) + gone, event["text"])
+    left, rounds = left_view(events, record["answers"]), Rounds(run.results.study)
+    failed: dict[tuple[Any, ...], list[dict[str, Any]]] = {}
     for answer in record["answers"] if seat is None else ():
         if answer["status"] not in ("valid", "fallback"):
-            _print(
-                f"{answer['status']} reply of {answer['seat'] or 'a judge'} at {answer['step']}",
-                answer["reply"],
-            )
+            failed.setdefault((answer["step"], *answer["loop"], answer["seat"]), []).append(answer)
+    places = {id(event): index for index, event in enumerate(events)}
+    timed, marks = timeline(record, rounds)["events"], ()
+    for event in events if seat is None else heard_by(seat, events):
+        placed, ask = timed[index := places[id(event)]], left.get(index, {}).get(seat or "")
+        if placed["marks"] and placed["marks"] != marks:
+            say("\n" + ", ".join(" ".join(mark).strip() for mark in placed["marks"]).capitalize(), "bold")
+        marks = placed["marks"]
+        _print_failed(failed.pop((event["step"], *event["loop"], event["speaker"]), []))
+        gone = f" (out of view from its ask {ask} on)" if ask else ""
+        _print(_heading(event, seats, whole=seat is None) + gone, event["text"])
+        for turn in placed.get("unheard", ()):
+            _print_failed(failed.pop((turn["step"], *turn["loop"], turn["seat"]), []))
+    _print_failed([answer for attempts in failed.values() for answer in attempts])
+
+
+def _print_failed(attempts: list[dict[str, Any]]) -> None:
+    for answer in attempts:
+        _print(f"{answer['status']} reply of {answer['seat'] or 'a judge'}", answer["reply"])
 
 
 def _heading(event: Event, seats: dict[str, Any], whole: bool) -> str:

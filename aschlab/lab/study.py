@@ -174,8 +174,9 @@ class Study:
         if (copy := as_begun(self.blueprint, folder)) is None:
             return self
         watcher.warn(
-            f"The bundled study {self.name} is no longer the one that {folder} began with. The run goes on with "
-            "the folder's own copy, so nothing is paid for again. For the present study, give another --out."
+            f"The bundled study {self.name} is no longer the one that {folder} began with. The run goes on "
+            "with the folder's own copy, so nothing is paid for again. For the present study, give another "
+            "--out."
         )
         return Study(copy)
 

@@ -214,7 +214,7 @@ def forget(run: Path, trials: Collection[str]) -> None:
 
 
 def copy_store(run: Path, into: Path, trials: Container[str]) -> None:
-    """Write these trials' entries into a new store. Chroma's files keep the text of an entry that is deleted."""
+    """Write these trials' entries into a new store. Chroma's files keep a deleted entry's text."""
     with _copy_of(run) as old, _opened(into / FOLDER) as new:
         for start in range(0, old.count(), _MOST_ENTRIES):
             found = old.get(

@@ -51,7 +51,7 @@ def latest(entries: Sequence[Entry], roles: Sequence[str], series: str | None, k
     if any(
         len({one["labels"]["version"] for one in versions}) < len(versions) for versions in known.values()
     ):
-        problem = "That run was stopped and went on with a changed study, and its store mixes the strategies of both."
+        problem = "That run went on with a changed study, and its store mixes the strategies of both."
         raise StudyError(
             Mistake(problem, (*key, "start"), "Start from a run that was played with one study.")
         )

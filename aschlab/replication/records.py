@@ -1,4 +1,4 @@
-"""Holds what a run folder says of itself against its study: the manifest, the plan and the stored requests."""
+"""Holds a run folder's manifest, plan and stored requests against its study."""
 
 import json
 import sqlite3
@@ -83,7 +83,7 @@ def _altered(row: sqlite3.Row, sent: dict[str, Any], model: ModelSpec, request: 
         return "prompt"
     for name, value in json.loads(row["settings"] or "{}").items():
         if sent.get(name) != value:
-            return name
+            return str(name)
     own = request.kind == "generate" and request.temperature is not None and "temperature" not in model.extra
     own &= model.client is None and not request.any_temperature
     return (

@@ -22,7 +22,7 @@ Journals = Callable[[str, list[Recorded]], Playback]
 
 
 def check_trials(
-    folder: Path, blueprint: Blueprint, journals: Journals = lambda _, calls: Playback(calls)
+    folder: Path, blueprint: Blueprint, journal_of: Callable[[list[Recorded]], Playback] = Playback
 ) -> tuple[int, str | None]:
     """How many finished trials come out the same, and the first difference."""
     manifest, player = read_manifest(folder), TrialPlayer(blueprint)
@@ -35,7 +35,7 @@ def check_trials(
         same = 0
         async with playing_back(known) as services:
             async for slot, old, calls in recorded_trials(folder, blueprint.design, recorded):
-                journal = journals(slot.id, calls)
+                journal = journal_of(calls)
                 try:
                     new: Outcome | StudyError = await player.take(slot, services(journal))
                 except StudyError as error:

@@ -15,14 +15,14 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from aschlab.core.errors import InputError
-from aschlab.core.journal import CallKey
 from aschlab.core.templates import templates_in
 from aschlab.lab.recorded import recorded_blueprint
 from aschlab.memory.store import copy_store, has_store
+from aschlab.replication.refiling import refile
 from aschlab.replication.trials import check_trials
 from aschlab.results import labels
 from aschlab.results.journal_codec import dumps, pack, unpack
-from aschlab.results.journal_reader import Recorded, copy_journal, select
+from aschlab.results.journal_reader import copy_journal, select
 from aschlab.results.manifest import JOURNAL, PARTICIPANTS, read_manifest, write_manifest
 from aschlab.results.origin import NO_FILE
 from aschlab.results.plain_data import written
@@ -39,7 +39,6 @@ from aschlab.results.sealing import (
 )
 from aschlab.results.study_copy import FOLDER as STUDY
 from aschlab.results.study_copy import as_json, code_files, copy_of, named_files, resolved, script_files
-from aschlab.runner.replay.playback import Playback
 from aschlab.study.document import COPY
 from aschlab.study.exact_json import from_pairs
 from aschlab.study.loading import Blueprint
@@ -90,7 +89,6 @@ class _Trimmer:
         self._study = resolved(self.blueprint)
         self._trials = {slot.id for slot in self.blueprint.design.slots()}
         self._files = _files_in(folder / STUDY) | (copy_of(self.blueprint) or {})
-        self._places: dict[str, Playback] = {}
 
     def possible_cuts(self) -> Iterator[Cut]:
         blueprint, study = self.blueprint, self._study
@@ -127,7 +125,7 @@ class _Trimmer:
         return made
 
     def write(self, into: Path, cuts: list[Cut]) -> str | None:
-        """Write the study, the journal and the manifest with these cuts. Give the first difference in a replay."""
+        """Write the study, the journal and the manifest with these cuts. Give a replay's first difference."""
         shutil.rmtree(into)
         folders = [cut.name for cut in cuts if cut.kind == "folder"]
         for name, content in (
@@ -160,7 +158,7 @@ class _Trimmer:
                 shapes = [(dumps(identity.of_cell(cell)), cell.id) for cell in blueprint.design.cells]
                 database.executemany("UPDATE cells SET shape = ? WHERE id = ?", shapes)
             if folders:
-                self._refile(database, into, blueprint)
+                refile(database, (self._folder, self.blueprint), (into, blueprint))
             database.execute("VACUUM")  # or the deleted rows would still be in the file
         return check_trials(into, blueprint)[1]
 
@@ -209,19 +207,6 @@ class _Trimmer:
                 changes = ", ".join(f"{column} = replace({column}, :old, :new)" for column in columns)
                 database.execute(f"UPDATE {table} SET {changes}", {"old": dumps(folder)[1:-1], "new": short})
 
-    def _refile(self, database: sqlite3.Connection, into: Path, blueprint: Blueprint) -> None:
-        """Give the calls the digests that they have without the folders, which name a model or a saved run."""
-        if not self._places:
-            check_trials(
-                self._folder,
-                self.blueprint,
-                lambda trial, calls: self._places.setdefault(trial, Playback(calls)),
-            )
-        moved: list[tuple[str, str, str]] = []
-        check_trials(into, blueprint, lambda trial, calls: _InOrder(calls, self._places.get(trial), moved))
-        with database:
-            database.executemany("UPDATE calls SET digest = ? WHERE trial = ? AND digest = ?", moved)
-
     def copy_the_rest(self, into: Path) -> None:
         folder = self._folder
         if has_store(folder):
@@ -235,25 +220,6 @@ class _Trimmer:
             plan = sealed(frozen["plan"])
             proof = {} if sha256(plan) == frozen["sha256"] else {SEALED: sha256(plan)}
             (into / FROZEN).write_text(json.dumps(frozen | proof | {"plan": plan}, indent=1) + "\n", "utf-8")
-
-
-class _InOrder(Playback):
-    """Answers the nth request at a place with the record that answered the nth one in an earlier replay."""
-
-    def __init__(
-        self, calls: list[Recorded], earlier: Playback | None, moved: list[tuple[str, str, str]]
-    ) -> None:
-        super().__init__(calls)
-        self._moved, self._old = moved, dict[tuple[CallKey, str], str]()
-        self._waiting: dict[CallKey, list[str]] = {}
-        for key, digest in earlier.used if earlier else ():
-            self._waiting.setdefault(key, []).append(digest)
-
-    def find(self, key: CallKey, digest: str) -> dict[str, Any] | None:
-        if (key, digest) not in self._old and self._waiting.get(key):
-            self._old[key, digest] = self._waiting[key].pop(0)
-            self._moved.append((digest, key.trial, self._old[key, digest]))
-        return super().find(key, self._old.get((key, digest), digest))
 
 
 def _files_in(folder: Path) -> dict[str, bytes]:

@@ -41,7 +41,7 @@ class Rounds:
         return tuple(marks)
 
     def order(self, row: Row) -> tuple[int, ...] | None:
-        """A key that sorts by time. None for what happened after the steps or the games, such as a measure."""
+        """A key that sorts by time. None for what followed the steps or the games, such as a measure."""
         if row.get("game"):
             return tuple(row["loop"])
         places = [(step.position, number or 0) for step, number in self._passes(row)]

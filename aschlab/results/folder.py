@@ -22,7 +22,7 @@ from aschlab.results.manifest import JOURNAL, MANIFEST, read_manifest, write_man
 from aschlab.results.origin import origin_of, without_paths
 from aschlab.results.plain_data import written
 from aschlab.results.preregistration import FROZEN, against_plan, frozen_for
-from aschlab.results.resume_check import PLAYED, Identity, as_recorded, changes, item_mark
+from aschlab.results.resume_check import PLAYED, Identity, all_that_is_read, as_recorded, changes, item_mark
 from aschlab.results.study_copy import write_copy
 from aschlab.results.upgrade import require_playable, upgrade_journal
 from aschlab.study.document import Document
@@ -45,6 +45,7 @@ class OpenFolder:
         try:
             with self._faults():
                 self._open()
+                self._read = all_that_is_read(blueprint)
                 self._frozen = frozen_for(blueprint, path, bool(self.finished))
         except BaseException:
             self.close()
@@ -52,6 +53,11 @@ class OpenFolder:
 
     def close(self) -> None:
         self._lock.release()
+
+    @property
+    def reads_the_same(self) -> bool:
+        """Whether it is certain without a replay that the finished trials would read the same."""
+        return self._read is not None and self._read == self.manifest.get("read")
 
     def known_models(self) -> dict[str, ModelInfo]:
         """What each model was when the finished trials met it."""
@@ -103,6 +109,7 @@ class OpenFolder:
             "warnings": kept.get("warnings", []),
             "shape": kept.get("shape", {}) | self.identity.of_study(),
             "measured": self.identity.measured,
+            "read": self._read if plays or self.reads_the_same else None,  # or nothing was replayed
             "stopped": old.get("stopped"),
             "has_copy": True,
             "plan": None,

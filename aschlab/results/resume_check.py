@@ -7,8 +7,11 @@ from typing import Any
 from aschlab.core.chance import fingerprint
 from aschlab.core.spec import is_template
 from aschlab.core.templates import uses
+from aschlab.core.version import __version__
+from aschlab.games import GAMES
 from aschlab.results.plain_data import written
-from aschlab.results.study_copy import script_files
+from aschlab.results.preregistration import PROSE
+from aschlab.results.study_copy import code_files, data_files, game_texts, named_files, resolved, script_files
 from aschlab.study.design import Cell
 from aschlab.study.loading import Blueprint, model_choices
 
@@ -98,6 +101,29 @@ def _references(value: Any) -> Iterator[str]:
     elif isinstance(value, dict | list):
         for inner in value.values() if isinstance(value, dict) else value:
             yield from _references(inner)
+
+
+def all_that_is_read(blueprint: Blueprint) -> str | None:
+    """A fingerprint of all that the study's trials can read, down to the order of a mapping.
+
+    None if they may read what no fingerprint covers: the user's code may open any file, and `learning.start`
+    another run.
+    """
+    study, spec = resolved(blueprint), blueprint.spec
+    own_code = any(not reference.startswith("aschlab.configs.") for reference in spec.functions)
+    text = repr({key: part for key, part in study.items() if key not in (*PROSE, "analysis")})
+    if (
+        own_code
+        or (spec.game and spec.game.rules not in GAMES)
+        or re.search(r"'(custom|autogen|start)': ", text)
+    ):
+        return None
+    files = [
+        *code_files(blueprint).values(),
+        *data_files(blueprint, study).values(),
+        *named_files(blueprint).values(),
+    ]
+    return fingerprint(__version__, text, game_texts(blueprint), [file.read_bytes() for file in files])
 
 
 def item_mark(item: Mapping[str, Any]) -> str:

@@ -11,6 +11,7 @@ from aschlab.memory.store import read_saved
 from aschlab.results.journal_reader import read_outcome
 from aschlab.results.labels import save_label
 from aschlab.results.sealing import sha256
+from tests.loopback import Loopback
 from tests.replication.commands import command, edit_json
 from tests.sketches import sketch
 
@@ -126,3 +127,11 @@ def test_a_saved_run_is_not_named_by_its_path_and_a_removed_series_leaves_the_st
     [removed] = {one["labels"]["trial"] for one in read_saved(run.folder, {})} - set(run.trials["trial"])
     packed(str(project), removed)
     assert read_saved(Path("sent"), {}) == read_saved(run.folder, {"trial": run.trials["trial"][0]})
+
+
+def test_a_model_is_not_named_by_its_folder(project):
+    with Loopback(lambda _: "A") as server:
+        write(models={"subject": {"spec": f"openai:{project}/weights", "base_url": server.url}})
+        play()
+    packed(str(project))
+    assert {spec.rpartition("/")[2] for spec in aschlab.open_run("sent").calls["model"]} == {"weights"}

@@ -12,6 +12,8 @@ from aschlab.lab.recorded import recorded_blueprint
 from aschlab.lab.study import Study
 from aschlab.memory.store import read_saved
 from aschlab.memory.strategies import latest
+from aschlab.runner.progress import Watcher
+from aschlab.runner.runner import RunOptions
 from aschlab.study import bundled
 from tests.sketches import run, sketch
 
@@ -59,6 +61,25 @@ def test_an_edit_to_a_file_that_no_prompt_shows_is_refused(study):
     Path("word.txt").write_text("4")
     with pytest.raises(aschlab.InputError, match="has changed"):
         run(study, "run")
+
+
+def test_an_edit_that_only_a_report_has_seen_is_still_refused():
+    def study(reply):
+        seat = {"recorded": {"rows": "given", "match": {"id": "a"}}}
+        return aschlab.load(
+            sketch([NUMBER], {"subject": seat}, data={"given": [{"id": "a", "reply": reply}]})
+        )
+
+    study(5).run("run", report=False)
+    study(6).execute(RunOptions(Path("run"), measure_only=True), Watcher(False))
+    with pytest.raises(aschlab.InputError, match="has changed"):
+        study(6).run("run", report=False)
+
+
+def test_an_unchanged_study_without_code_resumes_with_no_replay(monkeypatch):
+    run(sketch([NUMBER], repetitions=4), "run", limit=2)
+    monkeypatch.delattr("aschlab.runner.replay.before_resume.recorded_trials")
+    assert list(run(sketch([NUMBER], repetitions=4), "run").trials["status"]) == ["done"] * 4
 
 
 def test_a_script_that_keeps_a_log_resumes():

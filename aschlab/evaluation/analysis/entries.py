@@ -59,7 +59,7 @@ def work_out(results: Results, analysis: Analysis, position: int) -> Entry:
 
 
 def _would_be_a_rate(results: Results, analysis: Analysis) -> bool:
-    """Tell a measure's kind with no value to go by: from its template, or else from the values cited beside it."""
+    """With no value to go by, tell a measure's kind from its template or from the values cited beside it."""
     written = (results.study.get("measures") or {}).get(analysis.measure)
     written = written if isinstance(written, dict) else {"value": written}
     if written.get("count") or gives_truth(written.get("value")):
@@ -165,7 +165,7 @@ def _tests(grouping: Grouping, analysis: Analysis) -> list[Row]:
             )
         if math.isnan(statistic) and not math.isnan(p):
             row["note"] = (
-                f"All {clusters:,} clusters differ alike, so there is no statistic, and p comes from their signs."
+                f"All {clusters:,} clusters differ alike, so there is no statistic. p counts their signs."
             )
         found.append(
             row | {"n": sum(len(side.values) for side in sides), "statistic": statistic, "df": 1, "p": p}

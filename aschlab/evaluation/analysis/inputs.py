@@ -77,8 +77,8 @@ class Results:
     """trial, and each entry of `values` that the analysis uses as a column, such as `scene.kind`."""
 
     roles: list[dict[str, Any]] = field(default_factory=list)
-    """The trials' calls by use: model, kind, part (seat, judge, reader, encoder or unused), name (of the seat, or
-    of the measure that was judged), calls, and settings (the distinct ones as sent)."""
+    """The trials' calls by use: model, kind, part (seat, judge, reader, encoder or unused), name (of the
+    seat, or of the measure that was judged), calls, and settings (each distinct one)."""
 
     strategies: Callable[[str], list[dict[str, Any]]] = field(default=lambda _: [])
     """What each role had learned in a trial: role, game (0 for the start) and text, oldest first."""

@@ -1,4 +1,4 @@
-"""Finds the rows of scripted players, which must neither be pooled with a subject's nor pass for a model's."""
+"""Finds the rows of scripted players, which must not be pooled with a subject's or pass for a model's."""
 
 from typing import Any
 

@@ -58,7 +58,7 @@ def intervals(entry: Entry, whose: str = OURS) -> Sketch:
     axes = figure.subplots()
     handles: dict[str, Any] = {}
     for index, key in enumerate(series):
-        shift = (index - (len(series) - 1) / 2) * 0.7 / len(series)
+        shift = (index - (len(series) - 1) / 2) * 0.7 / len(series) * any(line.rows[1:] for line in lines)
         own = [
             (y + shift, row) for y, line in enumerate(lines) for row in line.rows if key_of(row, apart) == key
         ]

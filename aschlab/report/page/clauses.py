@@ -46,7 +46,7 @@ def ranking(entry: Entry, columns: list[str], rows: list[Row]) -> str:
         return f"{row['ranked_as']:.0f}. {name} ({value}{extra})"
 
     leagues = list(split(rows, others).values())
-    said = []
+    said: list[str] = []
     for league in leagues[:MOST_GROUPS]:
         shown = [row for n, row in enumerate(league) if n < MOST_RANKS or within(row, {column: marked})]
         more = f", and {len(league) - len(shown):,} more" * (len(shown) < len(league))
@@ -77,7 +77,7 @@ def events(entry: Entry, columns: list[str], chosen: list[Row], rows: list[Row])
     control, event = entry.analysis.control, level(entry.analysis.event)
     rest = [name for name in columns if name.removeprefix("by.") not in control]
     treated = [row for row in chosen if not (control and within(row, control))] or chosen
-    said = []
+    said: list[str] = []
     for row in treated[:MOST_GROUPS]:
         where = " ".join(filter(None, [restriction(entry), group_of(entry, columns, row)]))
         clause = f"{where}, " * bool(where) + _count(entry, row, "", event)

@@ -20,6 +20,8 @@ _LEARNING = "learning"
 
 async def check_by_replay(trials: TrialPlayer, folder: OpenFolder) -> None:
     """Raise `InputError` if a recorded trial would now send another request, or read a reply otherwise."""
+    if folder.reads_the_same:
+        return
     older = [version for version in folder.manifest["versions"] if version != __version__]
     unedited = folder.manifest["study"] == as_recorded(trials.blueprint)
     measured_alike = not measures_use_code(trials.blueprint.spec)

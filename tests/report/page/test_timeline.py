@@ -1,5 +1,6 @@
 import pytest
 
+from aschlab.cli.transcript import print_transcript
 from aschlab.report.page.methods import methods
 from aschlab.report.page.transcripts import sample
 from aschlab.report.rounds import Rounds
@@ -58,3 +59,9 @@ def test_a_games_events_are_marked_by_round_and_phase(tmp_path):
 def test_an_attempt_says_if_its_options_were_not_shown(tmp_path, show, hidden):
     record = first_record(run(sketch([{"ask": "subject", "choice": ["oak", "elm"], "show": show}]), tmp_path))
     assert record["answers"][0].get("hidden") is hidden
+
+
+def test_the_terminal_marks_the_rounds_and_keeps_a_refusal_in_its_place(result, capsys):
+    print_transcript(result, result.trials.to_dict("records")[0], None)
+    third = capsys.readouterr().out.partition("\nMonth 3\n")[2].partition("\nMonth 4\n")[0]
+    assert "refused reply of subject" in third and "Month 2" not in third

@@ -213,11 +213,12 @@ function scene(record, stage) {
   const view = ({ event, turn }) =>
     event ? eventView(record, event, turn, (!seat || event.speaker === seat) && game) : unheardView(record, turn);
   const profile = seat && !record.games.length && record.seats[seat].profile;
+  const curves = () => make("div", "curves", record.curves.map(curveView));
   const grids = record.grids.filter(inGame).map((one) => () =>
     answerGrid(one, (id) => withRole(record, id), (marks) => openRound(stage, marks)));
   return [
     !seat && [
-      make("div", "curves", record.curves.map(curveView)),
+      record.curves.length > 3 ? folded(`Curves of ${record.curves.length} measures`, curves) : curves(),
       game ? [gameTables(game), grids.length > 0 && folded("Moves by seat and round", () => grids.map((draw) => draw()))]
         : [grids.map((draw) => draw()), cast(record)],
       strategies(record),

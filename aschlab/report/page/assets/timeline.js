@@ -13,7 +13,7 @@ function shadesOf(cells) {
     const [least, most] = [Math.min(...values), Math.max(...values)];
     return new Map(values.map((value) => [value, `rgb(0 114 178 / ${0.06 + (0.4 * (value - least)) / (most - least || 1)})`]));
   }
-  return new Map(values.length <= SHADES.length ? values.sort().map((value, at) => [value, SHADES[at]]) : []);
+  return new Map(values.length <= SHADES.length && !values.some((value) => value.length > 30) ? values.sort().map((value, at) => [value, SHADES[at]]) : []);
 }
 
 // Seats by rounds. A round's heading opens that round below.
@@ -39,7 +39,7 @@ function answerGrid(grid, seatName, onRound) {
   };
   const rows = grid.rows.map(([seat, cells]) => make("tr", "", make("th", "seat", seatName(seat)), cells.map(cell)));
   return make("div", "timeline",
-    make("h4", "", `${capital(grid.title)}, by seat and ${grid.columns[0].at(-1)[0]}`),
+    make("h4", "", `${capital(grid.title)}, by seat and round`),
     make("div", "scroll", make("table", "answers",
       make("thead", "", Array.from({ length: depth }, (_, level) => heading(level))), make("tbody", "", rows))),
     grid.more > 0 && make("p", "note", `${grid.more} later rounds are left out.`));
@@ -60,13 +60,15 @@ function curveView({ title, rate, points }) {
   const y = (value) => 96 - (86 * (value - least)) / (most - least || 1);
   const line = points.map(([, value], at) =>
     value === null ? "" : `${points[at - 1]?.[1] == null ? "M" : "L"}${x(at)} ${y(value)}`).join("");
+  const varies = (at) => points.some(([marks]) => marks[at]?.[1] !== points[0][0][at]?.[1]);
+  const end = ([marks]) => marksName(marks.filter((_, at) => varies(at)));
   const label = (text, left, top, anchor) => svg("text", { x: left, y: top, "text-anchor": anchor }, text);
   return make("figure", "curve", make("h4", "", capital(title)),
     svg("svg", { viewBox: "0 0 300 118", role: "img", "aria-label": title },
       [least, most].flatMap((value) =>
         [svg("path", { class: "rule", d: `M44 ${y(value)}H292` }), label(shown(value), 38, y(value) + 4, "end")]),
-      label(markName(points[0][0].at(-1) ?? ["", ""]), 44, 113, "start"),
-      label(marksName(points.at(-1)[0]), 292, 113, "end"),
+      label(end(points[0]), 44, 113, "start"),
+      label(end(points.at(-1)), 292, 113, "end"),
       svg("path", { class: "line", d: line }),
       points.flatMap(([marks, value], at) => value === null ? [] :
         svg("circle", { cx: x(at), cy: y(value), r: points.length > 40 ? 1.2 : 2.5 },
