@@ -17,9 +17,6 @@ from aschlab.runner.replay.playback import Playback, playing_back, recorded_tria
 from aschlab.runner.trials import TrialPlayer
 from aschlab.study.loading import Blueprint
 
-Journals = Callable[[str, list[Recorded]], Playback]
-"""Makes a trial's journal from its id and its records."""
-
 
 def check_trials(
     folder: Path, blueprint: Blueprint, journal_of: Callable[[list[Recorded]], Playback] = Playback

@@ -259,8 +259,8 @@ def _spoken(name: str) -> str:
 
 
 def _quoted(words: Phrases, column: str, level: Any) -> str:
-    text = phrase(words, column, level) or (level.replace("_", " ") if isinstance(level, str) else None)
-    return f"“{text}”" if text else str(level).lower()
+    text = phrase(words, column, level) or str(level).replace("_", " ")
+    return f"“{text}”" if any(map(str.isalpha, text)) else text
 
 
 def _named(words: Phrases, column: str, level: Any) -> str:

@@ -71,6 +71,7 @@ def _between(runs: list[ReportedRun]) -> dict[str, Entry]:
             joined[places] = join_runs([(runs[index].results, runs[index].models) for index in places])
         entry = between_runs(joined[places], first.analysis)
         scripted = {key_of(row, entry.by) for row in rows_of(entry) if plain(row["scripted"])}
+        scripted = scripted if len(scripted) < len(entry.groups) else set()  # a study of scripts alone
         kept = [key_of(row, entry.by) not in scripted for row in entry.contrasts.to_dict("records")]
         if any(kept):
             found[key] = replace(entry, contrasts=entry.contrasts[kept], planned=_planned(entries.values()))
