@@ -97,14 +97,14 @@ class ChromaStore:
         if self._client is not None:
             await asyncio.to_thread(self._close)
 
-    def _open(self, size: int = 0) -> Any:
+    def _open(self, size: int = 0, settings: Mapping[str, Any] = {}) -> Any:
         size = size if self._folder is None else 0
         if size in self._collections:
             return self._collections[size]
         self._client = self._client or self._connect()
         name = _COLLECTION if self._folder else f"{_COLLECTION}-{size}"
         collection = self._client.get_or_create_collection(
-            name, embedding_function=None, metadata={"format": FORMAT, "hnsw:space": "cosine"}
+            name, embedding_function=None, metadata={"format": FORMAT, "hnsw:space": "cosine", **settings}
         )
         if (found := (collection.metadata or {}).get("format")) != FORMAT:
             raise InputError(
@@ -215,7 +215,7 @@ def forget(run: Path, trials: Collection[str]) -> None:
 
 def copy_store(run: Path, into: Path, trials: Container[str]) -> None:
     """Write these trials' entries into a new store. Chroma's files keep a deleted entry's text."""
-    with _copy_of(run) as old, _opened(into / FOLDER) as new:
+    with _copy_of(run) as old, _opened(into / FOLDER, {"hnsw:sync_threshold": 2**30}) as new:
         for start in range(0, old.count(), _MOST_ENTRIES):
             found = old.get(
                 limit=_MOST_ENTRIES, offset=start, include=["documents", "metadatas", "embeddings"]
@@ -223,14 +223,18 @@ def copy_store(run: Path, into: Path, trials: Container[str]) -> None:
             if any(kept := [labels["trial"] in trials for labels in found["metadatas"]]):
                 parts = ("ids", "documents", "metadatas", "embeddings")
                 new.upsert(**{part: list(compress(found[part], kept)) for part in parts})
+    # Chroma pads its index files with whatever this process had in memory. It builds them again from its log,
+    # which is whole, since the index was never synced.
+    for index in filter(Path.is_dir, list((into / FOLDER).iterdir())):
+        shutil.rmtree(index)
 
 
 @contextmanager
-def _opened(folder: Path) -> Iterator[Any]:
+def _opened(folder: Path, settings: Mapping[str, Any] = {}) -> Iterator[Any]:
     store = ChromaStore(folder)
     try:
         with store._using():
-            yield store._open()
+            yield store._open(settings=settings)
     finally:
         if store._client is not None:
             store._close()

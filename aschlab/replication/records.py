@@ -92,7 +92,8 @@ def _altered(row: sqlite3.Row, sent: dict[str, Any], model: ModelSpec, request: 
 
 
 def _words_sent(sent: dict[str, Any]) -> str:
-    return _joined(next(sent[name] for name in ("messages", "prompt", "input", "texts") if name in sent))
+    prompt = next(sent[name] for name in ("messages", "prompt", "input", "texts") if name in sent)
+    return _joined([sent.get("system", ""), prompt])
 
 
 def _words_meant(request: Request) -> list[str]:
@@ -102,10 +103,7 @@ def _words_meant(request: Request) -> list[str]:
 
 
 def _joined(prompt: Any) -> str:
-    """A prompt's words without their spaces, since a service may take several messages as one."""
-    parts = (
-        [prompt]
-        if isinstance(prompt, str)
-        else [one if isinstance(one, str) else one["content"] for one in prompt]
-    )
-    return "".join("".join(parts).split())
+    """A prompt's words without their spaces, since a service may join messages or take them in blocks."""
+    if isinstance(prompt, dict):
+        return _joined(prompt["content"] if "content" in prompt else prompt["text"])
+    return "".join(prompt.split() if isinstance(prompt, str) else map(_joined, prompt))

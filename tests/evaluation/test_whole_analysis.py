@@ -90,7 +90,9 @@ def test_a_moved_run_gives_every_analysis_and_is_compared_with_another(project):
 
     assert "between runs" in command("report", "moved", "second")
     page = (project / "moved" / "report.html").read_text("utf-8")
-    assert "the change in the effect of arm = push against alone, with wording = terse against plain" in page
+    assert (
+        "the change in the effect of arm “push” against “alone”, with wording “terse” against “plain”" in page
+    )
     assert "Between runs." in page and "24 rows, kept in the run folder" in page
     figures = b"".join(map(base64.b64decode, re.findall(r"svg\+xml;base64,([^\"]+)", page))).decode()
     assert "n = 40" in figures and "item.age" in figures

@@ -6,7 +6,7 @@ import pytest
 
 from aschlab.core.errors import InputError
 from aschlab.memory import store as store_module
-from aschlab.memory.store import ChromaStore, read_saved
+from aschlab.memory.store import ChromaStore, copy_store, read_saved
 
 MINE = {"trial": "t1", "owner": "a"}
 
@@ -129,3 +129,25 @@ asyncio.run(store.flush())
 """
     ended = subprocess.run([sys.executable, "-B", "-c", script, tmp_path], capture_output=True, text=True)
     assert "DiskFull: The memory store" in ended.stderr.splitlines()[-1]
+
+
+def test_a_copy_holds_the_wanted_trials_with_their_vectors_and_no_index_file(tmp_path):
+    entries = [
+        {"id": str(n), "text": "text", "labels": {"trial": "kept" if n else "gone"}, "vector": [1.0, n]}
+        for n in range(1200)
+    ]
+
+    async def fill():
+        await (store := ChromaStore(tmp_path / "memory")).put(entries)
+        await store.close()
+
+    async def nearest():
+        store = ChromaStore(tmp_path / "copy" / "memory")
+        [[(entry, _)]] = await store.search({}, ["0", "1", "1199"], [[1.0, 0.0]], 1)
+        await store.close()
+        return entry["id"]
+
+    asyncio.run(fill())
+    copy_store(tmp_path, tmp_path / "copy", {"kept"})
+    assert [file.name for file in (tmp_path / "copy" / "memory").iterdir()] == ["chroma.sqlite3"]
+    assert (len(read_saved(tmp_path / "copy", {})), asyncio.run(nearest())) == (1199, "1")

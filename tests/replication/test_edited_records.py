@@ -10,7 +10,7 @@ import aschlab
 from aschlab.results.preregistration import hash_of
 from tests.loopback import Loopback
 from tests.replication.commands import command, edit_journal, edit_json
-from tests.sketches import conformity, planted, served
+from tests.sketches import conformity, planted, served, sketch
 
 pytestmark = pytest.mark.slow
 
@@ -89,4 +89,13 @@ def test_a_stopped_run_replays_though_it_has_calls_without_outcomes(project):
     study = {"models": {"subject": "random"}, "seats": {"subject": {"model": "subject"}}, "steps": asks}
     with pytest.raises(aschlab.Stopped):
         aschlab.load(study | {"repetitions": 2}).run("run", max_calls=4, concurrency=1)
+    assert "The same" in command("replay", "run")
+
+
+@pytest.mark.parametrize("spec", ["anthropic:claude-sonnet-4-5", "openai:gpt-4o"])
+def test_requests_that_a_service_takes_in_its_own_form_replay(project, spec):
+    seats = {"subject": {"model": "subject", "profile": "You are a careful reader. " * 400}}
+    with Loopback(lambda _: "Fine.") as server:
+        study = sketch([{"ask": "subject", "text": "Well?"}] * 3, seats, models=served(server, spec=spec))
+        aschlab.load(study).run("run", report=False)
     assert "The same" in command("replay", "run")

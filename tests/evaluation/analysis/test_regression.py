@@ -98,7 +98,7 @@ def test_control_sets_the_reference_levels_and_each_term_is_put_in_words():
         cells["alone", 4] - cells["push", 4] - cells["alone", 2] + cells["push", 2]
     )
     assert row["meaning"] == "the change in the effect of arm “alone” against “push”, with size 4 against 2"
-    assert found.loc["arm[T.alone]", "meaning"] == "the effect of arm = alone against push, where size = 2"
+    assert found.loc["arm[T.alone]", "meaning"] == "the effect of arm “alone” against “push”, for size 2"
 
 
 def test_models_are_fitted_apart_unless_the_formula_names_them():
