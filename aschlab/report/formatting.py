@@ -46,6 +46,11 @@ def column_name(name: str) -> str:
     return level(name).removeprefix("by.").removeprefix("item.").replace("_", " ")
 
 
+def spoken(text: str) -> str:
+    """A text with the columns in it named as `column_name` does, as in "clustered by item.last_name"."""
+    return text.replace("item.", "").replace("_", " ")
+
+
 def describe(group: Mapping[Any, Any]) -> str:
     return ", ".join(f"{column_name(name)} = {level(label)}" for name, label in group.items())
 

@@ -27,6 +27,7 @@ from aschlab.report.formatting import (
     p_value,
     placed,
     span,
+    spoken,
 )
 from aschlab.report.page.references import curve_points, side_by_side
 from aschlab.report.page.tabular import Cell, Table, label_columns, tabulate, with_interval
@@ -77,7 +78,9 @@ def _count(value: Any) -> str:
 
 def _methods(rows: list[Row]) -> str:
     methods = list(
-        dict.fromkeys(_text(row["method"]) for row in rows if known(row["low"]) or known(row.get("p")))
+        dict.fromkeys(
+            spoken(_text(row["method"])) for row in rows if known(row["low"]) or known(row.get("p"))
+        )
     )
     return f" ({'; '.join(methods[:4])})" if any(methods) else ""
 

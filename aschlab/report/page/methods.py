@@ -7,7 +7,7 @@ from aschlab.evaluation.analysis.findings import Findings
 from aschlab.evaluation.analysis.inputs import Results
 from aschlab.evaluation.checks.answers import Conduct, cut_off
 from aschlab.report.figures.groups import title_of
-from aschlab.report.formatting import MISSING, column_name, counted, known, level, listing, number
+from aschlab.report.formatting import MISSING, column_name, counted, known, level, listing, number, spoken
 from aschlab.report.page.model_use import models_used, other_calls, other_players, parts_played
 from aschlab.report.page.participants import procedure
 from aschlab.report.page.progress import Progress, losses
@@ -179,7 +179,7 @@ def exclusions(results: Results) -> str:
 def _statistics(findings: Findings) -> str:
     def used(frame: Any) -> str:
         shown = frame.reindex(columns=["low", "p"]).notna().any(axis="columns")
-        return "; ".join(frame.loc[shown, "method"].drop_duplicates().head(6))
+        return spoken("; ".join(frame.loc[shown, "method"].drop_duplicates().head(6)))
 
     text = (
         [f"Estimates have 95% confidence intervals ({ways})."] if (ways := used(findings.estimates)) else []
