@@ -265,7 +265,7 @@ def test_one_model_in_both_roles_gives_no_result_on_intelligence(tmp_path, study
             assert found.estimates["estimate"].isna().all() and found.contrasts["difference"].isna().all()
             assert found.tests["p"].isna().all()
     lead = headline(run.results, run.findings)
-    assert "majority" in lead and "large" not in lead
+    assert "majority" in lead and "large" not in lead.partition("There are no values for")[0]
     assert "are the same model" in run.report().read_text(encoding="utf-8")
 
 

@@ -70,9 +70,10 @@ def _between(runs: list[ReportedRun]) -> dict[str, Entry]:
         if (places := tuple(entries)) not in joined:
             joined[places] = join_runs([(runs[index].results, runs[index].models) for index in places])
         entry = between_runs(joined[places], first.analysis)
-        scripted = {key_of(row, entry.by) for row in rows_of(entry) if plain(row["scripted"])}
-        scripted = scripted if len(scripted) < len(entry.groups) else set()  # a study of scripts alone
-        kept = [key_of(row, entry.by) not in scripted for row in entry.contrasts.to_dict("records")]
+        own = [name for name in entry.by if name != "model"]
+        # Scripts against scripts say nothing about the models, unless the study has only scripts.
+        played = {key_of(row, own) for row in rows_of(entry) if not plain(row["scripted"])}
+        kept = [not played or key_of(row, own) in played for row in entry.contrasts.to_dict("records")]
         if any(kept):
             found[key] = replace(entry, contrasts=entry.contrasts[kept], planned=_planned(entries.values()))
     return found
