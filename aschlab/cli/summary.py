@@ -20,6 +20,7 @@ from aschlab.report.page.comparison import ReportedStudy, studies_of
 from aschlab.report.page.entry_tables import ended
 from aschlab.report.page.participants import flow
 from aschlab.report.page.references import values_cited
+from aschlab.report.savings import looks_in_words, savings
 from aschlab.results.run import Run
 from aschlab.statistics.methods import Method
 
@@ -38,7 +39,7 @@ def print_summary(run: Run) -> None:
     say(f"\n{results.study['name']}: {results.study.get('question', '')}".rstrip(": "), "bold")
     if results.provenance["dry_run"]:
         say(DRY_RUN, "bold yellow")
-    say(_counts(results))
+    say(" ".join(filter(None, (_counts(results), savings(results), looks_in_words(results)))))
     if results.with_people:
         say(flow(results))
     if sentence := headline(results, findings):

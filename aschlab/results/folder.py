@@ -18,6 +18,7 @@ from aschlab.memory.store import forget
 from aschlab.models.backend import ModelInfo
 from aschlab.results.journal_codec import dumps
 from aschlab.results.journal_writer import SCHEMA
+from aschlab.results.looks import plan_of_looks, require_same_looks
 from aschlab.results.manifest import JOURNAL, MANIFEST, read_manifest, write_manifest
 from aschlab.results.origin import origin_of, without_paths
 from aschlab.results.plain_data import written
@@ -45,6 +46,7 @@ class OpenFolder:
         try:
             with self._faults():
                 self._open()
+                require_same_looks(self.manifest.get("looks"), blueprint)
                 self._read = all_that_is_read(blueprint)
                 self._frozen = frozen_for(blueprint, path, bool(self.finished))
         except BaseException:
@@ -81,6 +83,11 @@ class OpenFolder:
         with self._faults():
             write_manifest(self.path, self.manifest)
 
+    def note_look(self, number: int, decided: bool) -> None:
+        self.manifest["looks"] = {"taken": number, "decided": decided, "plan": plan_of_looks(self._blueprint)}
+        with self._faults():
+            write_manifest(self.path, self.manifest)
+
     def note_ending(self, reason: str | None) -> None:
         """Record why the command stopped early, or None."""
         self.manifest["stopped"] = reason and without_paths(reason, self._blueprint, self.path)
@@ -111,6 +118,7 @@ class OpenFolder:
             "measured": self.identity.measured,
             "read": self._read if plays or self.reads_the_same else None,  # or nothing was replayed
             "stopped": old.get("stopped"),
+            "looks": old.get("looks"),
             "has_copy": True,
             "plan": None,
             "needs": None,

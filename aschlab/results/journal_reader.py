@@ -18,6 +18,7 @@ from pydantic import TypeAdapter
 from aschlab.core.chance import fingerprint
 from aschlab.core.errors import InputError
 from aschlab.core.journal import FAILED_TRY, MODEL_KINDS, RETRIED, CallKey
+from aschlab.evaluation.analysis.spec import Analysis
 from aschlab.results.journal_codec import Fields, restore, unpack
 from aschlab.results.manifest import JOURNAL, read_manifest
 from aschlab.results.outcome import Outcome
@@ -178,7 +179,9 @@ def read_design(folder: Path, repetitions: int) -> Design:
     }
     study = read_manifest(folder)["study"]
     between = TypeAdapter(Between).validate_python(study["between"]) if study.get("between") else None
-    return Design([Cell(one, one) for one in labels], items, repetitions, study.get("seed", 0), between)
+    analysis = [Analysis.model_validate(entry) for entry in study["analysis"]] if study.get("looks") else []
+    plan = (repetitions, study.get("seed", 0), between, study.get("looks"), analysis)
+    return Design([Cell(one, one) for one in labels], items, *plan)
 
 
 def read_outcome(folder: Path, trial: str) -> Outcome | None:

@@ -7,6 +7,7 @@ from typing import Any
 from aschlab.core.errors import InputError
 from aschlab.files.writing import write_whole
 from aschlab.results.upgrade import FORMAT, upgraded_manifest
+from aschlab.study.design import Design
 
 MANIFEST = "run.json"
 JOURNAL = "journal.sqlite"
@@ -41,3 +42,14 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
     text = json.dumps({"format": FORMAT} | manifest, indent=1, ensure_ascii=False, default=str)
     write_whole(folder / MANIFEST, f"{text}\n".encode())
+
+
+def stopped_at_look(manifest: dict[str, Any]) -> int | None:
+    """The look, from 1, that ended the run early."""
+    looks = manifest.get("looks")
+    return looks["taken"] if looks and looks["decided"] else None
+
+
+def planned_trials(manifest: dict[str, Any], design: Design, limit: int | None) -> int:
+    look = stopped_at_look(manifest)
+    return min(design.within(limit), design.look_sizes[look - 1]) if look else design.within(limit)

@@ -23,7 +23,7 @@ FROZEN = "frozen.json"
 SEALED = "sealed_sha256"  # in a package whose plan has a hash that only the rows left out could prove
 
 PROSE = ("name", "description", "question", "warnings", "words")
-_PRESENTATION = ("title", "note", "figure", "published", "label", "event")
+PRESENTATION = ("title", "note", "figure", "published", "label", "event")
 _BY_NAME = ("models", "factors", "data", "values", "seats", "measures")
 
 
@@ -123,7 +123,7 @@ def _bare(part: Any, *more: str) -> Any:
     """An entry or a measure without the keys that only word or draw it."""
     if not isinstance(part, dict):
         return {"value": part}
-    return {key: value for key, value in part.items() if key not in (*_PRESENTATION, *more)}
+    return {key: value for key, value in part.items() if key not in (*PRESENTATION, *more)}
 
 
 def _asked(entry: dict[str, Any]) -> Any:

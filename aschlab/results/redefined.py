@@ -115,3 +115,12 @@ def _named(part: Any) -> Iterator[str]:
         part.items() if isinstance(part, dict) else enumerate(part) if isinstance(part, list) else ()
     ):
         yield from [inner] if key in _NAMING and isinstance(inner, str) else _named(inner)
+
+
+def definitions_behind(study: dict[str, Any], names: set[str]) -> Definitions:
+    """The definitions of these names, and of all that they read."""
+    every, found = _definitions(study), dict[str, list[Any]]()
+    while new := {name: every.get(name, []) for name in names - found.keys()}:
+        found |= new
+        names = set(_reads(list(new.values())))
+    return found

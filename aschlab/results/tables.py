@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from aschlab.core.answers import SUSPECTED
-from aschlab.evaluation.analysis.inputs import PARTICIPANT_COLUMNS, Results
+from aschlab.evaluation.analysis.inputs import PARTICIPANT_COLUMNS, Looks, Results
 from aschlab.results.attendance import Attendance
 from aschlab.results.journal_codec import unpack
 from aschlab.results.journal_reader import (
@@ -25,7 +25,7 @@ from aschlab.results.journal_reader import (
     select,
 )
 from aschlab.results.labels import read_labels
-from aschlab.results.manifest import PARTICIPANTS, read_manifest
+from aschlab.results.manifest import PARTICIPANTS, planned_trials, read_manifest, stopped_at_look
 from aschlab.results.roles import read_roles
 
 if TYPE_CHECKING:
@@ -91,7 +91,8 @@ class FolderReader:
         names += [SUSPECTED] if study.get("probe") else []
         query = "SELECT id, status, error, read, expected, measures, measured FROM trials"
         finished = {row["id"]: self._summary(row, names) for row in select(self.folder, query)}
-        planned, waiting = design.within(self._manifest["limit"]), ("unfinished", *[None] * (len(names) + 3))
+        planned = planned_trials(self._manifest, design, self._manifest["limit"])
+        waiting = ("unfinished", *[None] * (len(names) + 3))
         begun: set[str] = set()
         if self._with_people:  # a trial that nobody was given is no missing value
             self._attendance = attendance = Attendance(self.folder, design)
@@ -205,6 +206,7 @@ class FolderReader:
         provenance["warnings"] = list(
             dict.fromkeys([*manifest["study_warnings"], *manifest["warnings"], *mixed])
         )
+        finished = int((self.trials["status"] != "unfinished").sum())
         return Results(
             study=manifest["study"],
             provenance=provenance,
@@ -222,6 +224,7 @@ class FolderReader:
             participants=self.participants.drop(columns="dry_run", errors="ignore"),
             with_people=self._with_people,
             doubted=self._doubted(),
+            looks=Looks(design.look_sizes, finished, stopped_at_look(manifest)) if design.looks else None,
             scored_prompts=cache(partial(read_scored_prompts, self.folder)),
         )
 

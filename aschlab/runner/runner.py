@@ -19,7 +19,7 @@ from aschlab.models.gateway import batch_files
 from aschlab.models.gateway.budget import Budget
 from aschlab.models.gateway.gateway import ModelGateway
 from aschlab.results.folder import OpenFolder
-from aschlab.results.manifest import PARTICIPANTS
+from aschlab.results.manifest import PARTICIPANTS, planned_trials
 from aschlab.runner.dry_run import Forecast
 from aschlab.runner.event_loop import collecting_rarely
 from aschlab.runner.judge_test import require_good_judges
@@ -103,10 +103,9 @@ class Runner:
                 await self._measure_again()
             await asyncio.to_thread(folder.begin, options.limit, forecast.warnings, not options.measure_only)
             if tally.to_play:
-                slots = (slot for slot, _ in self._wanted() if slot.id not in folder.finished)
                 await asyncio.to_thread(folder.note_ending, None)
                 try:
-                    await self._play(slots, tally.planned)
+                    await self._play_new_trials()
                 except (Stopped, InputError) as error:
                     await asyncio.to_thread(folder.note_ending, str(error))
                     raise
@@ -127,7 +126,7 @@ class Runner:
             raise InputError(f"A person answers at this terminal, so the study cannot run {how}.")
         embedded = any(not (one.is_remote or one.is_random) for one in forecast.needs)
         long_trials = forecast.calls > _CALLS_FOR_WORKERS * forecast.trials
-        if options.workers and not embedded and (long_trials or self._planned() < _TRIALS_FOR_WORKERS):
+        if options.workers and not embedded and (long_trials or forecast.trials < _TRIALS_FOR_WORKERS):
             self.watcher.warn(
                 "Workers won't help this run: they take seconds to start, and every call still passes "
                 "through this process. For more calls at once, raise --concurrency."
@@ -144,7 +143,10 @@ class Runner:
         session, folder = await self._open_session(), self._folder
         await session.journal.hold_back()
         slots = (slot for slot, _ in self._wanted() if slot.id in folder.stale)
-        await self._play(slots, self._tally.planned - self._tally.to_play)
+        with self.watcher.running(self._tally), collecting_rarely():
+            await self._play(
+                slots, self._tally.planned - self._tally.to_play, await self._open_batches(session)
+            )
         await session.journal.publish()
 
     async def _open_session(self) -> RunSession:
@@ -169,26 +171,52 @@ class Runner:
         self._session = session
         return session
 
-    async def _play(self, slots: Iterator[Slot], wanted: int) -> None:
-        """Play these trials, and then those that were put off, until `wanted` are finished."""
-        session, forecast, tally = await self._open_session(), self._forecast, self._tally
-        services = RunServices(self.gateway, session.journal, session.store)
+    async def _play_new_trials(self) -> None:
+        """Play up to each look that is still to be taken, and then to the end."""
+        session, folder, tally = await self._open_session(), self._folder, self._tally
+        sizes, planned, played = self._trials.design.look_sizes, self._planned(), 0
+        taken = (folder.manifest["looks"] or {}).get("taken", 0)
+
+        def lacking(end: int) -> Iterator[Slot]:
+            return (
+                one
+                for one in islice(self._trials.design.slots(), played, end)
+                if one.id not in folder.finished
+            )
+
         with self.watcher.running(tally), collecting_rarely():
             batches = await self._open_batches(session)
-            if wanted == tally.planned and tally.to_play:
-                await self._test_judges(services, batches)
-            while True:
-                if self._cluster:
-                    await self._cluster.play(slots, wanted - tally.finished, forecast.calls / forecast.trials)
-                elif batches and self._keeps_trials_open():
-                    await self._play_in_lockstep(list(slots), services, session, batches)
-                else:
-                    await self._trials.play_all(slots, self._width, services, session)
-                if not (postponed := session.next_round()):
-                    break
-                if batches:
-                    await batches.send()
-                slots = iter(postponed)
+            await self._test_judges(RunServices(self.gateway, session.journal, session.store), batches)
+            for look, size in enumerate(sizes[:-1], start=1):
+                if look <= taken or size > planned:
+                    continue
+                await self._play(lacking(size), tally.finished + sum(1 for _ in lacking(size)), batches)
+                await session.journal.flush()
+                decided, played = await asyncio.to_thread(_is_decided, folder.path), size
+                await asyncio.to_thread(folder.note_look, look, decided)
+                if decided:
+                    tally.planned = tally.finished
+                    return
+            await self._play(lacking(planned), tally.planned, batches)
+
+    async def _play(self, slots: Iterator[Slot], wanted: int, batches: "Batches | None") -> None:
+        """Play these trials, and then those that were put off, until `wanted` are finished."""
+        session, forecast = await self._open_session(), self._forecast
+        services = RunServices(self.gateway, session.journal, session.store)
+        while True:
+            if self._cluster:
+                await self._cluster.play(
+                    slots, wanted - self._tally.finished, forecast.calls / forecast.trials
+                )
+            elif batches and self._keeps_trials_open():
+                await self._play_in_lockstep(list(slots), services, session, batches)
+            else:
+                await self._trials.play_all(slots, self._width, services, session)
+            if not (postponed := session.next_round()):
+                break
+            if batches:
+                await batches.send()
+            slots = iter(postponed)
         if ending := session.ending(wanted):
             raise ending
 
@@ -254,7 +282,8 @@ class Runner:
                 tally.finished += trial not in folder.stale
 
     def _planned(self) -> int:
-        return 0 if self.options.measure_only else self._trials.design.within(self.options.limit)
+        planned = planned_trials(self._folder.manifest, self._trials.design, self.options.limit)
+        return 0 if self.options.measure_only else planned
 
     def _wanted(self) -> Iterator[tuple[Slot, bool]]:
         """The planned trials, then any others of the design that have to be measured again."""
@@ -267,3 +296,10 @@ class Runner:
             self._warnings.append(message)
             with suppress(OSError):  # the terminal may be gone, and a paid call is waiting to be recorded
                 self.watcher.warn(message)
+
+
+def _is_decided(folder: Path) -> bool:
+    from aschlab.evaluation.placebo import is_decided  # which needs pandas, as most runs' trials do not
+    from aschlab.results.tables import FolderReader
+
+    return is_decided(FolderReader(folder).results)

@@ -56,6 +56,10 @@ class Planner:
 
     def check(self) -> None:
         """Raise `InputError` if `--people` names no seat, or nobody would be seated."""
+        if self._design.looks:
+            raise InputError(
+                "`looks` is for runs on models, since people arrive in no set order. Leave it out."
+            )
         samples = [Slot(self.cells[cell], items[0], 1) for cell, items in self._items.items() if items]
         known = dict.fromkeys(name for slot in samples for names, _ in self._seats(slot) for name in names)
         for name in self._study.people:

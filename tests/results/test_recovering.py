@@ -248,7 +248,8 @@ def test_thinking_is_refused_for_a_service_with_no_known_switch(server, thinking
     assert not server.requests
 
 
-def test_a_retry_that_stops_at_once_leaves_the_invalid_trials_as_they_were():
+def test_a_retry_that_stops_at_once_leaves_the_invalid_trials_as_they_were(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     with Loopback(lambda request: "I cannot help with that request.") as server:
         study = conformity(served(server), items=2)
         before = run(study, "run").trials

@@ -12,6 +12,7 @@ from aschlab.report.page.model_use import models_used, other_calls, other_player
 from aschlab.report.page.participants import procedure
 from aschlab.report.page.progress import Progress, losses
 from aschlab.report.page.tabular import Table, tabulate
+from aschlab.report.savings import looks_in_words
 from aschlab.statistics.methods import ADDITIONS, SOURCES, Method
 
 _PARTS = {
@@ -34,6 +35,7 @@ def methods(results: Results, findings: Findings) -> str:
     parts = [
         _design(results),
         _game(results),
+        looks_in_words(results),
         _plan(results, findings),
         models_used(results),
         parts_played(results),
