@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from aschlab.core.reading import read
     from aschlab.files import read_rows
     from aschlab.graphs.lone_agent import lone_agent
+    from aschlab.lab.playthrough import play
     from aschlab.lab.study import Study, load
     from aschlab.results.run import Run, open_run
     from aschlab.runner.dry_run import Forecast
@@ -29,7 +30,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 __all__ = [
     "Answer", "Choice", "Desk", "Forecast", "InputError", "Mistake", "Number", "Pick", "Run", "Scale",
     "Stopped", "Study", "StudyError", "Text", "View", "fingerprint", "load", "lone_agent", "open_run",
-    "read", "read_rows",
+    "play", "read", "read_rows",
 ]  # fmt: skip
 
 _HOMES = {
@@ -42,6 +43,7 @@ _HOMES = {
     "core.reading": ["read"],
     "files": ["read_rows"],
     "graphs.lone_agent": ["lone_agent"],
+    "lab.playthrough": ["play"],
     "lab.study": ["Study", "load"],
     "results.run": ["Run", "open_run"],
     "runner.dry_run": ["Forecast"],

@@ -21,7 +21,9 @@ AGENT = {"model": "subject", "modules": MODULES, "memory": {"encoder": "encoder"
 BASELINE = {"model": "subject", "agent": "baseline", "memory": {"encoder": "encoder"}}
 MODELS = {"subject": "random", "encoder": "random"}
 BOT = {"bot": "rule_based"}
-WEREWOLF = Path(__file__).parents[1] / "examples/werewolf/werewolf.yaml"
+EXAMPLES = Path(__file__).parents[1] / "examples"
+WEREWOLF = EXAMPLES.parent / "aschlab/configs/werewolf.yaml"
+STARTER = EXAMPLES.parent / "aschlab/study/starter_game.yaml"
 
 
 class Marking(RandomBackend):

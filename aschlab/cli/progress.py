@@ -48,7 +48,7 @@ class TerminalWatcher(Watcher):
             return
         priced = [f"about {dollars(cost)}"] if cost else []
         unknown = [f"about {unpriced:,.0f} calls at an unknown price"] if unpriced else []
-        loops = ", if no `until` ends a loop early" if forecast.most_calls > forecast.calls else ""
+        loops = ", if no loop or game ends early" if forecast.most_calls > forecast.calls else ""
         estimate = f"This run may cost {' plus '.join(priced + unknown)}{loops}."
         if not sys.stdin.isatty():
             raise InputError(f"{estimate} Add --yes to start it.")

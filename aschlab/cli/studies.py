@@ -93,7 +93,7 @@ def _print_forecast(name: str, forecast: "Forecast") -> None:
         )
     if forecast.most_calls > forecast.calls:
         say(
-            f"About {forecast.calls:,} calls are expected. If no `until` ends a loop early, the most is "
+            f"About {forecast.calls:,} calls are expected. If no loop or game ends early, the most is "
             f"{forecast.most_calls:,} calls, cost {dollars(forecast.most_cost)}."
         )
     if forecast.cost and forecast.uncached_cost and forecast.uncached_cost > 1.005 * forecast.cost:
@@ -124,11 +124,12 @@ def list_studies() -> None:
 def new(
     name: Annotated[Path, typer.Argument(help="The study's name, or the path of its file.")],
     base: Annotated[str | None, typer.Option("--from", metavar="STUDY", help="Copy this study.")] = None,
+    game: Annotated[bool, typer.Option("--game", help="Start from a game with roles.")] = False,
 ) -> None:
     """Write a commented starter study, or a copy of another study, to edit."""
     from aschlab.study.scaffold import start_study
 
-    study, *others = start_study(name, base)
+    study, *others = start_study(name, base, game)
     say(f"Wrote {', '.join(map(str, [study, *others]))}.\nNext: aschlab check {study}")
 
 

@@ -1,7 +1,7 @@
 """What a seat with a `view` still has in its prompt, out of all that it has heard."""
 
-from collections.abc import Iterable, Mapping
-from itertools import chain
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, islice, takewhile
 from typing import Any
 
 from aschlab.core.events import Event, EventPlace
@@ -12,29 +12,62 @@ Loops = Mapping[str, bool]
 
 
 def out_of_view(
-    seat: str, heard: list[Event], now: EventPlace, limit: Mapping[str, Any], loops: Loops
+    seat: str,
+    heard: list[Event],
+    now: EventPlace,
+    limit: Mapping[str, Any],
+    loops: Loops,
+    forgot: int,
+    has_game: bool,
 ) -> list[list[int]]:
-    """[first, last + 1] of each run of events that has left the view.
+    """[first, last + 1] of each run of events that has left the view, or lies before `forgot`.
 
-    The opening stays, with the last `rounds` or what comes with the `last` asks. Only those ends are read.
+    The opening and a game's briefing stay, with the last `rounds` or what comes with the `last` asks.
     """
     first_ask = _first_ask(seat, heard, now)
+    opening = next((n for n in range(first_ask) if heard[n]["round"]), first_ask)
+    runs = _joined([[opening, forgot], *_beyond_limit(seat, heard, now, limit, loops, first_ask, opening)])
+    if not (runs and has_game and (briefing := briefing_in(heard))):
+        return runs
+    parts = ([[first, min(end, briefing.start)], [max(first, briefing.stop), end]] for first, end in runs)
+    return _joined(list(chain.from_iterable(parts)))
+
+
+def briefing_in(heard: Sequence[Event]) -> range:
+    """Where a game's rulebook and the seat's role stand. Steps before the game may come first."""
+    first = next((n for n, event in enumerate(heard) if "game" in event), len(heard))
+    told = takewhile(lambda event: event["kind"] == "tell" and not event["round"], islice(heard, first, None))
+    return range(first, first + sum(1 for _ in told))
+
+
+def _joined(runs: list[list[int]]) -> list[list[int]]:
+    joined: list[list[int]] = []
+    for first, end in sorted(run for run in runs if run[0] < run[1]):
+        if joined and joined[-1][1] >= first:
+            joined[-1][1] = max(joined[-1][1], end)
+        else:
+            joined.append([first, end])
+    return joined
+
+
+def _beyond_limit(
+    seat: str,
+    heard: list[Event],
+    now: EventPlace,
+    limit: Mapping[str, Any],
+    loops: Loops,
+    first_ask: int,
+    opening: int,
+) -> list[list[int]]:
+    """Only the two ends of `heard` are read, so that a long trial stays linear."""
     if limit.get("rounds") is not None:
-        opening = next((n for n in range(first_ask) if heard[n]["round"]), first_ask)
-        start = _start_of_rounds(heard, now, limit["rounds"])
-        return [[opening, start]] if opening < start else []
+        return [[opening, _start_of_rounds(heard, now, limit["rounds"])]]
     if limit.get("last") is None:
         return []
     recent = max(first_ask, _start_of_recent(seat, heard, limit["last"] + 3))
     kept = _kept(seat, heard[:first_ask] + heard[recent:], first_ask, now, limit["last"], loops)
-    gone = [[first_ask, recent]] * (first_ask < recent)
-    gone += ([n + (recent - first_ask) * (n >= first_ask)] for n, is_kept in enumerate(kept) if not is_kept)
-    runs: list[list[int]] = []
-    for first, *end in sorted(gone):
-        if not runs or runs[-1][1] < first:
-            runs.append([first, first])
-        runs[-1][1] = end[0] if end else first + 1
-    return runs
+    gone = (n + (recent - first_ask) * (n >= first_ask) for n, is_kept in enumerate(kept) if not is_kept)
+    return [[first_ask, recent], *([n, n + 1] for n in gone)]
 
 
 def without(heard: list[Event], runs: list[list[int]]) -> list[Event]:
@@ -90,9 +123,11 @@ def _start_of_recent(seat: str, heard: list[Event], asks: int) -> int:
 def left_view(events: list[Event], answers: Iterable[Mapping[str, Any]]) -> dict[int, dict[str, int]]:
     """An event's index -> seat -> the number of its first ask at which the event was out of view."""
     asks: dict[tuple[str, int | None], list[list[list[int]]]] = {}
+    game = next((event["game"] for event in events if "game" in event), None)
     for answer in answers:
+        game = answer.get("game", game)  # an ask before or after the series has the nearest game's view
         if answer["attempt"] == 1:
-            asks.setdefault((answer["seat"], answer.get("game")), []).append(answer.get("out_of_view", []))
+            asks.setdefault((answer["seat"], game), []).append(answer.get("out_of_view", []))
     indexes, hearing = {id(event): n for n, event in enumerate(events)}, Hearing()
     left: dict[int, dict[str, int]] = {}
     for (seat, game), ranges in asks.items():

@@ -12,14 +12,14 @@ _recent_views: OrderedDict[tuple[int, str, int | None], tuple[Event, list[Event]
 def heard_by(seat: str, events: Iterable[Event], game: int | None = None) -> list[Event]:
     """One seat's view: the only part of a trial that its player is handed.
 
-    With `game` it holds that game alone, since an earlier one reaches a seat only through what it learned.
+    With `game` it holds no other game, since an earlier one reaches a seat only through what it learned.
     Among answers given together its own comes first, since it had not heard the others when it gave it.
     """
     return _arranged(seat, [event for event in events if seat in event["audience"]], game)
 
 
 def _arranged(seat: str, heard: Iterable[Event], game: int | None) -> list[Event]:
-    view = list(heard) if game is None else [event for event in heard if event.get("game") == game]
+    view = list(heard) if game is None else [event for event in heard if event.get("game", game) == game]
     for index in [n for n, event in enumerate(view) if "together" in event and event["speaker"] == seat]:
         while index and "together" in view[index - 1] and _place(view[index - 1]) == _place(view[index]):
             view[index - 1], view[index] = view[index], view[index - 1]

@@ -157,24 +157,28 @@ def _in_a_game(ask: Ask, rules: type[Rules], phase: str, read: Read) -> Ask:
 
 def record_of(rules: Rules, state: State) -> dict[str, Any]:
     """A finished game as plain data."""
-    won = {role: [int(state.sides[seat] == state.winner), 1] for seat, role in state.roles.items()}
-    cast = [[state.names[seat], role, state.sides[seat]] for seat, role in state.roles.items()]
     with as_mistakes(f"The record of {type(rules).__name__}"):
         details, counts, tables = dict(rules.details(state)), rules.counts(state), list(rules.tables(state))
     _check_counts(rules, counts)
+    outcome = outcome_of(state)
+    outcome["scores"] = details.get("scores", outcome["scores"])
+    return details | outcome | {"counts": outcome["counts"] | counts, "tables": outcome["tables"] + tables}
+
+
+def outcome_of(state: State) -> dict[str, Any]:
+    """What the record of every game holds."""
+    won = {role: [int(state.sides[seat] == state.winner), 1] for seat, role in state.roles.items()}
+    cast = [[state.names[seat], role, state.sides[seat]] for seat, role in state.roles.items()]
     return {
-        **details,
         "seats": state.seats,
         "names": state.names,
         "roles": state.roles,
         "sides": state.sides,
         "winner": state.winner,
         "rounds": state.round,
-        "counts": {"win": won, **counts},
-        "tables": [
-            {"title": "Roles", "columns": ["Player", "Role", "Side"], "rows": cast},
-            *tables,
-        ],
+        "scores": {seat: int(side == state.winner) for seat, side in state.sides.items()},
+        "counts": {"win": won},
+        "tables": [{"title": "Roles", "columns": ["Player", "Role", "Side"], "rows": cast}],
     }
 
 

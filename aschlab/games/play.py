@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from contextlib import suppress
+from pkgutil import resolve_name
 from typing import Any
 
 from aschlab.core.events import Event, EventPlace
@@ -15,9 +16,15 @@ from aschlab.games.rules import END, Rules, State
 
 
 def play(
-    rules: Rules, seed: int = 0, bots: Mapping[str, str] | None = None
+    rules: Any, seed: int = 0, bots: Mapping[str, str] | None = None, **script: Any
 ) -> tuple[dict[str, Any], list[Event]]:
-    """One game among bots (side -> the bot's name; default `random`): its record and its events."""
+    """One game among bots (side -> the bot's name; default `random`): its record and its events.
+
+    A game in YAML, or one with `moves`, needs the whole engine, and goes to `aschlab.play`.
+    """
+    if script or not isinstance(rules, Rules):
+        played: tuple[dict[str, Any], list[Event]] = resolve_name("aschlab:play")(rules, seed, bots, **script)
+        return played
     rng = random.Random(seed)
     state = deal(rules, rng)
     table = _AmongBots(state, bots or {}, rng, random.Random(f"{seed} rotation"))

@@ -20,7 +20,7 @@ _ALLOWED: dict[str, tuple[Any, ...]] = {
     "explain": (True, False),
     "retries": tuple(range(21)),
     "style": ("chat", "completion"),
-    "order": ("listed", "shuffled", "together"),
+    "order": ("listed", "shuffled", "together", "bids"),
 }
 
 
@@ -81,7 +81,7 @@ def question_from(scope: Scope, spec: Asks, key: Key, /, **bound: Any) -> Questi
     settings = {name: setting(scope, spec, name, key, **bound) for name in ("show", "rotate")}
     settings["labels"] = scope.render(spec.labels, (*key, "labels"), **bound)
     settings["of_seats"] = not names_used(spec.answer_keys()).isdisjoint(
-        ("seat", "seats", "others", "neighbors")
+        ("seat", "seats", "others", "neighbors", "roles")
     )
     try:
         question = ANSWER_TYPES[types[0]].from_yaml(value, settings)

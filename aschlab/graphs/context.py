@@ -1,7 +1,7 @@
 """What a study gives to each of its trials."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,8 @@ class CompiledStudy:
     values: Mapping[str, Any]
     last_step: str  # the key of the last step; empty in a game
     loops: Loops
+    has_out: bool  # some step takes seats out
+    is_dealt: bool  # a game gives out its seats
     choosing: Sequence[Any]  # the `ask` of each step that offers options, as written
     recorded: Sequence[str]  # the measures that `record` steps write
     steering: Mapping[str, set[str]]  # a step's place -> the names that the conditions around it read
@@ -33,6 +35,7 @@ class CompiledStudy:
     objects: Mapping[str, Any]  # module:name -> the user's rules, agent or module
     run_folders: Mapping[str, list[Path]]  # a seat's key -> the folders that its `learning.start` may be in
     networks: Mapping[tuple[str, bool], Any]  # (file as written, directed) -> its networkx graph
+    sides: Mapping[str, str] = field(default_factory=dict)  # of the roles of a game in YAML
     people: Sequence[str] = ()  # the seats, groups and roles that `--people` gave to people
 
     def user_object(self, written: Any) -> Any:

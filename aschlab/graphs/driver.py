@@ -11,7 +11,8 @@ from aschlab.core.events import Event, EventPlace
 from aschlab.core.questions import Pick
 from aschlab.games.driver import Given, Table
 from aschlab.games.moves import Answers, Ask
-from aschlab.graphs.moves import Assign, EndPass, Enter, Judge, Record, Rewire, Split, StartLoop
+from aschlab.graphs.bids import bids
+from aschlab.graphs.moves import Assign, At, Bid, Change, EndPass, Judge, Record, Rewire, Split, StartLoop
 from aschlab.graphs.node import Node
 from aschlab.graphs.players import answer_turn
 from aschlab.graphs.split import Subgraph, play_groups
@@ -38,8 +39,15 @@ class TrialTable(Table):
                 node.assign(values, doubts=doubts)
             case Record(rows):
                 node.change(recorded=rows)
-            case Enter(holds):
-                node.change(entered=holds)
+            case Change({"out": _}) if (short := node.services.short_loops) and short.ignores_until:
+                pass  # the most calls are made if nobody leaves
+            case Change(changes):
+                node.change(**changes)
+            case At(own, inner):
+                result, node.place = await self.carry_out(own, inner), place
+                return result
+            case Bid(ask):
+                return await bids(node, ask)
             case Rewire(neighbors):
                 before = Rewiring(after=len(state["saved"]), round=place.round, neighbors=state["neighbors"])
                 node.change(neighbors=neighbors, rewired=[before])
@@ -92,7 +100,7 @@ class TrialTable(Table):
         turns = [turn_for(node, ask, node.state["seats"][seat], self.is_private(ask, seat)) for seat in seats]
         if room:
             room.follow(node)
-        given = await all_of(answer_turn(node, turn, ask.conventions) for turn in turns)
+        given = await all_of(answer_turn(node, turn, ask) for turn in turns)
         if room:
             await room.pace(node, turns, given)
         settled = [settle(node, ask, turn, answer) for turn, answer in zip(turns, given, strict=True)]
@@ -139,5 +147,5 @@ async def judge(node: Node, move: Judge) -> Answer | None:
         round=0,
     )
     turn = replace(turn_for(node, ask, seat), view=[shown], caller=node.caller(module="judge"))
-    answer = settle(node, ask, turn, await answer_turn(node, turn, ask.conventions))
+    answer = settle(node, ask, turn, await answer_turn(node, turn, ask))
     return answer if require_value(turn, answer) else None

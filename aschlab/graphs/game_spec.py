@@ -1,6 +1,6 @@
 """The `game` part of the study language."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pkgutil import resolve_name
 from typing import Annotated, Any
 
@@ -17,22 +17,27 @@ from aschlab.games.faults import as_mistakes
 from aschlab.games.phases import cast_of
 from aschlab.games.rules import END, Rules
 from aschlab.graphs.context import CompiledStudy
+from aschlab.graphs.state import DEAL, LEARN, PLAYERS
 
-DEAL, LEARN = "deal", "learn"
 MOST_GAMES = 1000
 
 
-class GameSpec(Spec):
-    """A game in place of `steps`. Further keys are options of the rules."""
+class SeriesSpec(Spec):
+    """The keys that every game has."""
 
     model_config = ConfigDict(extra="allow")
 
-    rules: Annotated[str | type[Rules], WithJsonSchema({"type": "string"})]
-    """A bundled game, such as `avalon`, or your own rules as module:Class."""
     series: Annotated[Any, OrTemplate(Annotated[StrictInt, Field(ge=1, le=MOST_GAMES)])] = 1
     """How many games are played in a row. A series is one trial."""
     read: Annotated[Any, OrTemplate(Read)] = "text"
     """How models' moves are read. `logprobs` scores the legal moves, and `auto` does where that is exact."""
+
+
+class GameSpec(SeriesSpec):
+    """A game whose rules are elsewhere. Further keys are options of the rules."""
+
+    rules: Annotated[str | type[Rules], WithJsonSchema({"type": "string"})]
+    """A bundled game, such as `avalon` or `werewolf`; a YAML file; or Python rules as module:Class."""
 
     @field_serializer("rules")
     def _by_name(self, rules: str | type[Rules]) -> str:
@@ -44,7 +49,7 @@ def rules_class(study: CompiledStudy) -> type[Rules]:
     if isinstance(named, str) and named in GAMES:
         named = resolve_name(GAMES[named])
     if isinstance(named, str) and ":" not in named:
-        advice = f"Use {', '.join(GAMES)}, or module:Class."
+        advice = f"Use {', '.join(GAMES)} or werewolf, a YAML file, or module:Class."
         raise StudyError(Mistake(f"No game is named '{named}'.", key, advice))
     found = study.user_object(named)
     if not (isinstance(found, type) and issubclass(found, Rules)):
@@ -76,12 +81,11 @@ def with_options(model: type[Model], values: dict[str, Any]) -> Model:
         return validated(model, values, ("game",))
 
 
-def group_for(study: CompiledStudy, rules: Rules, role: str) -> str:
-    """The key of `seats` that plays a role: the role's own, else its side's."""
-    side = rules.roles_by_name[role].side
-    if role not in study.seats and side not in study.seats:
+def group_for(study: CompiledStudy, role: str, side: str) -> str:
+    """The key of `seats` that plays a role: the role's own, else its side's, else `players`."""
+    if (group := next((key for key in (role, side, PLAYERS) if key in study.seats), None)) is None:
         raise StudyError(Mistake(f"Nobody plays {role}.", ("seats",), f"Add `{side}` or `{role}` here."))
-    return role if role in study.seats else side
+    return group
 
 
 def game_mistakes(study: CompiledStudy) -> list[Mistake]:
@@ -90,14 +94,15 @@ def game_mistakes(study: CompiledStudy) -> list[Mistake]:
         rules = rules_class(study)
     except StudyError as error:
         return list(error.mistakes)
-    mistakes = list(_seat_mistakes(study, rules))
+    sides = {name: role.side for name, role in rules.roles_by_name.items()}
+    mistakes = list(seat_mistakes(study, sides, bots_of(rules)))
     options = study.game.model_extra or {}
     try:
         if not any(templates_in(options, ())):
             game = with_options(rules, options)
             cast = cast_of(game)
             for role in [] if mistakes else cast:
-                group_for(study, game, role)
+                group_for(study, role, game.roles_by_name[role].side)
             mistakes += _never_dealt(study, game, cast)
     except StudyError as error:
         mistakes += error.mistakes
@@ -114,20 +119,17 @@ def _never_dealt(study: CompiledStudy, rules: Rules, cast: list[str]) -> Iterato
             yield Mistake(f"{group} is never dealt.", ("seats", group), advice)
 
 
-def _seat_mistakes(study: CompiledStudy, rules: type[Rules]) -> Iterator[Mistake]:
-    keys = [
-        *dict.fromkeys(role.side for role in rules.roles_by_name.values()),
-        *rules.roles_by_name,
-    ]
+def seat_mistakes(study: CompiledStudy, sides: Mapping[str, str], bots: Collection[str]) -> Iterator[Mistake]:
+    """`sides` has each role's."""
+    keys = list(dict.fromkeys([*sides.values(), *sides, PLAYERS]))
     for group, spec in study.variants:
         if group not in keys:
-            yield Mistake(
-                "In a game, a seat's key is a side or a role.", ("seats", group), suggest(group, keys)
-            )
-        for name in spec.model_dump(by_alias=True, exclude_unset=True).keys() & {"count", "from", "name"}:
-            yield Mistake("The game deals and names the seats.", ("seats", group, name), "Leave this out.")
-        if spec.bot and not any(templates_in(spec.bot, ())) and spec.bot not in bots_of(rules):
-            yield no_such_bot(spec.bot, group, bots_of(rules))
+            problem = "In a game, a seat's key is a side, a role or `players`."
+            yield Mistake(problem, ("seats", group), suggest(group, keys))
+        if spec.count is not None:
+            yield Mistake("The game deals the seats.", ("seats", group, "count"), "Leave this out.")
+        if spec.bot and not any(templates_in(spec.bot, ())) and spec.bot not in bots:
+            yield no_such_bot(spec.bot, group, bots)
 
 
 def no_such_bot(name: str, group: str, bots: Iterable[str]) -> Mistake:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Mapping
 from typing import Any, NamedTuple
 
+from aschlab.core.events import EventPlace
 from aschlab.core.templates.gaps import Doubt
 from aschlab.games.moves import Ask, Tell
 from aschlab.graphs.state import Recorded
@@ -25,10 +26,23 @@ class Record(NamedTuple):
     rows: list[Recorded]
 
 
-class Enter(NamedTuple):
-    """Go into a block, or past it."""
+class At(NamedTuple):
+    """One of several moves of a step, each at its own place."""
 
-    holds: bool
+    place: EventPlace
+    move: Any
+
+
+class Bid(NamedTuple):
+    """Ask seats in private, each by one plain call that leaves no trace in any view."""
+
+    ask: Ask
+
+
+class Change(NamedTuple):
+    """Replace keys of the state."""
+
+    changes: Mapping[str, Any]
 
 
 class Rewire(NamedTuple):
@@ -53,5 +67,5 @@ class EndPass(NamedTuple):
 
 
 Moves = Generator[
-    Tell | Ask | Judge | Assign | Record | Enter | Rewire | Split | StartLoop | EndPass, Any, None
+    Tell | Ask | Judge | Assign | Record | At | Change | Rewire | Split | StartLoop | EndPass, Any, None
 ]

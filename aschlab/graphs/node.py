@@ -57,6 +57,13 @@ class Node(Scope):
             if (now := kept | {name: seats for name, seats in (new or {}).items() if seats}) != state[key]:
                 self.change(**{key: now})
 
+    def unassign(self, names: Iterable[str]) -> None:
+        state: Any = self.state
+        gone = {name: None for name in names if name in state["values"]}
+        self.change(replaced=replaced_by(state, gone))
+        for key in ("values", "skipped", "doubts"):
+            self.change(**{key: {name: one for name, one in state[key].items() if name not in gone}})
+
     def save(self, name: str, answers: Mapping[str, Answer], asked: Iterable[str]) -> None:
         """Keep the answers that have a value. A judge's, under the seat "", is kept as a plain value."""
         values = {seat: answer.value for seat, answer in answers.items()}
@@ -67,13 +74,14 @@ class Node(Scope):
             self.loop_names | ({"game": self.place.game} if self.place.game else {}),
             self.place.round,
         )
+        role_of = self.role_of if self.study.sides and self.place.game else lambda _: {}
         rows = [
             Saved(
                 name=name,
                 seat=seat or None,
                 value=one.value,
                 reason=one.reason,
-                loops=loops,
+                loops=loops | role_of(seat),
                 round=round_,
                 doubt=doubts.get(seat),
             )
@@ -81,7 +89,10 @@ class Node(Scope):
         ]
         lost = [
             Recorded(
-                measure=SKIPPED + name, columns={"seat": seat or None, **loops}, value=None, doubted=True
+                measure=SKIPPED + name,
+                columns={"seat": seat or None, **loops, **role_of(seat)},
+                value=None,
+                doubted=True,
             )
             for seat in skipped
         ]

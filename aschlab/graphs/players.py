@@ -20,7 +20,7 @@ from aschlab.core.answers import Reading
 from aschlab.core.chance import rng_from
 from aschlab.core.errors import StudyError
 from aschlab.games.bots import ask_bot
-from aschlab.games.moves import Bot, Conventions
+from aschlab.games.moves import Ask, Bot
 from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.game_spec import no_such_bot
 from aschlab.graphs.node import Node
@@ -31,8 +31,10 @@ _agents: WeakKeyDictionary[CompiledStudy, Agent] = WeakKeyDictionary()
 _recordings: WeakKeyDictionary[CompiledStudy, dict[tuple[str, ...], Recording]] = WeakKeyDictionary()
 
 
-async def answer_turn(node: Node, turn: Turn, conventions: Conventions) -> Answer:
-    study = node.study
+async def answer_turn(node: Node, turn: Turn, ask: Ask) -> Answer:
+    study, conventions = node.study, ask.conventions
+    if (moves := node.services.moves) and turn.seat["id"]:
+        return Answer([attempt_of(turn, Reading("valid", moves.answer(node, turn, ask)), None, "bot")])
     if (placebo := node.services.placebo) and turn.seat["player"] in (*READERS, "recorded"):
         value = placebo_answer(placebo, turn.question, rng_from(turn.caller.seed, turn.caller.key))
         return Answer([attempt_of(turn, Reading("valid", value), None, "text")])

@@ -23,7 +23,7 @@ from aschlab.core.templates.text_guards import IS_REPLY, SEATS
 from aschlab.core.views import Hearing
 from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.seat_templates import seat_given_by
-from aschlab.graphs.state import TrialState, free_texts
+from aschlab.graphs.state import GAME, PLAYERS, TrialState, free_texts
 from aschlab.models.sameness import same_model
 from aschlab.models.spec import ModelSpec
 
@@ -39,9 +39,13 @@ class Scope:
     def __init__(self, study: CompiledStudy, state: TrialState, step: str, dry_run: bool = False) -> None:
         self.study, self.dry_run = study, dry_run
         self.state: TrialState = state.copy()
-        loops = state.get("loops", ())
+        loops = state.get("loops", [])
         round_ = next((loop["index"] + 1 for loop in loops if "group" not in loop), 0)
-        self.place = EventPlace(step, tuple(loop["index"] + 1 for loop in loops), round_)
+        numbers = tuple(loop["index"] + 1 for loop in loops)
+        self.place = EventPlace(step, numbers, round_)
+        if numbers[1:] and loops[0]["step"] == GAME:
+            self.place = self.place._replace(game=numbers[0], round=numbers[1])
+        self.sees_all = not step.startswith(("steps.", "game.phases."))  # seats that are out, too
         self._heard = Hearing()
 
     @property
@@ -68,14 +72,52 @@ class Scope:
     def names_with(self, moment: TrialState) -> dict[str, Any]:
         """The names, with the values and the gaps of some moment in the trial."""
         state, skipped, doubts = self.state, moment["skipped"], moment["doubts"]
-        names = {"about": state["about"], **self.given, **moment["values"], **self.loop_names}
-        names |= {"seats": state["groups"], "neighbors": state["neighbors"], "names": self.seat_names}
+        names = {"about": state["about"], **self.dealt, **self.given, **moment["values"], **self.loop_names}
+        names |= {"seats": self.groups, "neighbors": state["neighbors"], "names": self.seat_names}
         for name in {*skipped, *doubts}:
             if skipped.get(name) == [""]:
                 names[name] = Missing(name)
             elif "" not in doubts.get(name, ()):
                 names[name] = WithGaps(names[name], name, skipped.get(name, []), doubts.get(name, {}))
         return names | {IS_REPLY: self.is_reply, SEATS: state["seats"]}
+
+    @property
+    def dealt(self) -> dict[str, Any]:
+        """`roles` and `sides` of the present game, or else of the last."""
+        if self.study.game is None:
+            return {}
+        game: Any = self.state.get("table", {}).get("state") or next(reversed(self.state["games"]), {})
+        return {name: game.get(name, {}) for name in ("roles", "sides")}
+
+    @property
+    def groups(self) -> dict[str, list[str]]:
+        """The seats of each group that are still in."""
+        groups, out = self.state["groups"], self.out
+        if self.study.game:
+            groups = groups | {PLAYERS: list(self.seat_names)}
+        return (
+            {name: [one for one in seats if one not in out] for name, seats in groups.items()}
+            if out
+            else groups
+        )
+
+    @property
+    def out(self) -> list[str]:
+        return [] if self.sees_all else self.state.get("out", [])
+
+    @property
+    def game_in_view(self) -> int | None:
+        """The game that seats can see: the present one, and after a series the last."""
+        if self.study.game is None or self.place.game:
+            return self.place.game
+        return next((event["game"] for event in reversed(self.state["events"]) if "game" in event), None)
+
+    def role_of(self, seat: str | None) -> dict[str, Any]:
+        """A seat's `role` and `side`, in a game that deals them, unless the study has its own such names."""
+        if not self.study.is_dealt or seat not in (dealt := self.dealt)["roles"]:
+            return {}
+        own = {"role": dealt["roles"][seat], "side": dealt["sides"][seat]}
+        return {name: one for name, one in own.items() if name in self.study.built_ins}
 
     @property
     def _built_ins(self) -> dict[str, Any]:
@@ -139,7 +181,7 @@ class Scope:
         return self.group or list(self.state["seats"])
 
     def heard_by(self, seat: str) -> list[Event]:
-        return self._heard.of(seat, self.state["events"], self.place.game)
+        return self._heard.of(seat, self.state["events"], self.game_in_view)
 
     def seat_spec(self, group: str) -> SeatSpec:
         """The entry `group` of the study's `seats`, as it is in this trial."""
@@ -206,7 +248,9 @@ class Scope:
         about, seat = self.state["about"], bound.get("seat")
         own = {"me": about[seat]} if about and isinstance(seat, str) and seat in about else {}
         if seat and "others" in self.study.built_ins and "others" in names_used(value):
-            own["others"] = [other for other in self.present if other != seat]
+            own["others"] = [other for other in self.present if other != seat and other not in self.out]
+        if self.study.is_dealt and isinstance(seat, str):
+            own |= self.role_of(seat)
         return own | self.names | bound if bound else self.names
 
     def texts_for(self, seats: list[str], template: str, key: Key) -> dict[str, str]:
@@ -223,7 +267,7 @@ class Scope:
 
     def varies_by_seat(self, written: Any) -> bool:
         used = names_used(written)
-        return bool(used & {"seat", "me"}) or "others" in used & self.study.built_ins
+        return bool(used & {"seat", "me"} or used & self.study.built_ins & {"others", "role", "side"})
 
     def refuse_shared_draw(self, seats: list[str], template: Any, key: Key) -> None:
         if seats[1:] and is_template(template) and draws(template, self.study.built_ins):
@@ -244,7 +288,11 @@ class Scope:
     def without_ids(self, template: Any, text: str, key: Key, reader: str | None = None) -> str:
         """A text with names for ids. An id that is a plain word stays if the study wrote that word."""
         text, used = self.by_name(text), names_used(template)
-        if used <= {*self.given, "me", "about"} or used & self.study.library.keys() - {"data"}:
+        if (
+            self.study.is_dealt
+            or used <= {*self.given, "me", "about"}
+            or used & self.study.library.keys() - {"data"}
+        ):
             return text  # it holds no seat, or a function may have written any word
         for seat in (seat for seat in self.study.seats if seat in text and seat in self.state["seats"]):
             word, trial = re.compile(rf"\b{re.escape(seat)}\b"), self.state["trial"]
@@ -282,6 +330,9 @@ class Scope:
         """
         return self.seats_named(self.render(written, key, **bound), key, once)
 
+    def still_in(self, seats: list[str]) -> list[str]:
+        return [seat for seat in seats if seat not in out] if (out := self.out) else seats
+
     def seats_named(self, named: Any, key: Key, once: bool = False) -> list[str]:
         counts = Counter(self._expand(named, key))
         if once and (repeated := [seat for seat, count in counts.items() if count > 1]):
@@ -291,13 +342,16 @@ class Scope:
         return list(counts) if (group := self.group) is None else [seat for seat in counts if seat in group]
 
     def _expand(self, named: Any, key: Key) -> Iterable[str]:
-        seats, groups = self.state["seats"], self.state["groups"]
+        seats, groups = self.state["seats"], self.names["seats"]
         if isinstance(named, list):
             return [seat for one in named for seat in self._expand(one, key)]
         if isinstance(named, str) and (named in groups or named in seats):
             if (group := self.group) is not None and named in groups:  # spares going through a population
-                return sorted((seat for seat in group if seats[seat]["group"] == named), key=group.index)
-            return groups.get(named, [named])
+                among = groups[named] if self.study.game or self.out else None
+                return [
+                    one for one in group if (seats[one]["group"] == named if among is None else one in among)
+                ]
+            return list(groups.get(named, [named]))
         raise StudyError(
             Mistake(f"No seat or group is named {named!r}.", key, suggest(named, groups | seats))
         )

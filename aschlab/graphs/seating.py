@@ -10,15 +10,15 @@ from aschlab.core.templates import as_text, names_used, templates_in, uses
 from aschlab.core.validation import validated
 from aschlab.graphs.node import Node
 from aschlab.graphs.scope import READERS
+from aschlab.graphs.state import PLAYERS
 from aschlab.graphs.topology import neighbors_in
 
 _NOT_SETTINGS = {"count", "rows", "name", "model", "profile", "prompts", "script", "recorded"}
-_SEATED = ("seat", "seats", "names")
 
 
 def cast(node: Node) -> None:
     """Set the seats' ids, then their names, then who hears whom. A name that uses `neighbors` comes last."""
-    rows = {group: _rows(node, group) for group in node.study.seats}
+    rows = {group: rows_of(node, group) for group in node.study.seats}
     groups = {group: _ids(node, group, rows[group]) for group in node.study.seats}
     placed = [(seat, group) for group, ids in groups.items() for seat in ids]
     ids = [seat for seat, _ in placed]
@@ -47,18 +47,26 @@ def note_choosers(node: Node) -> None:
     anyone = node.study.game or any(templates_in(list(written), ()))
     named = {name for ask in written for name in (ask if isinstance(ask, list) else [ask])}
     seats = (seat for seat in node.state["seats"].values() if anyone or named & {seat["id"], seat["group"]})
-    node.change(own_orders=sum(seat["player"] in READERS for seat in seats) > 1)
+    node.change(own_orders=bool(node.study.sides) or sum(seat["player"] in READERS for seat in seats) > 1)
 
 
-def make_seat(node: Node, seat: str, group: str, names: dict[str, str], **bound: Any) -> Seat:
+def make_seat(node: Node, seat: str, group: str, names: dict[str, str]) -> Seat:
     """One seat, from the entry `group` of the study's `seats`."""
     spec, key = node.seat_spec(group), ("seats", group)
     written = {name: getattr(spec, name) for name in spec.model_fields_set & {"model", "profile"}}
-    if profile_varies(node, group) and not uses(spec.profile, key).names <= {*node.names, "seat", "me"}:
+    if profile_varies(node, group) and not uses(spec.profile, key).names <= {
+        *node.names,
+        "seat",
+        "me",
+        "role",
+        "side",
+    }:
         del written["profile"]  # it is rendered for each ask, and some of its names have no value yet
     settings = spec.model_dump(
         include=spec.model_fields_set - _NOT_SETTINGS, by_alias=True, exclude_unset=True
     )
+    role = node.dealt.get("roles", {}).get(seat) if node.study.is_dealt else None
+    bound = {"role": role} if role and not node.study.sides else {}  # with Python rules, no name hides it
     made = node.render(written | settings, key, apart=seat, seat=seat, names=names, **bound)
     model, profile = made.pop("model", None), as_text(made.pop("profile", spec.profile))
     profile = node.by_name(profile)
@@ -68,7 +76,9 @@ def make_seat(node: Node, seat: str, group: str, names: dict[str, str], **bound:
         validated(
             SeatSpec, {"model": spec.model, "script": spec.script, "recorded": spec.recorded} | made, key
         )
-    if named := [one for one in (seat, bound.get("role"), group) if one in node.study.people]:
+    if named := [
+        one for one in (seat, role, group, PLAYERS * node.study.is_dealt) if one in node.study.people
+    ]:
         own = {"human": True, "named": named[0]}
         return Seat(
             id=seat, group=group, name=names[seat], player="human", model=None, profile=profile, settings=own
@@ -87,12 +97,20 @@ def make_seat(node: Node, seat: str, group: str, names: dict[str, str], **bound:
 def profile_varies(node: Node, group: str) -> bool:
     """Whether a seat's profile shows something that steps can change."""
     profile = node.seat_spec(group).profile
-    if node.study.game or not is_template(profile):
+    if not is_template(profile):
         return False
-    return not uses(profile, ("seats", group, "profile")).names <= {*node.given, *_SEATED}
+    return not uses(profile, ("seats", group, "profile")).names <= {*node.given, *_fixed(node)}
 
 
-def _rows(node: Node, group: str) -> list[Any] | None:
+def _fixed(node: Node) -> set[str]:
+    """The names that stay as they are from the moment that a seat is filled."""
+    study = node.study
+    of_the_deal = study.built_ins & {"role", "side", "roles", "sides"}
+    of_python_rules = {"neighbors", "me", "about", "role"} if study.is_dealt and not study.sides else set()
+    return {"seat", "names", *of_the_deal, *of_python_rules, *["seats"] * (not study.has_out)}
+
+
+def rows_of(node: Node, group: str) -> list[Any] | None:
     key, written = ("seats", group, "from"), node.seat_spec(group).rows
     if written is not None and not isinstance(rows := node.render(written, key), list):
         raise StudyError(Mistake(f"Expected a list, but got {rows!r}.", key))

@@ -14,21 +14,21 @@ from aschlab.agents.modular.spec import LearningSpec, agent_spec
 from aschlab.core.concurrency import all_of
 from aschlab.core.errors import Mistake, StudyError
 from aschlab.games.moves import Ask
-from aschlab.games.rules import Rules, State
+from aschlab.games.rules import State
+from aschlab.graphs.games import Game
 from aschlab.graphs.node import Node
 from aschlab.graphs.players import is_agent
 from aschlab.graphs.turns import turn_for
 from aschlab.memory.strategies import KIND, Lesson, latest
 
 
-async def first_lessons(node: Node, rules: Rules, state: State, known: Mapping[str, Any]) -> dict[str, Any]:
+async def first_lessons(node: Node, game: Game, state: State, known: Mapping[str, Any]) -> dict[str, Any]:
     """Give each role that has yet to play the game's own strategy, or the last one of a saved run."""
     lessons: dict[str, Any] = {}
-    for group, seats in node.state["groups"].items():
+    for group in node.study.seats:
+        seats = [seat["id"] for seat in node.state["seats"].values() if seat["group"] == group]
         roles = sorted({state.roles[seat] for seat in seats} - known.keys())
-        for role in roles:
-            strategy = rules.strategies.get(role, rules.roles_by_name[role].strategy)
-            lessons[role] = Lesson(strategy=strategy, digest="", version=0)
+        lessons |= {role: Lesson(strategy=game.strategy(node, role), digest="", version=0) for role in roles}
         learning = _learning(node, seats[0]) if roles else None
         if learning:
             _refuse_if_unread(node, group, seats[0])
@@ -74,19 +74,19 @@ async def _saved(node: Node, group: str, start: str, series: str | None, roles: 
     return lessons
 
 
-async def next_lessons(node: Node, rules: Rules, state: State, lessons: Mapping[str, Any]) -> dict[str, Any]:
+async def next_lessons(node: Node, game: Game, state: State, lessons: Mapping[str, Any]) -> dict[str, Any]:
     """Have all roles learn at once. Seats with the same role share one lesson."""
     learners: dict[str, list[str]] = {}
     for seat, role in state.roles.items():
         if (learning := _learning(node, seat)) and not learning.frozen:
             learners.setdefault(role, []).append(seat)
     learned = await all_of(
-        _learn(node, rules, state, seats, lessons[role]) for role, seats in learners.items()
+        _learn(node, list(game.phases), state, seats, lessons[role]) for role, seats in learners.items()
     )
     return dict(zip(learners, learned, strict=True))
 
 
-async def _learn(node: Node, rules: Rules, state: State, seats: list[str], lesson: Any) -> Any:
+async def _learn(node: Node, phases: list[str], state: State, seats: list[str], lesson: Any) -> Any:
     game, desks = node.place.game or 0, []
     for seat in seats:
         turn = turn_for(node, Ask([seat], ""), node.state["seats"][seat])
@@ -97,7 +97,7 @@ async def _learn(node: Node, rules: Rules, state: State, seats: list[str], lesso
         return lesson | {"experience": [*lesson.get("experience", ()), *(id_ for ids in kept for id_ in ids)]}
     roles = {state.names[seat]: role for seat, role in state.roles.items()}
     cell = ", ".join(f"{factor}={label}" for factor, label in node.state["trial"]["labels"].items())
-    names_to_roles = partial(by_role, roles=roles, nouns=[*state.sides.values(), *rules.phases])
+    names_to_roles = partial(by_role, roles=roles, nouns=[*state.sides.values(), *phases])
     return await learn(desks[0], lesson, names_to_roles, {"game": game, "cell": cell})
 
 

@@ -1,11 +1,12 @@
 """What a run lends to its graphs: the gateway, the journal, the store and people's browsers."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from aschlab.agents.human.browser import Browsers
 from aschlab.agents.turn import Answer, Turn
 from aschlab.core.journal import Journal
+from aschlab.games.moves import Ask
 from aschlab.graphs.placebo_players import Placebo
 from aschlab.graphs.scope import Scope
 from aschlab.graphs.short_loops import ShortLoops
@@ -25,6 +26,15 @@ class Room(Browsers, Protocol):
         """Hold these answers back until a person could have given them."""
 
 
+class Moves(Protocol):
+    """The script of a play-through."""
+
+    def deal(self, cast: list[str]) -> list[str] | None:
+        """The roles in the seats' order, if they are not dealt by lot."""
+
+    def answer(self, scope: Scope, turn: Turn, ask: Ask) -> Any: ...
+
+
 @dataclass(frozen=True)
 class RunServices:
     """What a run lends to its graph through LangGraph's runtime context. None can be checkpointed."""
@@ -34,5 +44,6 @@ class RunServices:
     store: Store
     dry_run: bool = False  # nobody is asked, and a series is cut short
     short_loops: ShortLoops | None = None
+    moves: Moves | None = None
     room: Room | None = None
     placebo: Placebo | None = None  # answers in place of every model and person, and nobody learns

@@ -49,7 +49,7 @@ def _merge(
     node: Node, names: list[str], groups: list[list[str]], pasts: list[int], ends: list[TrialState]
 ) -> None:
     """Bring back what the groups did, in their order. Of their values, only each seat's own are kept."""
-    before, minds = node.state["values"], dict(node.state["minds"])
+    before, minds, out = node.state["values"], dict(node.state["minds"]), node.state["out"]
     merged = {name: dict(old) if isinstance(old := before.get(name), dict) else {} for name in names}
     skipped = {name: list(node.state["skipped"].get(name, ())) for name in names}
     doubts = {name: dict(node.state["doubts"].get(name, {})) for name in names}
@@ -59,6 +59,12 @@ def _merge(
         node.change(events=end["events"][past:], answers=end["answers"], saved=end["saved"], replaced=history)
         node.change(recorded=end["recorded"])
         minds |= end["minds"]
+        forgot = {seat: end["forgot"][seat] for seat in group if seat in end["forgot"]}
+        if forgot or end["out"] is not out:
+            node.change(
+                out=list(dict.fromkeys([*node.state["out"], *end["out"]])),
+                forgot=node.state["forgot"] | forgot,
+            )
         for name in (name for name in names if end["values"].get(name) is not before.get(name)):
             own, lost = end["values"][name], end["skipped"].get(name, ())
             merged[name] |= {seat: own[seat] for seat in group if isinstance(own, dict) and seat in own}

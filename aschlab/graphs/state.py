@@ -110,6 +110,9 @@ class TrialState(TypedDict, total=False):
     skipped: dict[str, list[str]]  # saved name -> the seats whose answer was skipped; a judge's is ""
     doubts: dict[str, dict[str, Doubt]]  # name -> seat, or "" for the whole -> why it is no first answer
     loops: list[Loop]
+    leaving: str | None  # after an `end` or a `go`: the loop up to which steps are skipped, or `ALL`
+    out: list[str]  # the seats that are asked no more
+    forgot: dict[str, int]  # seat -> how many events it had heard when it last forgot
     entered: bool  # whether the latest block's condition held
     steps_taken: int
     own_orders: bool  # several seats choose among options, so each gets its own order of them
@@ -127,6 +130,11 @@ APPENDED = tuple(key for key, kind in TrialState.__annotations__.items() if oper
 
 
 SKIPPED = "skipped "
+
+ALL = "all"
+GAME, ROUND = "game", "round"  # the loops around a phase's steps
+DEAL, LEARN = "deal", "learn"  # the nodes before and after a game's phases
+PLAYERS = "players"
 
 OUTER = "outer"  # in a group's state, which is never checkpointed: the state around it
 

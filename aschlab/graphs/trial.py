@@ -13,13 +13,15 @@ from langgraph.types import Overwrite
 from aschlab.core.errors import dotted
 from aschlab.core.spec import copied
 from aschlab.graphs.context import CompiledStudy
+from aschlab.graphs.dealing import open_table, seat_game
+from aschlab.graphs.games import game_of
 from aschlab.graphs.node import Node
 from aschlab.graphs.node_functions import Builder, Work, make_node, services, shared_node, sync_and_async
 from aschlab.graphs.phases import add_game
 from aschlab.graphs.seating import cast, note_choosers
 from aschlab.graphs.services import RunServices
 from aschlab.graphs.state import APPENDED, Trial, TrialState, WholeState
-from aschlab.graphs.steps import Step, add_steps
+from aschlab.graphs.steps import PlayStep, Step, add_steps
 
 SET_UP = "set up"
 
@@ -31,11 +33,16 @@ def set_up(study: CompiledStudy, services: RunServices, trial: Trial, invocation
         seats={}, names={}, about={}, groups={}, neighbors={}, values={}, skipped={}, minds={}, table={},
         measures={}, events=[], answers=[], saved=[], replaced=[], rewired=[], loops=[], games=[], rows=[],
         judged=[], recorded=[], doubts={}, doubted=[], entered=False, steps_taken=0, own_orders=False,
+        leaving=None, out=[], forgot={},
     )  # fmt: skip
     node = Node(study, services, start, SET_UP)
     for name, value in study.values.items():
         node.assign({name: node.render(value, ("values", name))})
-    if study.game is None:
+    if study.game:
+        open_table(node, game := game_of(study))
+    if study.is_dealt:
+        seat_game(node, game, 1)
+    else:
         cast(node)
         note_choosers(node)
     return node.state
@@ -50,7 +57,7 @@ def build_trial(
     form: type[Any] | None = None,
     play: bool = True,
 ) -> Builder:
-    """Build a trial's graph: its steps or its game, unless `play` is off, and then the `closing` nodes.
+    """Build a trial's graph: its steps and its game, unless `play` is off, and then the `closing` nodes.
 
     With `trial_for`, which finds the trial that an input names, the graph sets itself up, and `form` is its
     input schema. Without it, the input is what `set_up` gives. The state is then kept in one channel, and
@@ -64,13 +71,15 @@ def build_trial(
         builder.add_edge(START, SET_UP)
         nodes = {name: make_node(study, name, work) for name, work in closing.items()}
     else:
-        if steps and not steps[-1].inner():
+        if steps and not steps[-1].inner() and not isinstance(steps[-1], PlayStep):
             key = ("steps", len(steps) - 1)
             closing = {dotted(key): partial(steps.pop().run, key), **closing}
         nodes = {first: shared_node(study, closing)}
-    first = (
-        add_game(builder, study, first) if play and study.game else add_steps(builder, study, steps, first)
-    )
+    if play and study.game:
+        at = next((n for n, step in enumerate(steps) if isinstance(step, PlayStep)), 0)
+        first = add_game(builder, study, add_steps(builder, study, steps[at + 1 :], first, start=at + 1))
+        steps = steps[:at]
+    first = add_steps(builder, study, steps, first)
     builder.add_edge(SET_UP if trial_for else START, first)
     for name, following in pairwise([*nodes, END]):
         builder.add_node(name, nodes[name])

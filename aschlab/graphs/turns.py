@@ -39,10 +39,11 @@ def turn_for(node: Node, ask: Ask, seat: Seat, private: bool = True) -> Turn:
     ):
         seat, spec = seat | {"player": "bot", "settings": {"bot": "random"}}, None
     view = node.heard_by(seat["id"])
-    if (limit := seat["settings"].get("view")) and seat["player"] != "human":
-        gone = node.out_of_view[seat["id"]] = out_of_view(
-            seat["id"], view, node.place, limit, node.study.loops
-        )
+    limit = seat["settings"].get("view") if seat["player"] != "human" else None
+    if (forgot := node.state["forgot"].get(seat["id"], 0)) or limit:
+        in_game = node.study.game is not None
+        gone = out_of_view(seat["id"], view, node.place, limit or {}, node.study.loops, forgot, in_game)
+        node.out_of_view[seat["id"]] = gone
         view = without(view, gone)
     question = _as_shown(node, ask.question_for(seat["id"]), seat)
     cue = ask.cue(seat["id"], question.parts()["options"]) if callable(ask.cue) else ask.cue

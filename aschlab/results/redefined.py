@@ -82,6 +82,13 @@ def _definitions(study: dict[str, Any]) -> Definitions:
         for name, part in (study.get(key) or {}).items():
             define(name, part)
     define_in(study.get("steps") or [], [])
+    written_game = study.get("game") or {}
+    if "phases" in written_game:
+        rules = {key: part for key, part in written_game.items() if key not in ("series", "phases")}
+        for steps in written_game["phases"].values():
+            define_in(steps, [rules])
+        for name in written_game.get("options") or ():
+            define(name, rules)
     game = {key: part for key, part in (study.get("game") or {}).items() if key != "series"}
     for name in ("game", "games") if game else ():
         define(name, game, *reading)

@@ -114,7 +114,7 @@ def all_that_is_read(blueprint: Blueprint) -> str | None:
     text = repr({key: part for key, part in study.items() if key not in (*PROSE, "analysis")})
     if (
         own_code
-        or (spec.game and spec.game.rules not in GAMES)
+        or getattr(spec.game, "rules", next(iter(GAMES))) not in GAMES
         or re.search(r"'(custom|autogen|start)': ", text)
     ):
         return None

@@ -19,7 +19,11 @@ def read_roles(folder: Path, manifest: dict[str, Any], shown: Container[str]) ->
     """
     study, present = manifest["study"], manifest["models"]
     others = [trial for (trial,) in select(folder, "SELECT DISTINCT trial FROM calls") if trial not in shown]
-    game = "trial, json_extract(loop, '$[0]')" if study.get("game") else "NULL, NULL"
+    game = (
+        "trial, json_extract(loop, '$[0]')"
+        if (study.get("game") or {}).keys() & {"rules", "roles"}
+        else "NULL, NULL"
+    )
     query = f"""SELECT model, kind, step, seat, module, settings, {game},
         trial IN (SELECT value FROM json_each(?)), count(*) FROM calls
         WHERE kind IN {MODEL_KINDS} AND trial != '' GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9 ORDER BY 7, min(id)"""
@@ -41,6 +45,8 @@ def read_roles(folder: Path, manifest: dict[str, Any], shown: Container[str]) ->
         if not seat:
             return "judge", ""
         if trial:
+            if step.startswith(("steps.", "probe")):
+                return "seat", "players"
             return "seat", games(trial).get(game, {}).get(seat, "seats in unfinished games")
         return "seat", seat if seat in study["seats"] else re.sub(r"_\d+$", "", seat)
 

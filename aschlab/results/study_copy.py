@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from aschlab.files.writing import write_whole
-from aschlab.graphs.game_spec import rules_class
+from aschlab.graphs.game_spec import GameSpec, rules_class
 from aschlab.study.document import COPY
 from aschlab.study.exact_json import with_pairs
 from aschlab.study.loading import Blueprint
@@ -46,7 +46,7 @@ def resolved(blueprint: Blueprint) -> dict[str, Any]:
 
 def game_texts(blueprint: Blueprint) -> dict[str, Any]:
     """The wording that the study's game has built in."""
-    return dict(rules_class(blueprint.compiled).texts) if blueprint.spec.game else {}
+    return dict(rules_class(blueprint.compiled).texts) if isinstance(blueprint.spec.game, GameSpec) else {}
 
 
 def code_files(blueprint: Blueprint) -> dict[str, Path]:
@@ -107,7 +107,7 @@ def copy_of(blueprint: Blueprint) -> dict[str, bytes] | None:
         name = file.name if blueprint.document.is_copy else f"{number}-{file.name}"
         files[name] = file
         listed.append([key, written, name])
-    texts = {"game_texts": game_texts(blueprint)} if blueprint.spec.game else {}
+    texts = {"game_texts": game_texts(blueprint)} if isinstance(blueprint.spec.game, GameSpec) else {}
     text = as_json({"files": listed, "study": study} | texts, objects.append)
     if objects or any(model.client is not None for models in rosters for model in models.values()):
         return None

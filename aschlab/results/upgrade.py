@@ -108,6 +108,7 @@ def _upgraded_record(
     for replaced in record["replaced"]:
         replaced["doubts"] = {}
     for game in record["games"]:
+        game.setdefault("scores", {seat: int(side == game["winner"]) for seat, side in game["sides"].items()})
         game["unnoticed"] = []
     counts = Counter(measured if any(saved["doubt"] for saved in record["saved"]) else ())
     doubts = {name: own for name, own in record["doubts"].items() if own}

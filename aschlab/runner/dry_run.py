@@ -16,7 +16,6 @@ from aschlab.core.templates import as_boolean, as_text, render
 from aschlab.graphs.scope import READERS
 from aschlab.graphs.short_loops import MOST_PASSES, ShortLoops
 from aschlab.graphs.spec import Asks
-from aschlab.graphs.steps import walk
 from aschlab.models.backend import ModelInfo, Need
 from aschlab.models.backends.random import RandomBackend
 from aschlab.models.catalog import PROVIDERS
@@ -34,6 +33,7 @@ from aschlab.runner.forecast import Forecast as Forecast
 from aschlab.runner.forecast import Usage
 from aschlab.runner.item_checks import naming, odd_items, question_mistakes
 from aschlab.runner.judge_test import require_good_judges
+from aschlab.runner.random_games import play_at_random
 from aschlab.runner.sampling import Sampler, Tally
 from aschlab.runner.scaling import Played, answers_in, scaled
 from aschlab.runner.trials import TrialPlayer
@@ -111,6 +111,7 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
         if not mistakes:
             mistakes = question_mistakes(blueprint, items, cells, sampler.services(Tally()))
         if not mistakes:
+            await play_at_random(trials, cells, first, sampler.services(Tally(), ShortLoops()))
             await require_good_judges(blueprint, sampler.services(tested))
         if most and not mistakes:
             longest = await _longest(sampler, played)
@@ -151,7 +152,12 @@ async def _longest(sampler: Sampler, played: list[Played]) -> list[Played]:
             break
         for passes in (MOST_PASSES, 10, 3) if one.loops.ended_early and one.calls else ():
             with suppress(StudyError):  # a study may rely on its `until`, and nested loops may be too long
-                one = await sampler.play(one.slot, ShortLoops(ignores_until=True, most_passes=passes))
+                new = await sampler.play(one.slot, ShortLoops(ignores_until=True, most_passes=passes))
+                reached = {(call.key.step, call.key.module) for call in new.calls}
+                rare = (call for call in one.calls if (call.key.step, call.key.module) not in reached)
+                one = new._replace(
+                    calls=[*new.calls, *(call for call in rare if call.key.step.startswith("game."))]
+                )
                 calls += len(one.calls)
                 break
         longest.append(one)
@@ -213,8 +219,8 @@ def _warnings(blueprint: Blueprint, outcomes: list[Outcome], forecast: Forecast)
         yield f"--limit {forecast.trials} leaves some of the {forecast.cells} cells with no trial."
     rotated = {
         dotted(key)
-        for key, step in walk(blueprint.spec.steps)
-        if isinstance(step, Asks) and {"choice", "pick"} & set(step.answer_types())
+        for key, step in blueprint.spec.all_steps().items()
+        if key[0] == "steps" and isinstance(step, Asks) and {"choice", "pick"} & set(step.answer_types())
         if step.show != "hidden"
         and step.rotate not in (False, "each")
         and getattr(step, "style", "chat") == "chat"

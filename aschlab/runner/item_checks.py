@@ -13,7 +13,7 @@ from aschlab.graphs.ask_from_spec import question_from
 from aschlab.graphs.scope import Scope
 from aschlab.graphs.services import RunServices
 from aschlab.graphs.spec import Asks
-from aschlab.graphs.steps import AskStep, Step, walk
+from aschlab.graphs.steps import AskStep, Step
 from aschlab.graphs.trial import set_up
 from aschlab.runner.key_checks import KeyCheck, Questions
 from aschlab.study.design import Cell, Design, Slot
@@ -86,7 +86,7 @@ def _saved_questions(scope: Scope, blueprint: Blueprint) -> Questions:
         built.setdefault(key, []).append(question) if question else skipped.append(key)
     saved: Questions = {}
     unknown = set[str]()
-    for key, step in walk(blueprint.spec.steps):
+    for key, step in blueprint.spec.all_steps().items():
         for name in step.defines():
             saved.setdefault(name, []).extend(built.get(key, ()))
             unknown |= set() if key in built or any(key[: len(one)] == one for one in skipped) else {name}

@@ -32,7 +32,9 @@ async def require_good_judges(blueprint: Blueprint, services: RunServices) -> No
         nodes = [_with_case(start, test, mark, number, case) for number, case in enumerate(cases, 1)]
         # Every case is asked before an error is raised, so that one batch holds them all.
         asked = (
-            _ask(node, blueprint, test, key) for node in nodes for key, _ in test.judges(blueprint.spec.steps)
+            _ask(node, blueprint, test, key)
+            for node in nodes
+            for key, _ in test.judges(blueprint.spec.all_steps())
         )
         for error in await asyncio.gather(*asked, return_exceptions=True):
             if error is not None:
@@ -59,7 +61,9 @@ def _panels(
         if all(model.is_random for model in start.models.values()) and not services.dry_run:
             continue
         node = _with_case(start, test, "", 1, case)
-        moves = [judge_from(node, step, key, step.save) for key, step in test.judges(blueprint.spec.steps)]
+        moves = [
+            judge_from(node, step, key, step.save) for key, step in test.judges(blueprint.spec.all_steps())
+        ]
         models = {move.model: start.models[move.model] for move in moves}
         mark = fingerprint(
             [[model.shaping(), model.base_url] for model in models.values()],
@@ -78,7 +82,7 @@ def _with_case(start: Node, test: JudgeTest, mark: str, number: int, case: Any) 
 
 async def _ask(node: Node, blueprint: Blueprint, test: JudgeTest, key: Key) -> None:
     """Save one judge's answer to one case, whatever the step's `when`. An unreadable one is missing."""
-    step = dict(test.judges(blueprint.spec.steps))[key]
+    step = dict(test.judges(blueprint.spec.all_steps()))[key]
     own = node.aside(f"{node.place.step}.{dotted(key)}", node.place.loop)
     try:
         answer = await judge(own, judge_from(own, step, key, step.save))

@@ -9,7 +9,7 @@ from aschlab.core.questions import Fields, Options, Pick, Question, Scale
 from aschlab.core.templates import names_used, templates_in
 from aschlab.core.templates.comparisons import Comparison, comparisons_in
 from aschlab.graphs.scope import Scope
-from aschlab.graphs.steps import JudgeStep, walk
+from aschlab.graphs.steps import JudgeStep
 from aschlab.study.spec import StudySpec
 
 Questions = dict[str, list[Question]]
@@ -62,7 +62,7 @@ class KeyCheck:
 
 
 def _uses(spec: StudySpec) -> Iterator[_Use]:
-    steps = dict(walk(spec.steps))
+    steps = spec.all_steps()
     plain = {one.save for one in steps.values() if isinstance(one, JudgeStep)} | spec.measures.keys()
     saved = {name for one in steps.values() for name in one.saves()} | {
         name for name, one in spec.measures.items() if one.judge

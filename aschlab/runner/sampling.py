@@ -72,7 +72,7 @@ class Sampler:
         return RunServices(self._gateway, journal, self._store, dry_run=True, short_loops=loops)
 
     async def play(self, slot: Slot, loops: ShortLoops) -> Played:
-        kind = self._kind_of_game(slot)
+        kind = None if loops.ignores_until else self._kind_of_game(slot)
         if (like := self._long_games.get(kind)) and (guessed := await self._by_its_opening(slot, like)):
             return guessed
         outcome = await self._trials.take(slot, self.services(journal := Tally(), loops))

@@ -10,7 +10,7 @@ from aschlab.core.templates import render
 from aschlab.graphs.short_loops import Cut, ShortLoops
 from aschlab.results.outcome import Outcome
 from aschlab.runner.forecast import Usage
-from aschlab.runner.trials import is_closing
+from aschlab.runner.trials import PROBE, is_closing
 from aschlab.study.design import Slot
 from aschlab.study.loading import Blueprint
 
@@ -37,13 +37,23 @@ def scaled(
     per_pass = {f"measures.{name}" for name, measure in blueprint.spec.measures.items() if measure.per}
     every, measuring = dict[str, Usage](), dict[str, Usage]()
     for one in played:
-        weight = trials / len(samples) / samples[one.slot.cell.id] * games_in(blueprint, one) * one.weight
+        weight = (
+            trials
+            / len(samples)
+            / samples[one.slot.cell.id]
+            * (one.weight if most_passes < math.inf or not blueprint.spec.written_game else 1)
+        )
+        games = games_in(blueprint, one)
         cuts = [cut._replace(passes=int(min(cut.passes, most_passes))) for cut in one.loops.cuts]
         calls = [call for call in one.calls if call.kind in MODEL_KINDS]
         steps = [call for call in calls if not is_closing(call.key.step)]
         calls_at = Counter(call.key for call in calls)
+        busiest = _with_every_round(steps, one.outcome) if most_passes == math.inf else {}
         for call in steps:
             times, longer = _with_later_passes(call, cuts, _grows(call, one.outcome))
+            times *= 1 if call.key.step.startswith("steps.") else games * busiest.get(id(call), 1)
+            if id(call) in busiest and _grows(call, one.outcome):
+                longer *= (busiest[id(call)] + 1) / 2 / call.key.loop[1]
             by_cache = saved.get(call.key, 0.0) / calls_at[call.key]
             every.setdefault(call.model, Usage()).add(
                 call, weight * times * one.more, longer * one.longer, by_cache
@@ -51,7 +61,11 @@ def scaled(
         rows = _passes_over_played(one.outcome, cuts)
         for call in (call for call in calls if is_closing(call.key.step)):
             for part in (every, measuring):
-                times = weight * (rows if call.key.step in per_pass else 1)
+                times = (
+                    weight
+                    * (1 if call.key.step == PROBE else games)
+                    * (rows if call.key.step in per_pass else 1)
+                )
                 part.setdefault(call.model, Usage()).add(call, times, 1, saved.get(call.key, 0.0))
     return every, measuring
 
@@ -70,6 +84,22 @@ def answers_in(blueprint: Blueprint, played: Played, most_passes: int) -> float:
     return (
         len(played.outcome.answers) * _passes_over_played(played.outcome, cuts) * games_in(blueprint, played)
     )
+
+
+def _with_every_round(calls: Sequence[Call], outcome: Outcome) -> dict[int, float]:
+    """For a game in YAML that lasts all its `rounds`: each step's busiest round stands for every round.
+
+    Gives how many calls each one stands for, by its id.
+    """
+    rounds = next((game.get("most_rounds") for game in outcome.record["games"]), None)
+    by_step: dict[tuple[str, str], dict[int, list[Call]]] = {}
+    for call in (call for call in calls if rounds and call.key.step.startswith("game.phases.")):
+        by_step.setdefault((call.key.step, call.key.module), {}).setdefault(call.key.loop[1], []).append(call)
+    weights: dict[int, float] = {}
+    for by_round in by_step.values():
+        busiest = max(reversed(by_round.values()), key=len)
+        weights |= {id(call): (rounds or 0) * (own is busiest) for own in by_round.values() for call in own}
+    return weights
 
 
 def _with_later_passes(call: Call, cuts: Iterable[Cut], grows: bool) -> tuple[float, float]:

@@ -119,6 +119,7 @@ class TrialPlayer:
             old = unmeasured(old)
             start: Any = old.record | {"answers": old.answers, "error": old.error}
             start |= {"trial": trial, "status": "running", "loops": [], "own_orders": False}
+            start |= {"forgot": old.record.get("forgot", {}), "table": {}}
             return _outcome(await self._closing(start, services))
         start = set_up(self.blueprint.compiled, services, trial)
         end = await self._whole(start, services)
@@ -152,6 +153,7 @@ def _outcome(state: dict[str, Any]) -> Outcome:
         measures=state["measures"] if done else {},
         rows=state["rows"] if done else [],
         answers=answers,
-        record={key: state[key] for key in _RECORD} | {"version": state.get("version", __version__)},
+        record={key: state[key] for key in (*_RECORD, *["forgot"] * bool(state.get("forgot")))}
+        | {"version": state.get("version", __version__)},
         cause=state.get("cause"),
     )

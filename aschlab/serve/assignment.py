@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from aschlab.core.chance import rng_from, seed_from
 from aschlab.core.errors import InputError, suggest
 from aschlab.core.templates import names_used
-from aschlab.games.phases import cast_of, deal
-from aschlab.graphs.game_spec import GameSpec, group_for, rules_class, with_options
 from aschlab.graphs.node import Node
 from aschlab.graphs.services import RunServices
+from aschlab.graphs.state import PLAYERS
 from aschlab.graphs.trial import SET_UP, set_up
 from aschlab.study.design import Cell, Slot
 from aschlab.study.loading import Blueprint
@@ -41,7 +40,11 @@ class Planner:
             for cell in self._design.cells_of(item):
                 self._items[cell.id].append(item)
         shaping = [[one.given_by, one.count, one.rows] for one in self._study.seats.values()]
-        written = [shaping, self._study.game.model_extra if self._study.game else None]
+        game = self._study.game
+        written = [
+            shaping,
+            game and game.model_dump(exclude={"phases", "wins", "score", "rulebook", "series"}),
+        ]
         names = names_used(written)
         self._by_cell = names <= self._design.factors.keys()  # the cell alone decides how many people play
 
@@ -89,17 +92,14 @@ class Planner:
     def _seats(self, slot: Slot) -> list[tuple[list[str], bool]]:
         """Each seat of a trial: the names that it goes by, and whether a person fills it."""
         study, state = self._study, set_up(self._study, self._services, self._design.trial_at(slot))
-        if study.game is None:
+        if not study.is_dealt:
             return [([one["group"], one["id"]], one["player"] == "human") for one in state["seats"].values()]
-        node = Node(study, self._services, state, SET_UP)
-        game = with_options(GameSpec, node.render(study.game.model_dump(), ("game",)))
-        rules = with_options(rules_class(study), game.model_extra or {})
-        seats = [
-            [group_for(study, rules, role), role, seat]
-            for seat, role in zip(deal(rules, node.rng()).seats, cast_of(rules), strict=True)
-        ]
+        node, roles = Node(study, self._services, state, SET_UP), state["table"]["state"]["roles"]
+        seats = [[one["group"], roles[seat], seat, PLAYERS] for seat, one in state["seats"].items()]
         by_id = [names[2] in study.people for names in seats]
-        by_role = [node.seat_spec(one[0]).human or not {*one[:2]}.isdisjoint(study.people) for one in seats]
+        by_role = [
+            node.seat_spec(one[0]).human or not {*one[:2], PLAYERS}.isdisjoint(study.people) for one in seats
+        ]
         if any(by_id) and any(by_role):  # the deal would decide how many people play
             raise InputError("In a game, give people either sides and roles, or seats such as player_1.")
         return list(zip(seats, by_id if any(by_id) else by_role, strict=True))

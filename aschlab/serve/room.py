@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import dropwhile
 from typing import Any, Protocol
 
 from aschlab.agents.human.browser import KIND
@@ -94,10 +95,13 @@ class Room:
         seats, events = scope.state["seats"], scope.state["events"]
         if seats is not self._seated:
             self._seat(seats)
-        game = events[-1].get("game") if events else None
+        game = scope.game_in_view
         for seat, place in self._seats.items():
             if place.here and (scope.group is None or seat in scope.group):
                 view = [one for one in heard_by(seat, events, game) if one["text"]]
+                view = list(
+                    dropwhile(lambda one: game and "game" not in one, view)
+                )  # shown before the series
                 place.lines[game] = [_line(scope, seats[seat], event) for event in view]
                 self._house.wake(place.here.id)
         self._asked_at[scope.place.step, scope.place.loop] = time.monotonic()

@@ -23,7 +23,7 @@ def analysis_mistakes(spec: StudySpec, design: Design, narrowed: Collection[str]
     `narrowed` lists factors whose levels were set in another file or on the command line. The analysis may
     name levels that those leave out.
     """
-    measures = [*spec.measures, *recorded_in(spec.steps), *([SUSPECTED] if spec.probe else [])]
+    measures = [*spec.measures, *recorded_in(spec), *([SUSPECTED] if spec.probe else [])]
     item_columns = dict.fromkeys(name for item in design.items.values() for name in item)
     common = [
         *design.factors,
@@ -74,7 +74,7 @@ def _given_columns(spec: StudySpec, entry: Analysis) -> list[str]:
 
 
 def _row_columns(spec: StudySpec, name: str) -> list[str]:
-    if name in recorded_in(spec.steps):
+    if name in recorded_in(spec):
         return ["seat", *loop_names(spec, name)]
     if (measure := spec.measures.get(name)) is None or not measure.has_rows:
         return []

@@ -1,6 +1,6 @@
 """A study's `judge_test`: cases with known answers, which its judges must get right before a run."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from pydantic import Field
@@ -8,7 +8,7 @@ from pydantic import Field
 from aschlab.core.errors import Key, Mistake, suggest
 from aschlab.core.spec import Condition, Name, Spec, Words
 from aschlab.core.templates import names_used
-from aschlab.graphs.steps import JudgeStep, Step, walk
+from aschlab.graphs.steps import JudgeStep, Step
 
 
 class Expectation(Spec):
@@ -29,12 +29,12 @@ class JudgeTest(Spec):
     """The names that the judges' texts read, worked out from `case`."""
     expect: list[Expectation] = Field(min_length=1)
 
-    def judges(self, steps: Sequence[Step]) -> list[tuple[Key, JudgeStep]]:
+    def judges(self, steps: Mapping[Key, Step]) -> list[tuple[Key, JudgeStep]]:
         """The steps whose saved values the expectations read."""
         read = names_used([one.that for one in self.expect])
-        return [(key, one) for key, one in walk(steps) if isinstance(one, JudgeStep) and one.save in read]
+        return [(key, one) for key, one in steps.items() if isinstance(one, JudgeStep) and one.save in read]
 
-    def mistakes(self, steps: Sequence[Step], pools: Collection[str]) -> Iterator[Mistake]:
+    def mistakes(self, steps: Mapping[Key, Step], pools: Collection[str]) -> Iterator[Mistake]:
         if self.cases not in pools:
             problem = f"`data` has no '{self.cases}'."
             yield Mistake(problem, ("judge_test", "cases"), suggest(self.cases, pools))

@@ -13,15 +13,17 @@ from aschlab.core.spec import copied, is_template
 from aschlab.core.templates import render, uses
 from aschlab.files.networks import read_network
 from aschlab.graphs.context import CompiledStudy
-from aschlab.graphs.game_spec import game_mistakes
+from aschlab.graphs.game_spec import GameSpec, game_mistakes
 from aschlab.graphs.seat_templates import seat_given_by
-from aschlab.graphs.steps import AskStep, BlockStep, Step, walk
+from aschlab.graphs.steps import AskStep, BlockStep, Step
 from aschlab.graphs.steps.base import steering_in
 from aschlab.models.roster import Roster
 from aschlab.study.analysis_checks import analysis_mistakes
 from aschlab.study.bundled import FOLDER, find_study
 from aschlab.study.design import MOST_TRIALS, Cell, Design, conditions_of, crossed, levels_of
 from aschlab.study.document import Document, Origin, from_file, from_mapping
+from aschlab.study.game_checks import flow_mistakes, written_game_mistakes
+from aschlab.study.game_files import take_in_rules
 from aschlab.study.item_sources import by_id, rows_at
 from aschlab.study.looks import look_mistakes
 from aschlab.study.model_overrides import replace_models
@@ -82,8 +84,14 @@ def _load(source: Source) -> Blueprint:
     else:
         document = from_file(study) if isinstance(study, Path) else from_mapping(study)
     clients = replace_models(document, source.models, source.named_models)
+    by_flag = Origin("--set", None, source.folder)
+    if "game.rules" in source.settings:
+        document.set(("game", "rules"), source.settings["game.rules"], by_flag)
+    take_in_rules(document)  # before the other settings, which may reach into it
     for key, value in source.settings.items():
-        document.set(tuple(key.split(".")), value, Origin("--set", None, source.folder))
+        if key != "game.rules":
+            document.set(tuple(key.split(".")), value, by_flag)
+    take_in_rules(document)
     spec, mistakes, replaced = parse(document.data)
     if spec is None:
         raise document.located(*mistakes)
@@ -97,7 +105,7 @@ def _load(source: Source) -> Blueprint:
 
 def model_choices(spec: StudySpec) -> list[str]:
     """The templates that decide which model fills a seat or judges a step."""
-    judges = [getattr(step, key) for _, step in walk(spec.steps) for key in step.model_keys]
+    judges = [getattr(step, key) for step in spec.all_steps().values() for key in step.model_keys]
     return [
         name
         for name in (*(seat.given_by or seat.model for seat in spec.seats.values()), *judges)
@@ -132,7 +140,8 @@ class _Assembly:
         design = Design(cells, items, *plan) if cells and items else None
         variants = list(self._seat_variants(cells or []))
         objects = dict(self._objects(variants))
-        rules = spec.game and objects.get(str(spec.game.rules), spec.game.rules)
+        rules = getattr(spec.game, "rules", None)
+        rules = objects.get(str(rules), rules)
         self.mistakes += mistakes_in(spec, design, factors, variants, getattr(rules, "saves", ()))
         self.mistakes += spec.people.mistakes(spec.models)
         library = self._library()
@@ -156,7 +165,7 @@ class _Assembly:
             self.mistakes += look_mistakes(spec.looks, spec.analysis, len(design.clusters))
         self.mistakes += analysis_mistakes(spec, design, self._narrowed(design))
         self.mistakes += embed_people(spec.analysis, self.document)
-        steps = list(walk(spec.steps))
+        steps = list(spec.all_steps().items())
         compiled = CompiledStudy(
             seats=spec.seats,
             variants=variants,
@@ -169,11 +178,14 @@ class _Assembly:
                 if one.inner() and not isinstance(one, BlockStep)
             },
             choosing=[one.ask for _, one in steps if isinstance(one, AskStep) and one.offers_options()],
-            recorded=recorded_in(spec.steps),
-            steering=steering_in(spec.steps),
+            recorded=recorded_in(spec),
+            steering=steering_in(spec.all_steps()),
             words=_words_in([one for _, one in steps], spec.seats),
             built_ins=built_ins_of(spec, factors),
             game=spec.game,
+            has_out=any(hasattr(one, "out") for _, one in steps),
+            is_dealt=spec.is_dealt,
+            sides=spec.written_game.sides if spec.written_game else {},
             game_texts=self.document.game_texts,
             prompts=spec.prompts,
             reader=spec.reader,
@@ -185,7 +197,10 @@ class _Assembly:
             networks=networks,
             people=spec.people.seats,
         )
-        if spec.game and not any(one.key == ("game", "rules") for one in self.mistakes):
+        self.mistakes += flow_mistakes(spec)
+        if game := spec.written_game:
+            self.mistakes += written_game_mistakes(game, compiled)
+        elif spec.game and not any(one.key == ("game", "rules") for one in self.mistakes):
             self.mistakes += self.attempt(game_mistakes, compiled) or []
         return Blueprint(self.source, self.document, spec, design, roster, self.code, compiled)
 
@@ -205,7 +220,7 @@ class _Assembly:
     def _objects(self, seats: list[tuple[str, SeatSpec]]) -> Iterator[tuple[str, Any]]:
         """Import the user's agents, modules and rules now, since a node may not touch the disk."""
         named: list[tuple[Key, Any]] = []
-        if self.spec.game and ":" in str(self.spec.game.rules):
+        if isinstance(self.spec.game, GameSpec) and ":" in str(self.spec.game.rules):
             named.append((("game", "rules"), self.spec.game.rules))
         for group, seat in seats:
             named.append((("seats", group, "autogen"), seat.autogen))
@@ -243,7 +258,10 @@ class _Assembly:
     def _networks(self, cells: list[Cell]) -> Iterator[tuple[tuple[str, bool], Any]]:
         """Read every network file that some cell names."""
         seen = set()
-        steps = [((*key, "topology"), getattr(step, "topology", None)) for key, step in walk(self.spec.steps)]
+        steps = [
+            ((*key, "topology"), getattr(step, "topology", None))
+            for key, step in self.spec.all_steps().items()
+        ]
         for key, written in [(("topology",), self.spec.topology), *steps]:
             for cell in cells if is_template(written) or "file" in str(written) else ():
                 try:

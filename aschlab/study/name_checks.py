@@ -1,7 +1,7 @@
 """Finds the names that a study uses but does not define, without running it."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,7 +14,8 @@ from aschlab.core.spec import is_template
 from aschlab.core.templates import CHANCE_NAMES, templates_in, uses
 from aschlab.core.templates.functions import HIDEABLE
 from aschlab.evaluation.measures.spec import MeasureSpec
-from aschlab.graphs.steps import MOST_STEPS, Step, walk
+from aschlab.graphs.state import GAME, PLAYERS, ROUND
+from aschlab.graphs.steps import MOST_STEPS, PlayStep, Step, around, walk
 from aschlab.graphs.topology import problem_with
 from aschlab.study.design import Design
 from aschlab.study.spec import StudySpec
@@ -22,6 +23,7 @@ from aschlab.study.spec import StudySpec
 BUILT_IN = ("item", "data", "repetition", "seats", "neighbors", "names", "seat", *CHANCE_NAMES)
 TABLE_COLUMNS = ("trial", "status", "item", "repetition", "read", "expected", "error", "dry_run")
 ROW_COLUMNS = ("trial", "measure", "value")
+_OF_A_SEAT = frozenset({"others", "role", "side"})
 _LITERALS = ("true", "false", "none", "True", "False", "None")
 
 
@@ -35,7 +37,7 @@ class Visible:
     built_ins: frozenset[str] = frozenset()
 
     def plus(self, *names: str | None) -> "Visible":
-        own = [*(["me"] if self.has_rows else []), *self.built_ins & {"others"}] if "seat" in names else []
+        own = [*(["me"] if self.has_rows else []), *self.built_ins & _OF_A_SEAT] if "seat" in names else []
         return replace(self, names=self.names | {name for name in (*names, *own) if name})
 
     def check(self, value: Any, key: Key) -> Iterator[Mistake]:
@@ -74,8 +76,8 @@ def mistakes_in(
     keys: dict[str, Collection[str]] = {"data": spec.data}
     if design:
         keys["item"] = dict.fromkeys(["id", *(name for item in design.items.values() for name in item)])
-    if not spec.game:
-        keys["seats"] = spec.seats
+    if groups := _groups(spec):
+        keys["seats"] = groups
     yield from Visible(frozenset(factors), {}).check(_dumped(spec.models), ("models",))
     of_models = Visible(frozenset({*factors, "models", "same_model"}), {})
     yield from of_models.check(_dumped(spec.warnings), ("warnings",))
@@ -84,7 +86,7 @@ def mistakes_in(
     scope = Visible(
         frozenset(
             {*factors, *functions, "item", "data", "repetition", "labels", "latin", "same_model"}
-            | built_ins - {"others"}
+            | built_ins - _OF_A_SEAT - {"roles", "sides"}
         ),
         keys,
         has_rows,
@@ -95,6 +97,14 @@ def mistakes_in(
         scope = scope.plus(name)
     yield from _clashes(spec, factors, functions)
     yield from _between(spec, factors, keys.get("item"))
+    if game := spec.written_game:
+        yield from scope.check(game.model_extra, ("game",))
+        yield from scope.check({"series": game.series, "read": game.read}, ("game",))
+        for name, default in game.options.items():
+            yield from scope.check(default, ("game", "options", name))
+            scope = scope.plus(name)
+    elif spec.game:
+        yield from scope.check(_dumped(spec.game), ("game",))
     for name, seat in spec.seats.items():
         yield from scope.check(seat.given_by, ("seats", name))
     scope = scope.plus("about" if has_rows else None)
@@ -102,39 +112,38 @@ def mistakes_in(
     yield from _topology(spec.topology, ("topology",))
     yield from _prompts(spec.prompts, ("prompts",))
     yield from _model(spec, spec.reader, ("reader",))
-    if spec.game:
-        yield from scope.check(_dumped(spec.game), ("game",))
-    scope = scope.plus("seats", "neighbors", "names")
-    everything = scope.plus(*names_made(spec.steps), *saves)
+    scope = scope.plus("seats", "neighbors", "names", *built_ins & {"roles", "sides"})
+    everything = scope.plus(*names_made(spec.all_steps().values()), *saves)
     yield from dict.fromkeys(_seats(spec, seats, scope, everything))
     yield from _steps(spec, spec.steps, ("steps",), scope)
+    yield from () if spec.steps else _game(spec, scope)
     for moment in {"then", "final"} - everything.names - spec.measures.keys():
-        keys[moment] = sorted(everything.plus(*(step.loop_name() for _, step in walk(spec.steps))).names)
-    yield from _measures(spec, everything.plus("events", "games", "final", *recorded_in(spec.steps)), saves)
+        keys[moment] = sorted(
+            everything.plus(*(step.loop_name() for step in spec.all_steps().values())).names
+        )
+    yield from _measures(spec, everything.plus("events", "games", "final", *recorded_in(spec)), saves)
     if test := spec.judge_test:
-        yield from test.mistakes(spec.steps, spec.data)
+        yield from test.mistakes(spec.all_steps(), spec.data)
         of_case = scope.plus("case")
         yield from of_case.check(test.set, ("judge_test", "set"))
         of_case = of_case.plus(*test.set)
-        for key, step in test.judges(spec.steps):
+        for key, step in test.judges(spec.all_steps()):
             yield from of_case.check(step.text, (*key, "text"))
-        of_case = of_case.plus(*(step.save for _, step in test.judges(spec.steps)))
+        of_case = of_case.plus(*(step.save for _, step in test.judges(spec.all_steps())))
         yield from of_case.check(_dumped(test.expect), ("judge_test", "expect"))
     if spec.probe:
         yield from everything.check(_dumped(spec.probe), ("probe",))
-        yield from _seat_names(spec, spec.probe.ask, ("probe", "ask"))
-        if spec.game:
-            yield Mistake("A probe follows steps, not a game.", ("probe",))
+        yield from _seat_names(spec, spec.probe.seats(spec.game is not None), ("probe", "ask"))
     if (count := sum(step.least_steps() for step in spec.steps)) > MOST_STEPS:
         yield Mistake(f"A trial takes {count:,} steps; the limit is {MOST_STEPS:,}.", ("steps",))
 
 
-def names_made(steps: Sequence[Step]) -> list[str]:
-    return [name for _, step in walk(steps) for name in step.defines()]
+def names_made(steps: Iterable[Step]) -> list[str]:
+    return [name for _, step in walk(list(steps)) for name in step.defines()]
 
 
-def recorded_in(steps: Sequence[Step]) -> list[str]:
-    return list(dict.fromkeys(name for _, step in walk(steps) for name in step.records()))
+def recorded_in(spec: StudySpec) -> list[str]:
+    return list(dict.fromkeys(name for step in spec.all_steps().values() for name in step.records()))
 
 
 def built_ins_of(spec: StudySpec, factors: list[str]) -> frozenset[str]:
@@ -143,16 +152,21 @@ def built_ins_of(spec: StudySpec, factors: list[str]) -> frozenset[str]:
     A measure hides one only from the measures below it, so that `mean: "{{ mean(gave) }}"` works.
     """
     functions = (reference.partition(":")[2] for reference in spec.functions)
-    loops = (step.loop_name() for _, step in walk(spec.steps))
-    return frozenset(HIDEABLE).difference(factors, functions, spec.values, names_made(spec.steps), loops)
+    loops = (step.loop_name() for step in spec.all_steps().values())
+    options = spec.written_game.options if spec.written_game else ()
+    unknown = {*(() if spec.is_dealt else ("role", "side")), *(() if spec.game else ("roles", "sides"))}
+    made = names_made(spec.all_steps().values())
+    return frozenset(HIDEABLE).difference(factors, functions, spec.values, made, loops, options, unknown)
 
 
 def loop_names(spec: StudySpec, saved: str | None) -> list[str]:
-    """The names of the loops around the steps that save under this name."""
-    steps = dict(walk(spec.steps))
+    """The names of the loops around the steps that save under this name, and in a phase its columns."""
+    steps = spec.all_steps()
     savers = [key for key, step in steps.items() if saved in (*step.saves(), *step.records())]
-    loops = [name for key in savers for n in range(2, len(key), 2) if (name := steps[key[:n]].loop_name())]
-    return loops if savers else ["game"]  # Python rules saved it
+    loops = [name for key in savers for outer in around(key, steps) if (name := steps[outer].loop_name())]
+    if any(key[0] == "game" for key in savers):
+        loops += [GAME, ROUND, *(("role", "side") if spec.is_dealt else ())]
+    return loops if savers else [GAME]  # Python rules saved it
 
 
 def _dumped(value: Any, *without: str) -> Any:
@@ -177,13 +191,21 @@ def _clashes(spec: StudySpec, factors: list[str], functions: list[str]) -> Itera
         if name in taken or (what == "a factor" and name in (*TABLE_COLUMNS, *ROW_COLUMNS)):
             yield _clash(key, name, taken.get(name, "a column of the result tables"))
         taken[name] = what
-    made = names_made(spec.steps)
-    for key, step in walk(spec.steps):
+    for name in spec.written_game.options if spec.written_game else ():
+        if name in (*BUILT_IN, *_LITERALS, *functions, GAME, ROUND):
+            yield _clash(("game", "options", name), name, taken.get(name, "a built-in name"))
+    for key, name, _ in fixed if spec.written_game else ():
+        yield from [_clash(key, name, "a name in a game's phases")] if name in (GAME, ROUND) else ()
+    made = names_made(spec.all_steps().values())
+    for key, step in spec.all_steps().items():
+        for name in step.defines().keys() & {GAME, ROUND} if spec.written_game else ():
+            yield _clash((*key, *step.defines()[name]), name, "a name in a game's phases")
+    for key, step in spec.all_steps().items():
         for name, place in step.defines().items():
             yield from [_clash((*key, *place), name, taken[name])] if name in taken else ()
         if (loop := step.loop_name()) and loop in (*taken, *made, *ROW_COLUMNS, "reason"):
             yield _clash((*key, "as"), loop, taken.get(loop, "in use"))
-    for key, step in walk(spec.steps):
+    for key, step in spec.all_steps().items():
         for name in step.records():
             if name in (*BUILT_IN, *factors, *TABLE_COLUMNS, *ROW_COLUMNS, *spec.measures, SUSPECTED):
                 what = "one of the `measures`" if name in spec.measures else "a column of the result tables"
@@ -239,15 +261,12 @@ def _prompts(prompts: Mapping[str, str], key: Key) -> Iterator[Mistake]:
 def _seats(
     spec: StudySpec, seats: Sequence[tuple[str, SeatSpec]], scope: Visible, everything: Visible
 ) -> Iterator[Mistake]:
-    loops = [step.loop_name() for _, step in walk(spec.steps)]
-    dealt = ("role",) if spec.game else ()
+    loops = [step.loop_name() for step in spec.all_steps().values()]
+    loops += [GAME, ROUND] if spec.written_game else []
     for name, seat in seats:
         key = ("seats", name)
-        profile_scope = scope.plus("seat", *dealt) if spec.game else everything.plus("seat", *loops)
-        yield from profile_scope.check(seat.profile, (*key, "profile"))
-        yield from scope.plus("seat", *dealt).check(
-            _dumped(seat, "script", "prompts", "recorded", "profile"), key
-        )
+        yield from everything.plus("seat", *loops).check(seat.profile, (*key, "profile"))
+        yield from scope.plus("seat").check(_dumped(seat, "script", "prompts", "recorded", "profile"), key)
         script_scope = everything.plus("seat", "heard", "text", "options", *loops)
         yield from script_scope.check(seat.script, (*key, "script"))
         if seat.recorded:
@@ -259,7 +278,7 @@ def _seats(
         yield from _model(spec, seat.model, (*key, "model"))
         for place, model, _ in seat.needs():
             yield from _model(spec, model, (*key, *place))
-        if not (spec.game or name.isidentifier()):
+        if not (spec.is_dealt or name.isidentifier()):
             yield Mistake(
                 f"'{name}' cannot be used in a template.", key, "Use letters, digits and underscores."
             )
@@ -267,22 +286,54 @@ def _seats(
         if seat.bot not in (None, "random") and not spec.game and not is_template(seat.bot):
             yield Mistake(f"There is no bot '{seat.bot}'.", (*key, "bot"), "Outside a game, use random.")
         if seat.learning and not spec.game:
-            yield Mistake("Learning happens between games, and this study has no `game`.", (*key, "learning"))
+            advice = "Move its steps under `game.phases`, and give the game `rounds` and a `series`."
+            yield Mistake(
+                "Learning happens between games, and this study has no `game`.", (*key, "learning"), advice
+            )
         for module in () if any(templates_in(seat.modules, ())) else seat.custom:
             if module not in seat.modules:
                 yield Mistake("This module never runs.", (*key, "custom", module), "List it in `modules`.")
 
 
+def _groups(spec: StudySpec) -> list[str]:
+    """The groups that steps can name. None are known beforehand of Python rules."""
+    if spec.game and not spec.written_game:
+        return []
+    sides = spec.written_game.sides if spec.written_game else {}
+    return list(dict.fromkeys([*spec.seats, *sides, *sides.values(), *[PLAYERS] * bool(spec.game)]))
+
+
 def _seat_names(spec: StudySpec, written: Any, key: Key) -> Iterator[Mistake]:
+    groups = _groups(spec) or [*spec.seats, PLAYERS]
+    numbered = [f"{group}_" for group in (["player"] if spec.is_dealt else spec.seats)]
     for name in written if isinstance(written, list) else [written]:
         if isinstance(name, list):
             yield from _seat_names(spec, name, key)
-        elif (
-            name is not None
-            and not is_template(name)
-            and not spec.seats.keys() & {name, re.sub(r"_\d+$", "", name)}
+        elif not (
+            name is None or is_template(name) or name in groups or re.sub(r"_\d+$", "_", name) in numbered
         ):
-            yield Mistake(f"No seat or group is named '{name}'.", key, suggest(name, spec.seats))
+            yield Mistake(f"No seat or group is named '{name}'.", key, suggest(name, groups))
+
+
+def _game(spec: StudySpec, scope: Visible) -> Iterator[Mistake]:
+    """A phase can read what any phase sets, since they repeat."""
+    if (game := spec.written_game) is None:
+        return
+    for name, role in game.roles.items():
+        yield from scope.check({"count": role.count, "strategy": role.strategy}, ("game", "roles", name))
+        yield from scope.plus("seat").check(role.goal, ("game", "roles", name, "goal"))
+    yield from scope.plus("seat").check(game.rulebook, ("game", "rulebook"))
+    yield from scope.check(game.rounds, ("game", "rounds"))
+    scope = scope.plus(*_made_by_game(spec))
+    yield from scope.plus("seat", "winner", GAME, ROUND).check(game.score, ("game", "score"))
+    yield from scope.plus(GAME, ROUND).check(game.wins, ("game", "wins"))
+    for name, steps in game.phases.items():
+        yield from _steps(spec, steps, ("game", "phases", name), scope.plus(GAME, ROUND))
+
+
+def _made_by_game(spec: StudySpec) -> list[str]:
+    phases = spec.written_game.phases.values() if spec.written_game else ()
+    return [name for steps in phases for step in steps for name in step.leaves()]
 
 
 def _steps(spec: StudySpec, steps: Sequence[Step], key: Key, scope: Visible) -> Iterator[Mistake]:
@@ -303,12 +354,16 @@ def _steps(spec: StudySpec, steps: Sequence[Step], key: Key, scope: Visible) -> 
                 yield from _topology(value, (*own, name))
             if name in step.model_keys:
                 yield from _model(spec, value, (*own, name))
+        if isinstance(step, PlayStep) and key == ("steps",):
+            yield from _game(spec, scope)
+            scope = scope.plus(*_made_by_game(spec))
         scope = scope.plus(*step.leaves())
 
 
 def _measures(spec: StudySpec, scope: Visible, saves: Sequence[str]) -> Iterator[Mistake]:
-    saved = [name for _, step in walk(spec.steps) for name in step.saves()]
-    sources = ["game", *saves] if spec.game else [*saved, *(f"seats.{group}" for group in spec.seats)]
+    saved = [name for step in spec.all_steps().values() for name in step.saves()]
+    groups = [*(() if spec.is_dealt else spec.seats), *[PLAYERS] * bool(spec.game)]
+    sources = [*[GAME] * bool(spec.game), *saves, *saved, *(f"seats.{group}" for group in groups)]
     for name, measure in spec.measures.items():
         key = ("measures", name)
         if measure.per is not None and measure.per not in sources:

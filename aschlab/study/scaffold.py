@@ -15,8 +15,6 @@ from aschlab.study.spec import StudySpec
 
 SCHEMA_FILE = "aschlab.schema.json"
 
-_STARTER = Path(__file__).with_name("starter.yaml")
-
 
 def study_schema() -> dict[str, Any]:
     """Build the JSON Schema. Nothing is required, since `extends` may supply any part."""
@@ -26,14 +24,17 @@ def study_schema() -> dict[str, Any]:
     return schema
 
 
-def start_study(name: Path, base: str | None) -> list[Path]:
+def start_study(name: Path, base: str | None, game: bool = False) -> list[Path]:
     """Write a new study, and list the files written. None of the user's is ever replaced."""
     if not name.name:
         raise InputError("Give the study a name.")
     target = name if name.suffix in (".yaml", ".yml") else name.with_name(f"{name.name}.yaml")
     if target.exists():
         raise InputError(f"{target} exists already. Choose another name.")
-    text, companions = (_STARTER.read_text("utf-8"), {}) if base is None else _copy_of(base, target)
+    if game and base:
+        raise InputError("Give either --game or --from.")
+    starter = Path(__file__).with_name("starter_game.yaml" if game else "starter.yaml")
+    text, companions = (starter.read_text("utf-8"), {}) if base is None else _copy_of(base, target)
     text = re.sub(r"(?m)^(name:|# yaml-language-server:).*\n", "", text)
     quoted = json.dumps(target.stem, ensure_ascii=False)
     heading = f"# yaml-language-server: $schema={SCHEMA_FILE}\nname: {quoted}\n"

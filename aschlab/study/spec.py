@@ -5,13 +5,14 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, StrictInt, create_model, model_validator
 
 from aschlab.agents.spec import AnySeat
+from aschlab.core.errors import Key
 from aschlab.core.languages import LANGUAGES
 from aschlab.core.spec import Condition, Name, OrTemplate, Spec, Words
 from aschlab.evaluation.analysis.phrases import ColumnWords
 from aschlab.evaluation.analysis.spec import Analysis
 from aschlab.evaluation.measures.spec import Measure, ProbeSpec
-from aschlab.graphs.game_spec import GameSpec
-from aschlab.graphs.steps import AnyStep
+from aschlab.graphs.steps import AnyStep, PlayStep, Step, walk
+from aschlab.graphs.written_game import AnyGame, WrittenGame
 from aschlab.models.spec import ModelSpec
 from aschlab.study.assignment import Between
 from aschlab.study.judge_test import JudgeTest
@@ -84,8 +85,8 @@ class StudySpec(Spec):
     topology: Annotated[Any, _described("object", "string")] = "broadcast"
     """Who hears whose answers: broadcast, chain, ring, star, {edges}, {networkx} or {file}."""
     steps: list[AnyStep] = Field(default_factory=list)
-    game: GameSpec | None = None
-    """Game rules, in place of steps."""
+    game: AnyGame | None = None
+    """A game: its own phases, or the `rules` of one. With `steps`, `play: game` says where it is played."""
     prompts: dict[str, str] = Field(default_factory=dict)
     """Replacements for aschlab's own prompts."""
     language: Language = "en"
@@ -106,6 +107,23 @@ class StudySpec(Spec):
 
     @model_validator(mode="after")
     def _has_steps_or_a_game(self) -> Self:
-        if bool(self.steps) == (self.game is not None):
-            raise ValueError("A study needs either `steps` or a `game`.")
+        if not self.steps and self.game is None:
+            raise ValueError("A study needs `steps` or a `game`.")
         return self
+
+    @property
+    def written_game(self) -> WrittenGame | None:
+        return self.game if isinstance(self.game, WrittenGame) else None
+
+    @property
+    def is_dealt(self) -> bool:
+        """Whether a game gives out the seats."""
+        return bool(self.written_game.roles if self.written_game else self.game)
+
+    def all_steps(self) -> dict[Key, Step]:
+        """Every step by its key, in the order of play. A game's come where it is played."""
+        phases = self.written_game.phases if self.written_game else {}
+        of_game = [one for name, steps in phases.items() for one in walk(steps, ("game", "phases", name))]
+        own = list(walk(self.steps))
+        at = next((n for n, (_, step) in enumerate(own) if isinstance(step, PlayStep)), 0)
+        return dict([*own[:at], *of_game, *own[at:]])

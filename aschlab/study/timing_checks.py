@@ -6,13 +6,13 @@ from typing import Any
 from aschlab.core.errors import Key, Mistake
 from aschlab.core.templates import names_used, templates_in, uses
 from aschlab.evaluation.measures.spec import MeasureSpec, names_in, templates_of
-from aschlab.graphs.steps import Step, walk
+from aschlab.graphs.steps import Step, around
 from aschlab.study.name_checks import recorded_in
 from aschlab.study.spec import StudySpec
 
 
 def timing_mistakes(spec: StudySpec) -> Iterator[Mistake]:
-    steps, earlier = dict(walk(spec.steps)), {*recorded_in(spec.steps)}
+    steps, earlier = spec.all_steps(), {*recorded_in(spec)}
     shown = names_used([[seat.profile, seat.script] for seat in spec.seats.values()])
     for name, measure in spec.measures.items():
         if asks := [key for key, step in steps.items() if measure.per in step.saves()]:
@@ -52,11 +52,12 @@ def timing_mistakes(spec: StudySpec) -> Iterator[Mistake]:
 
 def _changes_after(name: str, asks: list[Key], steps: dict[Key, Step]) -> bool:
     """Whether a name has several values from the first answer on. Getting its first is none."""
-    setters, first = _setters(name, steps), asks[0]
+    setters, first, order = _setters(name, steps), asks[0], list(steps)
     later = [
         key
         for key in setters
-        if key >= first or set(_loops_around(key, steps)) & {*_loops_around(first, steps)}
+        if order.index(key) >= order.index(first)
+        or set(_loops_around(key, steps)) & {*_loops_around(first, steps)}
     ]
     if name == "neighbors" or not later:
         return bool(later)
@@ -68,8 +69,9 @@ def _is_a_pass_late(name: str, ask: Key, steps: dict[Key, Step], shown: frozense
     """Whether the loop works the name out after the ask, and carries nothing of it into the next pass."""
     for loop in _loops_around(ask, steps)[:1]:
         inside = {key: step for key, step in steps.items() if key[: len(loop)] == loop and key != loop}
-        if (setters := _setters(name, inside)) and setters[0] > ask and name not in ("neighbors", *shown):
-            before = (step for key, step in inside.items() if key <= setters[0])
+        setters, order = _setters(name, inside), list(inside)
+        if setters and order.index(setters[0]) > order.index(ask) and name not in ("neighbors", *shown):
+            before = list(inside.values())[: order.index(setters[0]) + 1]
             return not any(name in names_used(_written(step)) for step in before)
     return False
 
@@ -84,7 +86,8 @@ def _setters(name: str, steps: dict[Key, Step]) -> list[Key]:
 
 
 def _loops_around(key: Key, steps: dict[Key, Step]) -> list[Key]:
-    return [key[:n] for n in range(2, len(key), 2) if hasattr(steps[key[:n]], "repeat")]
+    rounds: list[Key] = [key[:2]] if key[0] == "game" else []
+    return rounds + [outer for outer in around(key, steps) if hasattr(steps[outer], "repeat")]
 
 
 def _looked_up_then(measure: MeasureSpec) -> set[str]:

@@ -80,8 +80,13 @@ def _rename(data: dict[str, Any], mistake: Mistake) -> Key:
 def _replace(data: dict[str, Any], key: Key) -> list[Key]:
     """Put something harmless in place of the step or entry that holds `key`."""
     try:
-        if key[:1] == ("steps",) and len(key) > 1:
-            depth = max(n for n in range(1, len(key), 2) if key[n - 1] == "steps" and isinstance(key[n], int))
+        if (key[:1] == ("steps",) and len(key) > 1) or (key[:2] == ("game", "phases") and len(key) > 3):
+            first = 1 if key[0] == "steps" else 3
+            depth = max(
+                n
+                for n in range(first, len(key), 2)
+                if n == first or (key[n - 1] == "steps" and isinstance(key[n], int))
+            )
             step = key[: depth + 1]
             old = _at(data, step)
             new: list[Any] = [{"set": dict.fromkeys(_names_made(old))}]

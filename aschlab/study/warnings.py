@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from aschlab.core.notices import notice
-from aschlab.graphs.steps import walk
 from aschlab.models.roster import Roster
 from aschlab.study.design import Design
 from aschlab.study.spec import StudySpec
@@ -17,14 +16,15 @@ def give_notices(spec: StudySpec, design: Design | None) -> None:
         if pair := near_twins(labels):
             notice(f"The factor {name} has both {pair[0]!r} and {pair[1]!r}, which count as different.")
     if spec.language != "en" and (
-        spec.game or any(seat.is_agent() or seat.autogen for seat in spec.seats.values())
+        (spec.game and not spec.written_game)
+        or any(seat.is_agent() or seat.autogen for seat in spec.seats.values())
     ):
-        notice("The prompts of agents' modules, teams and games stay English. Replace them under `prompts`.")
+        notice("Agents' modules, teams and Python games stay English. Replace their words under `prompts`.")
 
 
 def warn_of_self_judging(spec: StudySpec, design: Design, roster: Roster) -> None:
     """Warn if models are compared, and each is also its own judge."""
-    judges = {getattr(step, key) for _, step in walk(spec.steps) for key in step.model_keys}
+    judges = {getattr(step, key) for step in spec.all_steps().values() for key in step.model_keys}
     judges |= {one.judge or (None if one.similarity else one.model) for one in spec.measures.values()}
     rosters = [roster.resolve(cell.levels) for cell in design.cells]
     played = [name for name in spec.models if name not in judges]

@@ -3,25 +3,24 @@
 import json
 import random
 import re
-import runpy
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
+import aschlab
 from aschlab.core.views import heard_by
 from aschlab.games import Tell
 from aschlab.games.avalon import Avalon, replay
 from aschlab.games.bots import bots_of
 from aschlab.games.phases import briefing, deal
 from aschlab.games.play import play
-from tests.table import AGENT, BASELINE, WEREWOLF, avalon, played, prompt_of
+from tests.table import AGENT, BASELINE, EXAMPLES, STARTER, WEREWOLF, avalon, played, prompt_of
 
 pytestmark = pytest.mark.slow
 
-Werewolf = runpy.run_path(str(WEREWOLF.with_suffix(".py")))["Werewolf"]
-
 GAMES = [Avalon(players=n, variant=variant) for n in range(5, 11) for variant in ("official", "paper")]
-GAMES += [Werewolf(players=n) for n in range(5, 13)]
+WRITTEN = [WEREWOLF, STARTER, *sorted(EXAMPLES.glob("games/*.yaml"))]
 
 
 def name(rules):
@@ -81,7 +80,7 @@ def assert_secrets_are_kept(game):
     """Trace every word that a model wrote, and every private line of the host, through every request."""
     author = {mark: call for call in game.of(kind="generate") for mark in marks(call.reply["text"])}
     events, records = game.state["events"], game.state["games"]
-    assert {author[mark].key.module for mark in marks(events)} <= {"response", ""}
+    assert {author[mark].key.module for mark in marks(events)} <= {"response", "", "answer"}
     for number, record in enumerate(records, 1):
         own = [event for event in events if event["game"] == number]
         for seat, role in record["roles"].items():
@@ -96,6 +95,10 @@ def assert_secrets_are_kept(game):
                 )
             }
             unheard = {e["text"] for e in own if e["speaker"] is None} - {e["text"] for e in heard}
+            bids = {
+                row["step"].removesuffix(".bids") for row in game.state["answers"] if row["name"] == "bid"
+            }
+            unheard -= {e["text"] for e in own if e["kind"] == "ask" and e["step"] in bids}
             unheard |= {
                 f"{record['names'][e['speaker']]}: {e['text']}\n"
                 for e in own
@@ -129,12 +132,52 @@ def test_no_secret_crosses_from_role_to_role_in_a_series_that_learns():
     assert_secrets_are_kept(game)
 
 
-@pytest.mark.parametrize("players", range(5, 13))
-def test_no_secret_of_werewolf_reaches_the_wrong_seats_request_or_retrieval(players):
-    settings = {"game.players": players, "models.encoder": {"spec": "random"}, "seats.wolf": AGENT}
-    game = played(WEREWOLF, settings=settings)
-    assert game.state["status"] == "done"
-    assert_secrets_are_kept(game)
+def each_game():
+    return pytest.mark.parametrize("game", [*WRITTEN, "avalon/match"], ids=lambda one: Path(one).stem)
+
+
+def briefly(game):
+    """Its settings for one short game on `random`."""
+    data = aschlab.load(game).blueprint.document.data
+    models = {f"models.{name}": "random" for name in data["models"]}
+    return models | {"game.series": 1, "repetitions": 1}
+
+
+@pytest.mark.parametrize("game", WRITTEN, ids=lambda one: one.stem)
+def test_no_seats_prompt_in_a_written_game_holds_what_it_was_not_told(game):
+    given = {"levels": {"talk": "talking"}} if game == WEREWOLF else {}
+    one = played(game, given=given, settings=briefly(game))
+    assert one.state["status"] == "done"
+    assert_secrets_are_kept(one)
+
+
+@pytest.mark.parametrize("game", WRITTEN, ids=lambda one: one.stem)
+def test_a_player_who_is_out_is_never_asked_and_the_record_is_plain(game):
+    for seed in range(4):
+        record, events = play(game, seed)
+        assert json.loads(json.dumps(record)) == record
+        for seat in record["out"]:
+            name = record["names"][seat]
+            left = max(
+                n
+                for n, one in enumerate(events)
+                if re.match(f"{name} (was killed|is voted out)", one["text"])
+            )
+            assert not [one for one in events[left:] if one["kind"] == "ask" and seat in one["audience"]]
+            assert seat in events[-1]["audience"]
+    assert play(game, 1) == play(game, 1) != play(game, 2)
+
+
+@each_game()
+def test_a_run_that_is_cut_off_resumes_to_the_same_record(game, tmp_path):
+    study = aschlab.load(game, set=briefly(game))
+    whole = study.run(tmp_path / "whole", limit=1, report=False)
+    with pytest.raises(aschlab.Stopped):
+        study.run(tmp_path / "cut", limit=1, report=False, max_calls=len(whole.calls) // 2)
+    resumed = study.run(tmp_path / "cut", limit=1, report=False)
+    [trial] = whole.trials["trial"]
+    assert resumed.results.transcript(trial)["games"] == whole.results.transcript(trial)["games"]
+    assert resumed.events.equals(whole.events) and len(resumed.calls) == len(whole.calls)
 
 
 def test_the_tracing_notices_a_leak():
@@ -143,7 +186,3 @@ def test_the_tracing_notices_a_leak():
     game.of("analysis", "player_2")[-1].request["messages"].append({"role": "user", "content": secret})
     with pytest.raises(AssertionError):
         assert_secrets_are_kept(game)
-
-
-def test_the_werewolf_example_is_under_100_lines():
-    assert len(WEREWOLF.with_suffix(".py").read_text().splitlines()) < 100

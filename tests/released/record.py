@@ -73,7 +73,6 @@ def seat_people(project):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         project = Path(shutil.copytree(HERE / "project", Path(scratch) / "project"))
-        shutil.copy(HERE.parents[1] / "examples/werewolf/werewolf.py", project)
         record(project)
         with zipfile.ZipFile(HERE / sys.argv[1], "w", zipfile.ZIP_DEFLATED, compresslevel=9) as archive:
             for file in sorted(project.rglob("*")):

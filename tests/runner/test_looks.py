@@ -1,11 +1,11 @@
 import json
-import zlib
 
 import pytest
 from typer.testing import CliRunner
 
 import aschlab
 from aschlab.cli.commands import app
+from aschlab.core.chance import seed_from
 from aschlab.report.page.methods import methods
 from aschlab.report.savings import savings
 from tests.loopback import Loopback, Say
@@ -40,7 +40,7 @@ def study(items=50, **more):
 def giving(effect):
     def subject(messages):
         text = messages[-1]["content"]
-        gift = zlib.crc32(text.encode()) % 10 + effect * ("urged" in text)
+        gift = seed_from(text) % 10 + effect * ("urged" in text)
         return f"That seems a fair thing to ask.\n\nAnswer: {gift}"
 
     return subject

@@ -15,6 +15,7 @@ from aschlab.agents.turn import Answer, AnswerSettings, Turn
 from aschlab.core.events import Event
 from aschlab.core.questions import Question, Text
 from aschlab.core.reading import split_reasoning
+from aschlab.core.view_limits import briefing_in
 from aschlab.core.views import on_one_line
 from aschlab.memory.store import Store
 from aschlab.models.backend import Message
@@ -142,10 +143,10 @@ class Desk:
 
     @property
     def opening(self) -> Sequence[Event]:
-        """What was told before any ask. It stays word for word: in a game always, else as far as it fits."""
+        """What stays word for word: all up to a game's briefing, else what fits of the first tells."""
+        if "role" in self.mind and (briefing := briefing_in(self.turn.view)):
+            return self.turn.view[: briefing.stop]
         told = list(takewhile(lambda event: event["kind"] == "tell" and not event["round"], self.turn.view))
-        if told and "game" in told[0]:
-            return told
         return told[: sum(total <= self.room for total in accumulate(tokens([event]) for event in told))]
 
     @property

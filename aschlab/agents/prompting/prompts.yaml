@@ -70,3 +70,16 @@ supported: |-
 
 # The closing `probe`.
 probe: That was the last task. What do you think this study was testing?
+
+# With `order: bids`, before each turn.
+bid: |-
+  {% if text %}The next speaker will be asked: {{ text }}
+  {% endif %}How much do you want to speak next, from 0 (you would rather listen) to 4 (you must)? Nobody hears this, and the highest bid speaks.
+
+# A game in YAML: a player's role, whom it knows, and the end.
+game_role: You are {{ name }}. Your role is {{ role }}{% if side != role %}, on the side of "{{ side }}"{% endif %}. {{ goal }}
+game_knows: 'You are shown {% if side %}these players on the side of "{{ side }}"{% else %}these players, but not their roles{% endif %}: {{ known }}.'
+game_over: >-
+  The game is over.{% if winner %} The winner is "{{ winner }}".{% elif has_winners %} Nobody wins.{% endif %}
+  {%- for name, role in roles.items() %} {{ name }} was {{ role }}.{% endfor %}
+game_score: Your score is {{ score }}.

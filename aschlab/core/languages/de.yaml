@@ -21,6 +21,11 @@ prompts:
     format }}.
   cue_json: Antworte in JSON.{% if explain %} Begründe kurz unter "reason".{% endif %} Unter "answer"
     antworte mit {{ format }}.
+  bid: "{% if text %}Wer als Nächstes spricht, wird gefragt: {{ text }}\n{% endif %}Wie gern möchtest du als Nächstes sprechen, von 0 (du hörst lieber zu) bis 4 (du musst)? Das hört niemand, und das höchste Gebot spricht."
+  game_role: "Du bist {{ name }}. Deine Rolle ist {{ role }}{% if side != role %}, auf der Seite „{{ side }}“{% endif %}. {{ goal }}"
+  game_knows: "Dir werden diese Mitspielenden gezeigt{% if side %}, auf der Seite „{{ side }}“{% else %}, aber nicht ihre Rollen{% endif %}: {{ known }}."
+  game_over: "Das Spiel ist vorbei.{% if winner %} Es gewinnt „{{ winner }}“.{% elif has_winners %} Niemand gewinnt.{% endif %}{% for name, role in roles.items() %} {{ name }} war {{ role }}.{% endfor %}"
+  game_score: "Deine Punktzahl ist {{ score }}."
   go_on: Du bist an der Reihe.
   again: '{% if format %}Das war nicht lesbar. Antworte nur mit {{ format }}.{% else %}Bitte antworte.{% endif
     %}'

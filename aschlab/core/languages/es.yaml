@@ -21,6 +21,11 @@ prompts:
     }}.
   cue_json: Responde en JSON.{% if explain %} Explica brevemente tu motivo en "reason".{% endif %} En
     "answer", indica {{ format }}.
+  bid: "{% if text %}A quien hable a continuación se le pedirá: {{ text }}\n{% endif %}¿Cuánto quieres hablar a continuación, de 0 (prefieres escuchar) a 4 (debes hacerlo)? Nadie oye esto, y habla quien puje más."
+  game_role: "Eres {{ name }}. Tu papel es {{ role }}{% if side != role %}, del bando «{{ side }}»{% endif %}. {{ goal }}"
+  game_knows: "Se te muestran estos jugadores{% if side %}, del bando «{{ side }}»{% else %}, pero no sus papeles{% endif %}: {{ known }}."
+  game_over: "El juego ha terminado.{% if winner %} Gana «{{ winner }}».{% elif has_winners %} No gana nadie.{% endif %}{% for name, role in roles.items() %} {{ name }} era {{ role }}.{% endfor %}"
+  game_score: "Tu puntuación es {{ score }}."
   go_on: Es tu turno.
   again: '{% if format %}No se pudo leer eso. Responde solo con {{ format }}.{% else %}Por favor, responde.{%
     endif %}'

@@ -20,6 +20,11 @@ prompts:
     format }}.
   cue_json: Répondez en JSON.{% if explain %} Donnez brièvement votre raison dans "reason".{% endif %} Dans
     "answer", donnez {{ format }}.
+  bid: "{% if text %}La prochaine personne à parler devra répondre à ceci : {{ text }}\n{% endif %}À quel point veux-tu parler maintenant, de 0 (tu préfères écouter) à 4 (tu le dois) ? Personne ne l'entend, et l'enchère la plus haute parle."
+  game_role: "Tu es {{ name }}. Ton rôle est {{ role }}{% if side != role %}, dans le camp « {{ side }} »{% endif %}. {{ goal }}"
+  game_knows: "On te montre ces joueurs{% if side %}, du camp « {{ side }} »{% else %}, mais pas leurs rôles{% endif %} : {{ known }}."
+  game_over: "La partie est finie.{% if winner %} « {{ winner }} » gagne.{% elif has_winners %} Personne ne gagne.{% endif %}{% for name, role in roles.items() %} {{ name }} était {{ role }}.{% endfor %}"
+  game_score: "Ton score est de {{ score }}."
   go_on: À vous.
   again: "{% if format %}Cela n'a pas pu être lu. Répondez uniquement par {{ format }}.{% else %}Veuillez répondre.{%
     endif %}"

@@ -17,6 +17,11 @@ prompts:
   cue_explain: 请简要说明理由。最后一行以“答案：”开头，给出{{ format }}。
   cue_steps: 请一步一步思考。最后一行以“答案：”开头，给出{{ format }}。
   cue_json: 请用JSON回答。{% if explain %}在"reason"中简要说明理由。{% endif %}在"answer"中给出{{ format }}。
+  bid: "{% if text %}下一位发言者将被问到： {{ text }}\n{% endif %}你有多想接下来发言？从0（宁愿听）到4（必须发言）。其他人听不到，出价最高者发言。"
+  game_role: "你是{{ name }}。你的角色是{{ role }}{% if side != role %}，属于“{{ side }}”阵营{% endif %}。{{ goal }}"
+  game_knows: "你得知了这些玩家{% if side %}属于“{{ side }}”阵营{% else %}，但不知道他们的角色{% endif %}：{{ known }}。"
+  game_over: "游戏结束。{% if winner %}“{{ winner }}”获胜。{% elif has_winners %}无人获胜。{% endif %}{% for name, role in roles.items() %}{{ name }}是{{ role }}。{% endfor %}"
+  game_score: "你的得分是{{ score }}。"
   go_on: 轮到你了。
   again: '{% if format %}无法识别你的回答。请只回答{{ format }}。{% else %}请回答。{% endif %}'
   probe: 这是最后一项任务。你认为这项研究在考察什么？

@@ -113,5 +113,5 @@ FUNCTIONS: dict[str, Any] = {
     "majority": majority,
 }
 BY_LOT: dict[str, Any] = {"plurality": plurality, "top": top}
-HIDEABLE = (*FUNCTIONS, *BY_LOT, "named", "others")
+HIDEABLE = (*FUNCTIONS, *BY_LOT, "named", "others", "role", "side", "roles", "sides")
 """A name that a study defines hides these, also before it is assigned."""

@@ -100,6 +100,10 @@ class Results:
     def recorded(self) -> list[str]:
         """The measures that `record` steps write."""
         steps, names = list(self.study.get("steps") or ()), list[str]()
+        game = self.study.get("game") or {}
+        steps += (
+            step for own in ({} if "rules" in game else game.get("phases", {})).values() for step in own
+        )
         for step in steps:
             names += step.get("record") or ()
             steps += step.get("steps") or ()

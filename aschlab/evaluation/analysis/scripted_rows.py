@@ -63,9 +63,12 @@ def _players(rows: Rows) -> "pd.Series[Any]":
                 for trial, seat in zip(trials, own["seat"].astype(str), strict=True)
             ]
         )
+    for (trial, _, seat), player in list(known.items()):  # for rows outside the games
+        known.setdefault((trial, None, seat), player)
     for trial in set(trials[own["role"].notna().to_numpy()]):
         for game in results.transcript(trial)["games"]:
             for seat, role in game["roles"].items():
                 known.setdefault((trial, game["game"], role), known.get((trial, game["game"], seat)))
+    games = (None if pd.isna(game) else game for game in own["game"])
     whose = own["seat"].where(own["seat"].notna(), own["role"]).astype(str)
-    return pd.Series(list(map(known.get, zip(trials, own["game"], whose, strict=True))))
+    return pd.Series(list(map(known.get, zip(trials, games, whose, strict=True))))

@@ -18,7 +18,17 @@ RowIndex = tuple[int, ...]
 MOST_ROWS = 200_000  # that `each` may make of one measure in one trial
 
 _UNKNOWN = object()
-_OUTCOME = ("game", "winner", "rounds", "seats", "names", "roles", "sides", "players")  # of a game's record
+_OUTCOME = (
+    "scores",
+    "game",
+    "winner",
+    "rounds",
+    "seats",
+    "names",
+    "roles",
+    "sides",
+    "players",
+)  # of a game's record
 
 
 @dataclass(frozen=True)
@@ -58,7 +68,10 @@ def rows_of(node: Node, spec: MeasureSpec, key: Key, earlier: Mapping[str, Taken
     for parent in _under_per(node, spec.per, used):
         everywhere |= {"then": past.get(parent.place, Missing("then"))} if looks_back else {}
         seen = {name: _seen(name, taken, parent.place) for name, taken in related.items()}
-        parent = replace(parent, bound=everywhere | seen | parent.bound)
+        own_names = {
+            name: one for name, one in parent.bound.items() if spec.per != "game" or name not in earlier
+        }
+        parent = replace(parent, bound=everywhere | seen | own_names)
         with watching() as read:
             rows = list(
                 _counted(parent, spec.count, key)
@@ -116,12 +129,17 @@ def _names_at_each(node: Node, per: str | None) -> dict[RowIndex, dict[str, Any]
     state, saved = node.state, node.state["saved"]
     unset = {name: Missing(name) for name in (*state["values"], *(one["name"] for one in state["replaced"]))}
 
+    def place(loops: dict[str, Any]) -> dict[str, Any]:
+        return _dealt_in(node, loops.get("game")) | loops
+
     def network(position: int) -> dict[str, Any]:
         later = (one for one in state["rewired"] if one["after"] > position)
         return next(({"neighbors": one["neighbors"]} for one in later), {})
 
     found = [
-        _watched(unset | node.names_with(moment) | saved[position]["loops"] | network(position), moment)
+        _watched(
+            unset | node.names_with(moment) | place(saved[position]["loops"]) | network(position), moment
+        )
         for position, moment in values_at_each_answer(node.state)
         if saved[position]["name"] == per
     ]
@@ -133,20 +151,55 @@ def _under_per(node: Node, per: str | None, used: frozenset[str]) -> list[Row]:
     if per is None:
         return [Row((), {}, {})]
     if per == "game":
-        return [_of_game(n, game) for n, game in enumerate(state["games"], start=1)]
+        return [_at_its_end(node, _of_game(n, game), used) for n, game in enumerate(state["games"], start=1)]
     if per.startswith("seats."):
-        seats = state["groups"].get(per.removeprefix("seats."), [])
+        seats = node.groups.get(per.removeprefix("seats."), [])
         return [Row((n,), {"seat": seat}, {"seat": seat}) for n, seat in enumerate(seats, start=1)]
     rows = []
     for n, saved in enumerate((saved for saved in state["saved"] if saved["name"] == per), start=1):
         bound = {**saved["loops"], "seat": saved["seat"], "value": saved["value"], "reason": saved["reason"]}
+        bound = _dealt_in(node, saved["loops"].get("game")) | bound
         bound |= node.by_lot(saved["round"]) if used & BY_LOT.keys() else {}
         doubts = [saved["doubt"]] if saved["doubt"] and used & {"value", "reason"} else []
         rows.append(Row((n,), bound, {"seat": saved["seat"], **saved["loops"]}).doubting(doubts))
     for one in (one for one in state["recorded"] if one["measure"] == SKIPPED + per):
-        bound = one["columns"] | dict.fromkeys(("value", "reason"), Missing(per))
+        bound = (
+            _dealt_in(node, one["columns"].get("game"))
+            | one["columns"]
+            | dict.fromkeys(("value", "reason"), Missing(per))
+        )
         rows.append(Row((len(rows) + 1,), bound, one["columns"]).doubting(["fallback"]))
     return rows
+
+
+def _dealt_in(node: Node, number: Any) -> dict[str, Any]:
+    """The names that belong to one game of a series. Those of a game that broke off are missing."""
+    if node.study.game is None or number is None:
+        return {}
+    game = next((one for one in node.state["games"] if one["game"] == number), None)
+    names = node.study.built_ins & {"roles", "sides"}
+    own = {name: game[name] if game else Missing(name) for name in names}
+    if game and node.study.sides:
+        groups = dict.fromkeys([*node.study.sides, *node.study.sides.values()])
+        dealt = {seat: (game["roles"][seat], game["sides"][seat]) for seat in game["seats"]}
+        own["seats"] = node.groups | {
+            name: [seat for seat in dealt if name in dealt[seat]] for name in groups
+        }
+        own["names"] = game["names"]
+    return own if game or not node.study.sides else own | {"seats": Missing("seats")}
+
+
+def _at_its_end(node: Node, row: Row, used: frozenset[str]) -> Row:
+    """Bind the names of a game in YAML as they stood when that game ended."""
+    game = node.state["games"][row.place[0] - 1]
+    bound, moment = _dealt_in(node, game["game"]), game.get("at_the_end")
+    if moment is None:
+        return replace(row, bound=bound | row.bound)
+    names = node.names_with(moment)
+    others = {name for one in node.state["games"] for name in one["at_the_end"]["values"]}
+    bound |= {name: names[name] if name in moment["values"] else Missing(name) for name in used & others}
+    doubts = (moment["doubts"].get(name, {}).get("") for name in used)
+    return replace(row, bound=bound | row.bound).doubting(list(filter(None, doubts)))
 
 
 def _of_game(number: int, game: dict[str, Any]) -> Row:

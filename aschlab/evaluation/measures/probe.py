@@ -18,7 +18,7 @@ async def ask_probe(probe: ProbeSpec, node: Node, people_go_on: bool = False) ->
     With `people_go_on`, a person may play several trials, and is asked only after the last.
     """
     text = as_text(node.render(probe.text, ("probe", "text"))) or node.prompts.render("probe")
-    texts = dict.fromkeys(node.seats_in(probe.ask, ("probe", "ask")), text)
+    texts = dict.fromkeys(node.seats_in(probe.seats(node.study.game is not None), ("probe", "ask")), text)
     others = {seat: text for seat in texts if node.state["seats"][seat]["player"] != "human"}
     if people_go_on and others != texts and not await _is_peoples_last(node):
         texts = others

@@ -98,8 +98,12 @@ Measure = Annotated[
 class ProbeSpec(Spec):
     """A closing question, asked privately after the measures are taken."""
 
-    ask: Seats = "subject"
+    ask: Seats | None = None
+    """Default: `subject`, and in a game `players`."""
     text: Words | None = None
     """Default: the prompt `probe`."""
     keywords: list[Words] = Field(min_length=1)
     """The measure `suspected` is true if a word of a reply begins with one of these."""
+
+    def seats(self, in_a_game: bool) -> Any:
+        return self.ask or ("players" if in_a_game else "subject")

@@ -6,7 +6,8 @@ from pydantic import BeforeValidator, Discriminator, Tag
 
 from aschlab.core.errors import suggest
 from aschlab.graphs.steps.asks import AskStep, JudgeStep
-from aschlab.graphs.steps.base import MOST_NODES, MOST_STEPS, Step, add_steps, walk
+from aschlab.graphs.steps.base import MOST_NODES, MOST_STEPS, Step, add_steps, around, subgraph_of, walk
+from aschlab.graphs.steps.flow import EndStep, ForgetStep, GoStep, OutStep, PlayStep
 from aschlab.graphs.steps.groups import GroupsStep
 from aschlab.graphs.steps.repeat import BlockStep, RepeatStep
 from aschlab.graphs.steps.simple import RecordStep, SetStep, TellStep, TopologyStep
@@ -18,13 +19,19 @@ __all__ = [
     "AnyStep",
     "AskStep",
     "BlockStep",
+    "EndStep",
+    "GoStep",
     "JudgeStep",
+    "PlayStep",
     "Step",
     "add_steps",
+    "around",
+    "subgraph_of",
     "walk",
 ]
 
 STEP_KINDS: dict[str, type[Step]] = {
+    "out": OutStep,  # which may hold a `tell`
     "tell": TellStep,
     "ask": AskStep,
     "judge": JudgeStep,
@@ -33,6 +40,10 @@ STEP_KINDS: dict[str, type[Step]] = {
     "repeat": RepeatStep,
     "groups": GroupsStep,
     "topology": TopologyStep,
+    "forget": ForgetStep,
+    "end": EndStep,
+    "go": GoStep,
+    "play": PlayStep,
     "steps": BlockStep,  # with no other kind
 }
 """The key that marks each kind of step."""
@@ -46,7 +57,7 @@ def _kind_of(step: Any) -> str | None:
 def _is_one_step(step: Any) -> Any:
     if not isinstance(step, dict):
         raise ValueError(f"A step is a mapping such as `tell: Hello`, but this is {step!r}.")
-    kinds = [kind for kind in STEP_KINDS if kind in step]
+    kinds = [kind for kind in STEP_KINDS if kind in step and not (kind == "tell" and "out" in step)]
     if len(kinds) > 1 + ("steps" in kinds):
         raise ValueError(f"This step has both {' and '.join(kinds[:2])}. Start a new step with a dash.")
     if not kinds:

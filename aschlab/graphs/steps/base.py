@@ -4,9 +4,12 @@ import re
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
+
+from langgraph.graph import END, START, StateGraph
 
 from aschlab.core.errors import Key, Mistake, StudyError, dotted
+from aschlab.core.langgraph_compat import direct_entry
 from aschlab.core.spec import Condition, Spec
 from aschlab.core.templates import names_used
 from aschlab.games.driver import drive
@@ -18,6 +21,8 @@ from aschlab.graphs.node_functions import Builder, make_node
 from aschlab.graphs.players import agent_graph
 from aschlab.graphs.scope import Scope
 from aschlab.graphs.split import Subgraph
+from aschlab.graphs.state import WholeState
+from aschlab.graphs.winning import game_over, winner
 
 MOST_STEPS = 50_000
 MOST_NODES = 1000 * MOST_STEPS  # for LangGraph, which also counts the steps that are skipped
@@ -35,6 +40,8 @@ class Step(Spec):
     """The keys that name seats."""
     model_keys: ClassVar[Sequence[str]] = ()
     """The keys that name a model."""
+    is_a_move: ClassVar[bool] = False
+    """Whether a game's `wins` are tried before it."""
 
     @abstractmethod
     def title(self) -> str:
@@ -95,6 +102,12 @@ class Step(Spec):
             yield from self.moves(scope, key)
 
     async def run(self, key: Key, node: Node, subgraph: Subgraph | None = None) -> None:
+        if leaving := node.state["leaving"]:
+            node.change(leaving=None if leaving == node.place.step else leaving, entered=False)
+            return
+        if self.is_a_move and node.place.game and node.group is None and (side := winner(node)):
+            node.change(**game_over(node, side))
+            return
         await drive(self.script(node, key), partial(TrialTable(node, subgraph).carry_out, node.place))
         if self.when is True or node.update.keys() - {"entered"}:  # one that was skipped does not count
             node.change(steps_taken=node.state["steps_taken"] + 1)
@@ -117,25 +130,46 @@ def walk(steps: Sequence[Step], key: Key = ("steps",)) -> Iterator[tuple[Key, St
         yield from walk(step.inner(), (*key, index, "steps"))
 
 
-def steering_in(steps: Sequence[Step]) -> dict[str, set[str]]:
+def around(key: Key, steps: Mapping[Key, Step]) -> list[Key]:
+    """The keys of the steps that hold this one, from the outermost."""
+    return [key[:n] for n in range(2, len(key)) if key[:n] in steps]
+
+
+def steering_in(steps: Mapping[Key, Step]) -> dict[str, set[str]]:
     """A step's place -> the names that the `when` of the blocks and loops around it read."""
     found: dict[str, set[str]] = {}
-    for key, step in walk(steps):
+    for key, step in steps.items():
         for inner, _ in walk(step.inner(), (*key, "steps")):
             found.setdefault(dotted(inner), set()).update(names_used(step.when))
     return found
 
 
 def add_steps(
-    builder: Builder, study: CompiledStudy, steps: Sequence[Step], then: str, key: Key = ("steps",)
+    builder: Builder,
+    study: CompiledStudy,
+    steps: Sequence[Step],
+    then: str,
+    key: Key = ("steps",),
+    start: int = 0,
 ) -> str:
     """Add the steps in a row that leads to the node `then`, and give the name of the first."""
-    keys = [(*key, index) for index in range(len(steps))]
+    keys = [(*key, index) for index in range(start, start + len(steps))]
     names = [*map(_node_name, steps, keys), then]
     for step, own, name, following in zip(steps, keys, names, names[1:], strict=False):
         step.add_node(builder, study, own, name)
         step.add_edges(builder, study, own, name, following)
     return names[0]
+
+
+def subgraph_of(study: CompiledStudy, steps: Sequence[Step], key: Key, name: str) -> tuple[Subgraph, Any]:
+    """Some steps as a subgraph to run, and one to draw.
+
+    It is replayed from the journal and needs no checkpoints, but LangGraph draws only one that takes them.
+    """
+    inner: Builder = StateGraph(WholeState)  # type: ignore[arg-type]
+    inner.add_edge(START, add_steps(inner, study, steps, END, key))
+    running = inner.compile(name=name, checkpointer=False).with_config(recursion_limit=MOST_NODES)
+    return direct_entry(running), inner.compile(name=name)
 
 
 def _node_name(step: Step, key: Key) -> str:

@@ -3,13 +3,11 @@
 from collections import Counter
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
-from langgraph.graph import END, START, StateGraph
 from pydantic import BeforeValidator, Field, StrictInt, model_validator
 
 from aschlab.core.errors import Key, Mistake, StudyError, dotted
-from aschlab.core.langgraph_compat import direct_entry
 from aschlab.core.spec import Name, OrTemplate, Spec, is_template
 from aschlab.core.validation import validated
 from aschlab.graphs.context import CompiledStudy
@@ -18,8 +16,7 @@ from aschlab.graphs.moves import Moves, Split
 from aschlab.graphs.node_functions import Builder, make_node
 from aschlab.graphs.scope import Scope
 from aschlab.graphs.spec import Seats
-from aschlab.graphs.state import WholeState
-from aschlab.graphs.steps.base import MOST_NODES, Step, add_steps, walk
+from aschlab.graphs.steps.base import Step, subgraph_of, walk
 
 if TYPE_CHECKING:
     from aschlab.graphs.steps import AnyStep
@@ -60,6 +57,8 @@ class GroupsStep(Step):
     """A name for the list of the group's seats."""
     steps: list["AnyStep"] = Field(min_length=1)
 
+    is_a_move: ClassVar = True
+
     def title(self) -> str:
         return f"groups {self.name or getattr(self.groups, 'of', None) or ''}"
 
@@ -70,13 +69,10 @@ class GroupsStep(Step):
         return list(dict.fromkeys(name for _, step in walk(self.steps) for name in step.by_seat()))
 
     def add_node(self, builder: Builder, study: CompiledStudy, key: Key, name: str) -> None:
-        inner: Builder = StateGraph(WholeState)  # type: ignore[arg-type]
-        inner.add_edge(START, add_steps(inner, study, self.steps, END, (*key, "steps")))
-        # A group is replayed from the journal and needs no checkpoints, but LangGraph draws only subgraphs
-        # that take them.
-        running = inner.compile(name="group", checkpointer=False).with_config(recursion_limit=MOST_NODES)
-        work = partial(self.run, key, subgraph=direct_entry(running))
-        builder.add_node(name, make_node(study, dotted(key), work, draws=inner.compile(name="group")))
+        running, drawn = subgraph_of(study, self.steps, (*key, "steps"), "group")
+        builder.add_node(
+            name, make_node(study, dotted(key), partial(self.run, key, subgraph=running), draws=drawn)
+        )
 
     def moves(self, scope: Scope, key: Key) -> Moves:
         yield Split(self._draw(scope, (*key, "groups")), self.name, self.leaves())
@@ -94,7 +90,7 @@ class GroupsStep(Step):
                 raise StudyError(Mistake(problem, (*key, "count")))
             shuffled = [rng.sample(seats, len(seats)) for seats in kinds]
             return list(map(list, zip(*shuffled, strict=False)))[: spec.count]
-        seats = scope.seats_in(spec.of, (*key, "of"))
+        seats = scope.still_in(scope.seats_in(spec.of, (*key, "of")))
         if spec.along:
             return draw_neighbors(seats, spec.size, scope.state["neighbors"], rng, spec.count)[: spec.count]
         if (spec.count or 0) * spec.size > len(seats):
@@ -105,7 +101,7 @@ class GroupsStep(Step):
 
 def _disjoint(scope: Scope, written: list[Any], key: Key, may_be_empty: bool = False) -> list[list[str]]:
     """The seats of each entry. The entries are values by now, and are not rendered again."""
-    groups = [scope.seats_named(one, key) for one in written]
+    groups = [scope.still_in(scope.seats_named(one, key)) for one in written]
     if twice := [seat for seat, count in Counter(chain(*groups)).items() if count > 1]:
         raise StudyError(Mistake(f"{twice[0]} is listed twice.", key, "A seat plays in one group at a time."))
     return [group for group in groups if group or may_be_empty]

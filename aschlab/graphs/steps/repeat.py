@@ -9,7 +9,7 @@ from aschlab.core.errors import Key, Mistake, StudyError, dotted
 from aschlab.core.spec import Condition, Name, OrTemplate, is_template
 from aschlab.core.templates.gaps import NOT_GIVEN, watching
 from aschlab.graphs.context import CompiledStudy
-from aschlab.graphs.moves import EndPass, Enter, Moves, Record, StartLoop
+from aschlab.graphs.moves import Change, EndPass, Moves, Record, StartLoop
 from aschlab.graphs.node_functions import Builder, router
 from aschlab.graphs.scope import Scope
 from aschlab.graphs.state import Recorded, TrialState
@@ -95,7 +95,7 @@ class BlockStep(Step):
             yield Record(
                 [Recorded(measure=name, columns=columns, value=None, doubted=True) for name in names]
             )
-        yield Enter(holds)
+        yield Change({"entered": holds})
 
 
 def _is_inside(step: str, state: TrialState) -> bool:

@@ -125,6 +125,7 @@ class RecordStep(ForSeats):
                 with watching() as read:
                     value = scope.measure(written, (*key, "record", name), **_of(seat)) if holds else None
                 columns = {"seat": seat or None, **scope.loop_names}
+                columns |= scope.role_of(seat) if scope.place.game else {}
                 value = None if "fallback" in read | steered else value
                 if holds or steered & NOT_GIVEN:  # then the row is lost, and not left out by design
                     rows.append(

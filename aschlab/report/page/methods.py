@@ -81,8 +81,16 @@ def _game(results: Results) -> str:
     options = [
         f"{column_name(name)} {shown(one)}"
         for name, one in game.items()
-        if name not in ("rules", "series", "read")
+        if name not in ("rules", "series", "read", "panel")
+        and ("rules" in game or name in game.get("options", ()))
     ]
+    dealt = [
+        f"{shown((role or {}).get('count', 1))} {name}"
+        for name, role in (game.get("roles") or {} if "phases" in game else {}).items()
+    ]
+    rounds = f"at most {shown(game.get('rounds', 100))} rounds" + (
+        f", dealing {listing(dealt)} by lot" * bool(dealt)
+    )
     series = shown(game.get("series", 1))
     length = (
         "one game"
@@ -91,7 +99,7 @@ def _game(results: Results) -> str:
         if series[0].isdigit()
         else "a series of games"
     )
-    return f"Each trial was {length} of {level(game.get('rules'))}" + (
+    return f"Each trial was {length} of {level(game['rules']) if 'rules' in game else rounds}" + (
         f" ({', '.join(options)})." if options else "."
     )
 

@@ -4,7 +4,7 @@ import pytest
 
 from aschlab.core.errors import StudyError
 from aschlab.models.backend import Overflow
-from tests.table import AGENT, MODELS, MODULES, WEREWOLF, played, prompt_of
+from tests.table import AGENT, EXAMPLES, MODELS, MODULES, played, prompt_of
 
 SPEAKING = AGENT | {"acts": ["speak"]}
 
@@ -209,7 +209,7 @@ def test_a_setting_that_would_do_nothing_is_refused(setting, message):
 
 
 def test_the_example_adds_one_module_and_replaces_another_from_a_file():
-    example = WEREWOLF.parents[1] / "own_module/perspective.yaml"
+    example = EXAMPLES / "own_module/perspective.yaml"
     added, action = played(example, given={"levels": {"thinking": "perspective"}}).calls
     assert added.reply["text"] in prompt_of(action)
     assert "Reach an agreement" in prompt_of(action)

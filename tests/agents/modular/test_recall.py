@@ -96,11 +96,11 @@ def test_a_strategy_is_stored_without_the_model_s_preamble(reply):
 
 
 def test_wolves_learn_too():
-    learning = {"learning": {"recall": 1}, "memory": {"encoder": "encoder"}}
-    settings = {"game.series": 2} | {f"seats.wolf.{key}": value for key, value in learning.items()}
+    seats = {"village": {"bot": "random"}, "wolves": AGENT | {"learning": {"recall": 1}}}
+    settings = {"game.series": 2, "seats": seats, "models.encoder": "random"}
     game = played(WEREWOLF, settings=settings)
     learned = game.of("learning strategy", game=1, kind="generate")[0].reply["text"]
-    prompt = prompt_of(game.of("planning", game.seat_of("Werewolf", 2), 2)[0])
+    prompt = prompt_of(game.of("planning", game=2)[0])
     assert f"Your strategy: {learned}" in prompt and "may apply now" in prompt
     assert by_role("Ann trusts Anna.", {"Ann": "Seer", "Anna": "Wolf"}) == "Seer trusts Wolf."
 

@@ -233,7 +233,7 @@ function scene(record, stage) {
 
 function stepName(record, step) {
   if (Object.hasOwn(record.judges, step)) return `the judge of “${record.judges[step]}”`;
-  return { learn: "learning from the game" }[step] ?? (step.startsWith("steps") ? "other calls" : step.replaceAll("_", " "));
+  return { learn: "learning from the game" }[step] ?? (step.endsWith(".bids") ? "bids" : /^(steps|game\.phases)\./.test(step) ? "other calls" : step.replaceAll("_", " "));
 }
 
 function strategies(record) {
