@@ -47,7 +47,8 @@ game:
       - {tell: Nobody has enough votes to be voted out., when: "{{ accused is none }}"}
 
 seats:
-  village: {model: subject, modules: [profile, memory, analysis, planning, action, response], learning: true, memory: {encoder: encoder}}
+  village: {model: subject, modules: [profile, memory, analysis, planning, action, response], learning: true,
+            memory: {encoder: encoder}, acts: [speak]}  # its bid has already chosen between talk and silence
   wolves: {model: subject, overflow: forget}
 
 measures:

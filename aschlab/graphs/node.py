@@ -114,8 +114,8 @@ class Node(Scope):
 
     def caller(self, seat: str = "", module: str = "") -> Caller:
         trial = self.state["trial"]
-        key = CallKey(trial["id"], self.place.step, self.place.loop, seat, module)
-        return Caller(self.services.gateway, self.services.journal, key, trial["seed"])
+        key = CallKey(self.state.get("past") or trial["id"], self.place.step, self.place.loop, seat, module)
+        return Caller(self.services.gateway, self.services.journal, key, trial["seed"], trial["id"])
 
 
 def _doubt_about(answer: Answer) -> Doubt | None:

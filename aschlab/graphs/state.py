@@ -111,6 +111,7 @@ class TrialState(TypedDict, total=False):
     doubts: dict[str, dict[str, Doubt]]  # name -> seat, or "" for the whole -> why it is no first answer
     loops: list[Loop]
     leaving: str | None  # after an `end` or a `go`: the loop up to which steps are skipped, or `ALL`
+    past: str | None  # before a `branch` step: stands for the trial in seeds, so that all branches play alike
     out: list[str]  # the seats that are asked no more
     forgot: dict[str, int]  # seat -> how many events it had heard when it last forgot
     entered: bool  # whether the latest block's condition held

@@ -10,6 +10,7 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Overwrite
 
+from aschlab.core.chance import fingerprint
 from aschlab.core.errors import dotted
 from aschlab.core.spec import copied
 from aschlab.graphs.context import CompiledStudy
@@ -26,6 +27,11 @@ from aschlab.graphs.steps import PlayStep, Step, add_steps
 SET_UP = "set up"
 
 
+def past_of(branch: str, labels: Mapping[str, Any], item: str, repetition: int) -> str:
+    """An id that the trials share which differ only in the factor of a `branch` step."""
+    return fingerprint({name: label for name, label in labels.items() if name != branch}, item, repetition)
+
+
 def set_up(study: CompiledStudy, services: RunServices, trial: Trial, invocation: str = "") -> TrialState:
     """The state at which a trial's steps begin."""
     start = TrialState(
@@ -34,6 +40,7 @@ def set_up(study: CompiledStudy, services: RunServices, trial: Trial, invocation
         measures={}, events=[], answers=[], saved=[], replaced=[], rewired=[], loops=[], games=[], rows=[],
         judged=[], recorded=[], doubts={}, doubted=[], entered=False, steps_taken=0, own_orders=False,
         leaving=None, out=[], forgot={},
+        past=study.branch and past_of(study.branch, trial["labels"], trial["item_id"], trial["repetition"]),
     )  # fmt: skip
     node = Node(study, services, start, SET_UP)
     for name, value in study.values.items():

@@ -85,7 +85,7 @@ async def _play(trials: TrialPlayer, placebo: Placebo, path: Path, limit: int) -
             trials.blueprint, folder, gateway, {}, Tally(gateway.spent, wanted), closing
         )
         services = RunServices(gateway, session.journal, session.store, placebo=placebo)
-        await trials.play_all(trials.design.slots(limit), 1, services, session)
+        await trials.play_all(session.in_order(trials.design.slots(limit)), 1, services, session)
         if ending := session.ending(wanted):
             raise ending
 

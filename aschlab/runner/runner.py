@@ -211,7 +211,7 @@ class Runner:
             elif batches and self._keeps_trials_open():
                 await self._play_in_lockstep(list(slots), services, session, batches)
             else:
-                await self._trials.play_all(slots, self._width, services, session)
+                await self._trials.play_all(session.in_order(slots), self._width, services, session)
             if not (postponed := session.next_round()):
                 break
             if batches:
@@ -237,7 +237,9 @@ class Runner:
             except (Stopped, InputError) as error:
                 session.stop(error)
 
-        await in_lockstep(self._trials.play_all(iter(slots), len(slots), services, session), send)
+        await in_lockstep(
+            self._trials.play_all(session.in_order(iter(slots)), len(slots), services, session), send
+        )
 
     async def _test_judges(self, services: RunServices, batches: "Batches | None") -> None:
         while True:

@@ -9,6 +9,7 @@ from aschlab.core.journal import MODEL_KINDS, Call, CallKey
 from aschlab.core.templates import render
 from aschlab.graphs.short_loops import Cut, ShortLoops
 from aschlab.results.outcome import Outcome
+from aschlab.runner.branches import is_before_branch
 from aschlab.runner.forecast import Usage
 from aschlab.runner.trials import PROBE, is_closing
 from aschlab.study.design import Slot
@@ -36,6 +37,7 @@ def scaled(
     samples = Counter(one.slot.cell.id for one in played)
     per_pass = {f"measures.{name}" for name, measure in blueprint.spec.measures.items() if measure.per}
     every, measuring = dict[str, Usage](), dict[str, Usage]()
+    branches = len(blueprint.design.factors.get(blueprint.compiled.branch or "", [None]))
     for one in played:
         weight = (
             trials
@@ -54,6 +56,7 @@ def scaled(
             times *= 1 if call.key.step.startswith("steps.") else games * busiest.get(id(call), 1)
             if id(call) in busiest and _grows(call, one.outcome):
                 longer *= (busiest[id(call)] + 1) / 2 / call.key.loop[1]
+            times /= branches if is_before_branch(blueprint, call.key.step) else 1
             by_cache = saved.get(call.key, 0.0) / calls_at[call.key]
             every.setdefault(call.model, Usage()).add(
                 call, weight * times * one.more, longer * one.longer, by_cache

@@ -1,6 +1,7 @@
 """Records one command's trials in a run folder, and decides when the command stops."""
 
 import asyncio
+from collections.abc import Iterator
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from functools import cache
@@ -19,6 +20,7 @@ from aschlab.results.journal_writer import JournalFile
 from aschlab.results.manifest import JOURNAL
 from aschlab.results.outcome import Outcome
 from aschlab.results.resume_check import item_mark
+from aschlab.runner.branches import Branches, WaitsForItsPast
 from aschlab.runner.progress import Tally
 from aschlab.study.design import Slot
 from aschlab.study.loading import Blueprint
@@ -47,7 +49,8 @@ class RunSession:
     _failure: Exception | None = None
 
     def __post_init__(self) -> None:
-        self.models = self.folder.known_models()
+        self.models, factor = self.folder.known_models(), self.blueprint.compiled.branch
+        self.branches = Branches(self.blueprint, factor, self.folder, self.journal) if factor else None
         self._item_mark = cache(lambda item: item_mark(self.blueprint.design.items[item]))
 
     @classmethod
@@ -95,6 +98,7 @@ class RunSession:
         """A trial's recorded replies, and its outcome if it only has to be measured again."""
         trial, folder = slot.id, self.folder
         stale = trial in folder.stale
+        begun |= bool(self.branches and not stale and await self.branches.share_with(slot))
         replies = await self.journal.load(trial, begun or stale or trial in folder.begun)
         return replies, await asyncio.to_thread(read_outcome, folder.path, trial) if stale else None
 
@@ -102,6 +106,8 @@ class RunSession:
         return (await self.past(slot))[1]
 
     def postpone(self, slot: Slot, reason: Postponed) -> None:
+        if self.branches and isinstance(reason, WaitsForItsPast):
+            return self.branches.wait(slot)
         self.folder.begun.add(slot.id)
         if not isinstance(reason, CutByCap):
             self._postponed.append(slot)
@@ -114,7 +120,11 @@ class RunSession:
         """The trials that were put off."""
         slots, self._postponed = self._postponed, []
         self.note_left(slots)
+        slots += self.in_order(iter(()))
         return [] if self.stopped else slots
+
+    def in_order(self, slots: Iterator[Slot]) -> Iterator[Slot]:
+        return self.branches.ahead_of(slots) if self.branches else slots
 
     def note_left(self, slots: list[Slot]) -> None:
         """Tell the gateway whether the trials that wait come down to a few prompts."""
@@ -134,6 +144,8 @@ class RunSession:
     def finish(self, slot: Slot, outcome: Outcome) -> None:
         """Record a trial. First ones that the set-up spoils wait, so that the study can still change."""
         self._waiting.append((slot, outcome))
+        if self.branches:
+            self.branches.finished(slot)
         problem = self.gateway.reasoning.only_silence() if outcome.status == "invalid" else None
         problem = problem and f"None of the first trials got an answer. {problem}"
         if outcome.cause == "unscored":

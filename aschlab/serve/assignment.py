@@ -59,6 +59,8 @@ class Planner:
 
     def check(self) -> None:
         """Raise `InputError` if `--people` names no seat, or nobody would be seated."""
+        if self._study.branch:
+            raise InputError("A person cannot live through several branches. Take the `branch` step out.")
         if self._design.looks:
             raise InputError(
                 "`looks` is for runs on models, since people arrive in no set order. Leave it out."

@@ -33,6 +33,8 @@ from aschlab.statistics.samples import (
     variance_of,
 )
 
+_NEARLY_CANCELS = 0.98  # the correlation of the two sides over their clusters
+
 
 def mean_interval(sample: Sample, null: float = math.nan, signed: bool = False) -> Interval:
     """A mean with its t interval, which reaches as far as Hall's if the clusters are skewed."""
@@ -131,9 +133,24 @@ def with_outer_ends(
         one = own(sample)
         return one if one.limits else replace(one, limits=lambda _: (one.estimate, one.estimate))
 
-    return lengthened(
-        found, mover(side(group), side(control), correlation(group, control)), Method.OUTER_ENDS
-    )
+    ours, theirs, r = side(group), side(control), correlation(group, control)
+    outer = mover(ours, theirs, r)
+
+    def in_proportion(alpha: float) -> tuple[float, float]:
+        """Where pairing cancels nearly all of the sides' spread, it cancels as much of their tails."""
+        assert found.limits and ours.limits and theirs.limits
+        stretches = (
+            max(abs(end - one.estimate) for end in limits(alpha))
+            / (critical(df, alpha) * math.sqrt(variance))
+            for one, limits, (variance, df) in (
+                (ours, ours.limits, variance_of(group)),
+                (theirs, theirs.limits, variance_of(control)),
+            )
+        )
+        reach, (low, high) = max(stretches) * (found.limits(alpha)[1] - found.estimate), outer(alpha)
+        return max(low, found.estimate - reach), min(high, found.estimate + reach)
+
+    return lengthened(found, in_proportion if r > _NEARLY_CANCELS else outer, Method.OUTER_ENDS)
 
 
 def t_difference(group: Sample, control: Sample) -> Interval:

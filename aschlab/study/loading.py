@@ -15,10 +15,11 @@ from aschlab.files.networks import read_network
 from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.game_spec import GameSpec, game_mistakes
 from aschlab.graphs.seat_templates import seat_given_by
-from aschlab.graphs.steps import AskStep, BlockStep, Step
+from aschlab.graphs.steps import AskStep, BlockStep, BranchStep, Step
 from aschlab.graphs.steps.base import steering_in
 from aschlab.models.roster import Roster
 from aschlab.study.analysis_checks import analysis_mistakes
+from aschlab.study.branch_checks import branch_mistakes
 from aschlab.study.bundled import FOLDER, find_study
 from aschlab.study.design import MOST_TRIALS, Cell, Design, conditions_of, crossed, levels_of
 from aschlab.study.document import Document, Origin, from_file, from_mapping
@@ -183,6 +184,7 @@ class _Assembly:
             words=_words_in([one for _, one in steps], spec.seats),
             built_ins=built_ins_of(spec, factors),
             game=spec.game,
+            branch=next((one.branch for one in spec.steps if isinstance(one, BranchStep)), None),
             has_out=any(hasattr(one, "out") for _, one in steps),
             is_dealt=spec.is_dealt,
             sides=spec.written_game.sides if spec.written_game else {},
@@ -197,7 +199,10 @@ class _Assembly:
             networks=networks,
             people=spec.people.seats,
         )
-        self.mistakes += flow_mistakes(spec)
+        self.mistakes += [
+            *flow_mistakes(spec),
+            *(() if self.mistakes else branch_mistakes(spec, factors, variants)),
+        ]
         if game := spec.written_game:
             self.mistakes += written_game_mistakes(game, compiled)
         elif spec.game and not any(one.key == ("game", "rules") for one in self.mistakes):

@@ -1,4 +1,4 @@
-"""A seat's way to the store. It can find only entries whose ids it holds, within its own trial and scope."""
+"""A seat's way to the store. It can find only entries whose ids it holds."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -29,7 +29,7 @@ async def recall(
     scope, vectors = _scope(desk, owner, kind), await _embed(desk, queries)
 
     async def search() -> dict[str, Any]:
-        found = await desk.store.search(scope, among, vectors, count)
+        found = await desk.store.search({"owner": owner, "kind": kind}, among, vectors, count)
         return {"found": [[list(hit) for hit in hits] for hits in found]}
 
     request = {"scope": scope, "among": fingerprint(among), "queries": list(queries), "count": count}

@@ -68,7 +68,10 @@ class Grouping:
         # A crossed column that makes the groups, or has only one level, is no sample.
         crossed = [name for name in analysis.crossed if name not in names]
         crossed = [name for name in crossed if len(np.unique(rows.column(name).codes[rows.present])) > 1]
-        named = [rows.column(name).codes for name in analysis.cluster or crossed[:1]]
+        past = _pasts(rows)
+        named = [
+            past if name == "trial" else rows.column(name).codes for name in analysis.cluster or crossed[:1]
+        ]
         cluster = combine(named, len(rows)) if named else item.copy()
         second = combine([rows.column(crossed[1]).codes], len(rows)) if len(crossed) > 1 else None
         censored = rows.flags(analysis.censored) if analysis.censored else None
@@ -80,7 +83,7 @@ class Grouping:
         units = dict.fromkeys(members, " crossed with ".join(kinds))
         for codes, inside in members.items():
             if not named and len(np.unique(item[inside])) < 2:
-                units[codes], cluster[inside] = "trial", len(rows) + rows.trial[inside]
+                units[codes], cluster[inside] = "trial", len(rows) + past[inside]
             if (
                 expected[inside].any()
                 and (merged := _without_copies(rows, inside, cluster, item)) is not None
@@ -134,6 +137,17 @@ def _distinct_items(rows: Rows) -> Integers:
         return item
     asked = _prompts(rows, np.arange(len(rows))).groupby(item).agg(lambda own: " ".join(sorted(set(own))))
     return np.asarray(pd.factorize(asked)[0][item], np.intp)
+
+
+def _pasts(rows: Rows) -> Integers:
+    """Each row's trial, where the branches of one past count as one."""
+    branch = next(
+        (step["branch"] for step in rows.results.study.get("steps") or () if "branch" in step), None
+    )
+    if branch is None:
+        return rows.trial
+    columns = ["item", "repetition", *(name for name in rows.results.factors if name != branch)]
+    return combine([rows.column(name).codes for name in columns], len(rows))
 
 
 def _without_copies(rows: Rows, inside: Integers, cluster: Integers, item: Integers) -> Integers | None:

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Discriminator, Tag
 from aschlab.core.errors import suggest
 from aschlab.graphs.steps.asks import AskStep, JudgeStep
 from aschlab.graphs.steps.base import MOST_NODES, MOST_STEPS, Step, add_steps, around, subgraph_of, walk
-from aschlab.graphs.steps.flow import EndStep, ForgetStep, GoStep, OutStep, PlayStep
+from aschlab.graphs.steps.flow import BranchStep, EndStep, ForgetStep, GoStep, OutStep, PlayStep
 from aschlab.graphs.steps.groups import GroupsStep
 from aschlab.graphs.steps.repeat import BlockStep, RepeatStep
 from aschlab.graphs.steps.simple import RecordStep, SetStep, TellStep, TopologyStep
@@ -19,6 +19,7 @@ __all__ = [
     "AnyStep",
     "AskStep",
     "BlockStep",
+    "BranchStep",
     "EndStep",
     "GoStep",
     "JudgeStep",
@@ -44,6 +45,7 @@ STEP_KINDS: dict[str, type[Step]] = {
     "end": EndStep,
     "go": GoStep,
     "play": PlayStep,
+    "branch": BranchStep,
     "steps": BlockStep,  # with no other kind
 }
 """The key that marks each kind of step."""

@@ -1,11 +1,11 @@
-"""The steps that change who plays and what comes next: `out`, `forget`, `end`, `go` and `play`."""
+"""The steps that change who plays and what comes next: `out`, `forget`, `end`, `go`, `play` and `branch`."""
 
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import StrictBool
 
 from aschlab.core.errors import Key, Mistake, StudyError, suggest
-from aschlab.core.spec import OrTemplate, Words
+from aschlab.core.spec import Name, OrTemplate, Words
 from aschlab.games.moves import Tell
 from aschlab.graphs.moves import Change, Moves
 from aschlab.graphs.scope import Scope
@@ -113,3 +113,14 @@ class PlayStep(Step):
 
     def moves(self, scope: Scope, key: Key) -> Moves:
         yield from ()  # the game's own nodes take its place
+
+
+class BranchStep(Step):
+    branch: Name
+    """A factor. All before this step is played once, and shared by the factor's levels."""
+
+    def title(self) -> str:
+        return f"branch {self.branch}"
+
+    def moves(self, scope: Scope, key: Key) -> Moves:
+        yield Change({"past": None})

@@ -24,12 +24,17 @@ class Caller:
     journal: Journal
     key: CallKey
     seed: int
+    trial: str = ""  # under which calls are filed, where `key` names a past that several trials share
+
+    @property
+    def _filed(self) -> CallKey:
+        return self.key._replace(trial=self.trial) if self.trial not in ("", self.key.trial) else self.key
 
     def at(self, **key_fields: Any) -> "Caller":
         """The same caller at another step, loop, seat, module or attempt."""
         if "loop" in key_fields:
             key_fields["loop"] = tuple(key_fields["loop"])
-        return Caller(self.gateway, self.journal, self.key._replace(**key_fields), self.seed)
+        return Caller(self.gateway, self.journal, self.key._replace(**key_fields), self.seed, self.trial)
 
     async def generate(
         self,
@@ -61,7 +66,7 @@ class Caller:
             thinking=model.thinking,
             essential=model.essential,
         )
-        return await self.gateway.call(model, request, self.key, self.journal)
+        return await self.gateway.call(model, request, self._filed, self.journal)
 
     async def score(self, model: ModelSpec, prompt: Prompt, options: Iterable[str]) -> Reply:
         """The raw log probability of each option after the prompt; None where the model gave none."""
@@ -73,7 +78,7 @@ class Caller:
             seed=seed_from(self.seed, self.key),
             essential=model.essential,
         )
-        reply = await self.gateway.call(model, request, self.key, self.journal)
+        reply = await self.gateway.call(model, request, self._filed, self.journal)
         return reply if reply.logprobs else replace(reply, logprobs=[None] * len(request.options))
 
     async def embed(self, model: ModelSpec, texts: Iterable[str]) -> list[list[float]]:
@@ -82,7 +87,7 @@ class Caller:
         vectors = []
         for start in range(0, len(listed), _TEXTS_PER_CALL):
             request = Request("embed", texts=listed[start : start + _TEXTS_PER_CALL])
-            vectors += (await self.gateway.call(model, request, self.key, self.journal)).vectors
+            vectors += (await self.gateway.call(model, request, self._filed, self.journal)).vectors
         return vectors
 
     async def scoring(self, model: ModelSpec, completion: bool) -> Scoring | None:
@@ -94,10 +99,10 @@ class Caller:
     ) -> dict[str, Any]:
         """Journal something that is no model call but cannot be worked out again. Both are plain data."""
         digest = fingerprint(kind, request)
-        if (recorded := self.journal.find(self.key, digest)) is not None:
+        if (recorded := self.journal.find(self._filed, digest)) is not None:
             return recorded
         start = time.perf_counter()
         reply = await produce()
-        call = Call(self.key, digest, kind, request, reply, seconds=time.perf_counter() - start)
+        call = Call(self._filed, digest, kind, request, reply, seconds=time.perf_counter() - start)
         await asyncio.shield(self.journal.record(call))
         return reply

@@ -117,7 +117,11 @@ class DriverService:
         pasts = []
         for place in places:
             wanted = place in self.out and not self._session.stopped
-            pasts.append(await self._session.past(self._slot(place), self.out[place]) if wanted else None)
+            try:
+                pasts.append(await self._session.past(self._slot(place), self.out[place]) if wanted else None)
+            except Postponed as reason:
+                pasts.append(None)
+                await self._postpone(_, place, reason)
             if place in self.out:
                 self.out[place] = True
         return pasts
