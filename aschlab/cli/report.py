@@ -75,7 +75,7 @@ def export(
         str,
         typer.Option(
             help="trials, measures, answers, events, calls, estimates, contrasts, tests, coefficients, "
-            "likeness, wordings, labels or participants."
+            "likeness, wordings, ratings, meetings, reliability, labels or participants."
         ),
     ] = "trials",
     format: Annotated[Format | None, typer.Option(help="Default: by the output's ending, else csv.")] = None,

@@ -9,7 +9,7 @@ import pandas as pd
 from aschlab.cli.terminal import DRY_RUN, say, say_table
 from aschlab.core.amounts import dollars
 from aschlab.core.questions import spell
-from aschlab.evaluation.analysis.findings import COEFFICIENTS, LIKENESS, WORDINGS, Entry
+from aschlab.evaluation.analysis.findings import COEFFICIENTS, GROUP_TABLES, LIKENESS, WORDINGS, Entry
 from aschlab.evaluation.analysis.frames import labels_in
 from aschlab.evaluation.analysis.inputs import Results
 from aschlab.evaluation.checks.attrition import DROP_OUTS
@@ -81,7 +81,7 @@ def _print_attrition(cells: pd.DataFrame) -> None:
 
 def _height(entry: Entry) -> int:
     """About how many lines an entry takes."""
-    tables = (entry.estimates, entry.contrasts, entry.wordings, entry.coefficients, entry.likeness)
+    tables = [getattr(entry, name) for name in GROUP_TABLES if name != "meetings"]
     return (
         2
         + sum(min(len(table), _MOST_ROWS) + 3 for table in tables if len(table))
@@ -140,6 +140,8 @@ def _print_entry(entry: Entry) -> None:
         _print_rows(entry.coefficients, named, columns | _equivalence(entry))
     if not entry.likeness.empty:
         _print_likeness(entry, number)
+    for name, value, count in (("ratings", "rating", "games"), ("reliability", "alpha", "n")):
+        _print_scale(entry, name, value, count)
     crowded = entry.tests.groupby("test")["test"].transform("size") > _MOST_TESTS
     for name, count in entry.tests.loc[crowded, "test"].value_counts(sort=False).items():
         say(f"{name}: {count:,} results are in the report.")
@@ -148,10 +150,28 @@ def _print_entry(entry: Entry) -> None:
         statistic = f"{test['symbol']} = {test['statistic']:.3f}, " if known(test["statistic"]) else ""
         found = "" if pd.isna(test["p"]) else f"{statistic}{_p(test['p'])}. "
         say(f"{test['test']} ({where}): {found}{test['note']}".rstrip())
-    tables = (entry.estimates, entry.contrasts, entry.coefficients, entry.likeness)
+    tables = (
+        entry.estimates,
+        entry.contrasts,
+        entry.coefficients,
+        entry.likeness,
+        entry.ratings,
+        entry.reliability,
+    )
     notes = [entry.analysis.note, *entry.notes, *(note for table in tables for note in table["note"])]
     for text in list(dict.fromkeys(filter(None, notes)))[:4]:
         say(f"Note: {text}", "dim")
+
+
+def _print_scale(entry: Entry, name: str, value: str, count: str) -> None:
+    if len(frame := getattr(entry, name)):
+        columns: Columns = {
+            count: lambda row: f"{row[count]:,}",
+            value: lambda row: _written(False, row, value)[0],
+            "95% interval": lambda row: _written(False, row, value)[1] or "not estimable",
+        }
+        say()
+        _print_rows(frame, [*labels_in(frame, GROUP_TABLES[name]), *["level"] * ("level" in frame)], columns)
 
 
 def _groups(entry: Entry, by: list[str]) -> list[str]:

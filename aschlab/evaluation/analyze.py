@@ -8,13 +8,11 @@ import pandas as pd
 from aschlab.evaluation.analysis.agreement import agreement
 from aschlab.evaluation.analysis.entries import work_out
 from aschlab.evaluation.analysis.findings import (
-    COEFFICIENTS,
     CONTRASTS,
     ESTIMATES,
+    GROUP_TABLES,
     HEADLINES,
-    LIKENESS,
     TESTS,
-    WORDINGS,
     Entry,
     Findings,
     Row,
@@ -40,11 +38,11 @@ def analyze(results: Results) -> Findings:
         estimates=_stacked([entry.estimates for entry in entries], ESTIMATES),
         contrasts=_stacked([entry.contrasts for entry in entries], CONTRASTS),
         tests=table([row for entry in entries for row in records(entry.tests)], TESTS),
-        coefficients=_stacked(
-            [entry.coefficients for entry in entries if entry.analysis.regress], COEFFICIENTS
-        ),
-        likeness=_stacked([entry.likeness for entry in entries if len(entry.likeness)], LIKENESS),
-        wordings=_stacked([entry.wordings for entry in entries if len(entry.wordings)], WORDINGS),
+        **{
+            name: _stacked([own for entry in entries if len(own := getattr(entry, name))], columns)
+            for name, columns in GROUP_TABLES.items()
+            if name not in ("estimates", "contrasts")
+        },
         headlines=table([row for entry in entries for row in _headlines(entry)], HEADLINES, ["model"]),
         checks=checks(results, entries),
         agreement=agreement(results),

@@ -158,7 +158,7 @@ def needed(effect: Effect, power: float = 0.8, alpha: float = 0.05) -> pd.DataFr
 
 def _effects(results: Results, analysis: Analysis) -> Iterator[Effect]:
     rows, _ = selected(results, analysis)
-    if rows.kind == "text" or analysis.statistic == "median" or analysis.regress or analysis.censored:
+    if rows.kind == "text" or analysis.statistic != "mean" or analysis.regress or analysis.censored:
         raise Unanswerable("Power is worked out for rates and means only, without `regress` or `censored`.")
     grouping = Grouping.of(rows, analysis)
 

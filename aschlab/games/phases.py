@@ -14,7 +14,7 @@ from aschlab.games.bots import bots_of
 from aschlab.games.driver import drive
 from aschlab.games.faults import KEY, as_mistakes
 from aschlab.games.moves import Answers, Ask, Conventions, Tell
-from aschlab.games.rules import END, Counts, Rules, State, require_known
+from aschlab.games.rules import END, Counts, Rules, State, has_won, require_known
 
 CarryOut = Callable[[EventPlace, Tell | Ask], Awaitable[Answers | None]]
 
@@ -45,7 +45,7 @@ def seat_ids(rules: Rules) -> list[str]:
 
 def deal(rules: Rules, rng: random.Random) -> State:
     cast = cast_of(rules)
-    return seated(rules, dict(zip(seat_ids(rules), rng.sample(cast, len(cast)), strict=True)))
+    return seated(rules, dict(zip(seat_ids(rules), rules.deal(cast, rng), strict=True)))
 
 
 def seated(rules: Rules, roles: Mapping[str, str]) -> State:
@@ -53,7 +53,7 @@ def seated(rules: Rules, roles: Mapping[str, str]) -> State:
     require_known(roles.values(), rules.roles_by_name, "role")
     return State(
         seats=list(roles),
-        names={seat: f"Player {number}" for number, seat in enumerate(roles, 1)},
+        names={seat: f"Player {number}" for number, seat in enumerate(roles, rules.counts_from)},
         roles=dict(roles),
         sides={seat: rules.roles_by_name[role].side for seat, role in roles.items()},
         round=0,
@@ -109,7 +109,11 @@ async def run_phase(
         raise InputError(
             f"{where} returned {following!r}, but `phases` lets it lead only to {list(rules.phases[name])}."
         )
-    if following == END and state.winner not in (None, *state.sides.values()):
+    if (
+        following == END
+        and state.winner not in (None, *state.sides.values())
+        and not hasattr(state, "winning_seats")
+    ):
         raise InputError(f"{where} made {state.winner!r} the winner. Set `state.winner` to a side, or None.")
     return str(following)
 
@@ -167,7 +171,7 @@ def record_of(rules: Rules, state: State) -> dict[str, Any]:
 
 def outcome_of(state: State) -> dict[str, Any]:
     """What the record of every game holds."""
-    won = {role: [int(state.sides[seat] == state.winner), 1] for seat, role in state.roles.items()}
+    won = {role: [int(has_won(state, seat)), 1] for seat, role in state.roles.items()}
     cast = [[state.names[seat], role, state.sides[seat]] for seat, role in state.roles.items()]
     return {
         "seats": state.seats,

@@ -1,5 +1,6 @@
 """What a game is made of. Each phase is a generator: it tells, it asks, and it names the next phase."""
 
+import random
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -30,6 +31,13 @@ class State(SimpleNamespace):
     winner: str | None
 
 
+def has_won(state: State, seat: str) -> bool:
+    """Where all are on one side, the rules list the winners as `winning_seats`."""
+    return (
+        seat in state.winning_seats if hasattr(state, "winning_seats") else state.sides[seat] == state.winner
+    )
+
+
 @dataclass(frozen=True)
 class Role:
     side: str
@@ -57,6 +65,9 @@ class Rules(Spec):
     texts: ClassVar[Mapping[str, Any]] = {}
     """Wording that is installed with aschlab and not beside the study. A run folder keeps a copy of it."""
 
+    counts_from: ClassVar[int] = 1
+    """The number in the first player's name."""
+
     strategies: dict[str, str] = {}  # noqa: RUF012
     """Role -> the strategy that its agents start with, in place of the game's own."""
 
@@ -74,6 +85,10 @@ class Rules(Spec):
     def cast(self) -> list[str]:
         """The roles to deal, one for each seat."""
         raise NotImplementedError
+
+    def deal(self, cast: list[str], rng: random.Random) -> list[str]:
+        """The roles in the order of the seats."""
+        return rng.sample(cast, len(cast))
 
     def rulebook(self) -> str:
         """The rules as the players are told them."""

@@ -30,9 +30,7 @@ def seat_game(node: Node, game: Game, number: int) -> State:
     node.place = EventPlace(DEAL, (number, 0, 0), 0, number)
     if cast := game.cast(node):
         chosen = node.services.moves and node.services.moves.deal(cast)
-        roles = {
-            f"player_{n}": role for n, role in enumerate(chosen or node.rng().sample(cast, len(cast)), 1)
-        }
+        roles = {f"player_{n}": role for n, role in enumerate(chosen or game.deal(node, cast), 1)}
     else:
         roles = {seat["id"]: seat["group"] for seat in node.state["seats"].values()}
     sides = {seat: game.side_of(role) for seat, role in roles.items()}
@@ -50,7 +48,9 @@ def _fill_seats(node: Node, game: Game, state: State) -> None:
     if isinstance(game, InYaml):
         for name in (*study.sides, *study.sides.values()):
             groups[name] = [seat for seat in players if name in (state.roles[seat], state.sides[seat])]
-    node.change(groups=groups, names={seat: f"Player {n}" for n, seat in enumerate(players, start=1)})
+    node.change(
+        groups=groups, names={seat: f"Player {n}" for n, seat in enumerate(players, game.counts_from)}
+    )
     node.change(about=_rows(node, players))
     state.names = _names(node, players)
     node.change(names=state.names, table=node.state["table"] | {"state": vars(state)})

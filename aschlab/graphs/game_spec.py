@@ -14,6 +14,7 @@ from aschlab.core.validation import Model, validated
 from aschlab.games import GAMES
 from aschlab.games.bots import bots_of
 from aschlab.games.faults import as_mistakes
+from aschlab.games.outside import is_outside, outside_rules
 from aschlab.games.phases import cast_of
 from aschlab.games.rules import END, Rules
 from aschlab.graphs.context import CompiledStudy
@@ -37,7 +38,8 @@ class GameSpec(SeriesSpec):
     """A game whose rules are elsewhere. Further keys are options of the rules."""
 
     rules: Annotated[str | type[Rules], WithJsonSchema({"type": "string"})]
-    """A bundled game, such as `avalon` or `werewolf`; a YAML file; or Python rules as module:Class."""
+    """A bundled game, such as `avalon` or `werewolf`; a YAML file; `openspiel:NAME`;
+    `textarena:ID`; or Python rules as module:Class."""
 
     @field_serializer("rules")
     def _by_name(self, rules: str | type[Rules]) -> str:
@@ -46,6 +48,8 @@ class GameSpec(SeriesSpec):
 
 def rules_class(study: CompiledStudy) -> type[Rules]:
     named, key = study.game.rules, ("game", "rules")
+    if is_outside(named):
+        return outside_rules(named)
     if isinstance(named, str) and named in GAMES:
         named = resolve_name(GAMES[named])
     if isinstance(named, str) and ":" not in named:

@@ -21,6 +21,10 @@ class Game(ABC):
 
     phases: Mapping[str, Sequence[str]]
     """Each phase with those that may follow it."""
+    counts_from = 1
+
+    def deal(self, node: Node, cast: list[str]) -> list[str]:
+        return node.rng().sample(cast, len(cast))
 
     @abstractmethod
     def options(self, node: Node) -> dict[str, Any]: ...
@@ -50,7 +54,10 @@ def game_of(study: CompiledStudy) -> Game:
 class InPython(Game):
     def __init__(self, study: CompiledStudy) -> None:
         self._class = rules_class(study)
-        self.phases = self._class.phases
+        self.phases, self.counts_from = self._class.phases, self._class.counts_from
+
+    def deal(self, node: Node, cast: list[str]) -> list[str]:
+        return list(self.rules(node).deal(cast, node.rng()))
 
     def rules(self, node: Node) -> Any:
         return with_options(self._class, node.state["table"]["options"])

@@ -14,7 +14,7 @@ from aschlab.agents.modular.spec import LearningSpec, agent_spec
 from aschlab.core.concurrency import all_of
 from aschlab.core.errors import Mistake, StudyError
 from aschlab.games.moves import Ask
-from aschlab.games.rules import State
+from aschlab.games.rules import State, has_won
 from aschlab.graphs.games import Game
 from aschlab.graphs.node import Node
 from aschlab.graphs.players import is_agent
@@ -92,7 +92,7 @@ async def _learn(node: Node, phases: list[str], state: State, seats: list[str], 
         turn = turn_for(node, Ask([seat], ""), node.state["seats"][seat])
         desks.append(Desk(turn, node.services.store, dict(turn.mind)))
     if desks[0].spec.agent == "baseline":
-        won = state.sides[seats[0]] == state.winner
+        won = has_won(state, seats[0])
         kept = await all_of(keep_experience(desk, game, won, state.round) for desk in desks)
         return lesson | {"experience": [*lesson.get("experience", ()), *(id_ for ids in kept for id_ in ids)]}
     roles = {state.names[seat]: role for seat, role in state.roles.items()}

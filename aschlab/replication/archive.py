@@ -24,7 +24,16 @@ from aschlab.results.study_copy import FOLDER as STUDY
 
 PACKAGE = "package.json"
 TABLES = "tables"
-CHECKED = ("trials", "measures", "estimates", "contrasts", "tests", "coefficients", "likeness", "wordings")
+CHECKED = (
+    "trials",
+    "measures",
+    "estimates",
+    "contrasts",
+    "tests",
+    "coefficients",
+    "likeness",
+    "wordings",
+)
 
 
 def pack(folder: Path, output: Path) -> list[str]:

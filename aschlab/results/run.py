@@ -24,6 +24,9 @@ TABLES = (
     "coefficients",
     "likeness",
     "wordings",
+    "ratings",
+    "meetings",
+    "reliability",
     "labels",
     "participants",
 )
@@ -89,6 +92,21 @@ class Run(FolderReader):
     def wordings(self) -> pd.DataFrame:
         """One row per contrast under each level of the factor `wording`, and one pooled over them."""
         return self._of_findings(self.findings.wordings)
+
+    @property
+    def ratings(self) -> pd.DataFrame:
+        """One row per level that a `rating` entry rates, the strongest first."""
+        return self._of_findings(self.findings.ratings)
+
+    @property
+    def meetings(self) -> pd.DataFrame:
+        """Who beat whom: one row per rated level and opponent."""
+        return self._of_findings(self.findings.meetings)
+
+    @property
+    def reliability(self) -> pd.DataFrame:
+        """One row per group of a `reliability` entry."""
+        return self._of_findings(self.findings.reliability)
 
     def _of_findings(self, table: pd.DataFrame) -> pd.DataFrame:
         """Under a frozen plan, say of each row whether its analysis is `planned` or `exploratory`."""

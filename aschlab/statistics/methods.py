@@ -24,6 +24,9 @@ class Method(StrEnum):
     RAO_SCOTT = "Rao-Scott"
     HTZ = "CR2 Wald test with Hotelling's approximation"
     REPEATED = "repeated interval with O'Brien-Fleming spending"
+    LOG_SD = "delta method on the log scale"
+    FELDT = "Feldt"
+    BRADLEY_TERRY = "Bradley-Terry"
     # aschlab's own additions, each named only where it moved a number
     NO_EVENT = "with the no-event bound"
     OUTER_ENDS = "with outer ends for skew"
@@ -49,6 +52,9 @@ SOURCES = {
     Method.PPI: "Angelopoulos, Duchi and Zrnic 2023",
     Method.RAO_SCOTT: "Rao and Scott 1981",
     Method.REPEATED: "Lan and DeMets 1983; Jennison and Turnbull 1989",
+    Method.LOG_SD: "with the small-sample factor of Bonett 2006",
+    Method.FELDT: "Feldt 1965",
+    Method.BRADLEY_TERRY: "Bradley and Terry 1952",
     Method.HTZ: "Tipton and Pustejovsky 2015",
 }
 

@@ -50,7 +50,7 @@ def analysis_mistakes(spec: StudySpec, design: Design, narrowed: Collection[str]
                 )
         for place, name in entry.columns_or_measures():
             own = [*columns, *(_given_columns(spec, entry) if place[0] == "given" else ()), *measures]
-            if name not in (*own, "model", "item.id"):
+            if name not in (*own, "model", "item.id", *("role", "side") * (place == ("rating",))):
                 yield Mistake(f"No column or measure is named '{name}'.", (*key, *place), suggest(name, own))
         for place, name in entry.columns():
             cells = (item.get(name[5:]) for item in design.items.values()) if name.startswith("item.") else ()

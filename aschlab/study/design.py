@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import permutations
 from typing import Any, NamedTuple
 
 from aschlab.core.chance import fingerprint
@@ -178,7 +179,9 @@ class Design:
 def levels_of(name: str, written: Any, document: Document, code: Code) -> list[Cell]:
     key: Key = ("factors", name)
     from_file = names_a_file(written) and written.keys() <= FileSpec.model_fields.keys()
-    if isinstance(written, dict) and "function" not in written and not from_file:
+    if is_round_robin(written):
+        pairs = _seatings(written, key)
+    elif isinstance(written, dict) and "function" not in written and not from_file:
         pairs = list(written.items())
     elif isinstance(written, list) and not all(
         isinstance(level, dict) and "id" in level for level in written
@@ -194,6 +197,29 @@ def levels_of(name: str, written: Any, document: Document, code: Code) -> list[C
     if not labels or len(set(labels)) < len(labels):
         raise StudyError(Mistake("A factor needs one or more levels, all different.", key))
     return [Cell({name: label}, {name: level}) for label, level in pairs]
+
+
+def is_round_robin(written: Any) -> bool:
+    return (
+        isinstance(written, dict) and "round_robin" in written and written.keys() <= {"round_robin", "seats"}
+    )
+
+
+def _seatings(written: dict[str, Any], key: Key) -> list[tuple[Any, Any]]:
+    """Every way to fill the seats, in every order. A level is a list, with one entry for each seat."""
+    players, seats = written["round_robin"], written.get("seats", 2)
+    if not isinstance(players, list | dict):
+        raise StudyError(Mistake(f"Found {players!r}.", (*key, "round_robin"), "List the players."))
+    if type(seats) is not int or not 1 <= seats <= len(players):
+        problem = f"`seats` must be a whole number from 1 to the {len(players)} players that are listed."
+        raise StudyError(Mistake(problem, (*key, "seats")))
+    if (count := math.perm(len(players), seats)) > MOST_CELLS:
+        raise StudyError(Mistake(f"There are {count:,} seatings; the limit is {MOST_CELLS:,}.", key))
+    named = players.items() if isinstance(players, dict) else [(label_of(one), one) for one in players]
+    return [
+        (" vs ".join(str(name) for name, _ in seating), [player for _, player in seating])
+        for seating in permutations(named, seats)
+    ]
 
 
 def conditions_of(written: Any, document: Document, code: Code) -> list[Cell]:

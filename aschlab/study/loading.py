@@ -12,8 +12,9 @@ from aschlab.core.notices import gathering
 from aschlab.core.spec import copied, is_template
 from aschlab.core.templates import render, uses
 from aschlab.files.networks import read_network
+from aschlab.games.outside import is_outside
 from aschlab.graphs.context import CompiledStudy
-from aschlab.graphs.game_spec import GameSpec, game_mistakes
+from aschlab.graphs.game_spec import game_mistakes
 from aschlab.graphs.seat_templates import seat_given_by
 from aschlab.graphs.steps import AskStep, BlockStep, BranchStep, Step
 from aschlab.graphs.steps.base import steering_in
@@ -24,7 +25,7 @@ from aschlab.study.bundled import FOLDER, find_study
 from aschlab.study.design import MOST_TRIALS, Cell, Design, conditions_of, crossed, levels_of
 from aschlab.study.document import Document, Origin, from_file, from_mapping
 from aschlab.study.game_checks import flow_mistakes, written_game_mistakes
-from aschlab.study.game_files import take_in_rules
+from aschlab.study.game_files import replace_rules, take_in_rules
 from aschlab.study.item_sources import by_id, rows_at
 from aschlab.study.looks import look_mistakes
 from aschlab.study.model_overrides import replace_models
@@ -87,7 +88,7 @@ def _load(source: Source) -> Blueprint:
     clients = replace_models(document, source.models, source.named_models)
     by_flag = Origin("--set", None, source.folder)
     if "game.rules" in source.settings:
-        document.set(("game", "rules"), source.settings["game.rules"], by_flag)
+        replace_rules(document, source.settings["game.rules"], by_flag)
     take_in_rules(document)  # before the other settings, which may reach into it
     for key, value in source.settings.items():
         if key != "game.rules":
@@ -225,8 +226,8 @@ class _Assembly:
     def _objects(self, seats: list[tuple[str, SeatSpec]]) -> Iterator[tuple[str, Any]]:
         """Import the user's agents, modules and rules now, since a node may not touch the disk."""
         named: list[tuple[Key, Any]] = []
-        if isinstance(self.spec.game, GameSpec) and ":" in str(self.spec.game.rules):
-            named.append((("game", "rules"), self.spec.game.rules))
+        if ":" in str(rules := getattr(self.spec.game, "rules", "")) and not is_outside(rules):
+            named.append((("game", "rules"), rules))
         for group, seat in seats:
             named.append((("seats", group, "autogen"), seat.autogen))
             named += [(("seats", group, "script"), seat.script)] if seat.script_is_code else []

@@ -7,6 +7,7 @@ from aschlab.core.errors import InputError, suggest
 from aschlab.core.spec import is_template
 from aschlab.models.clients import is_client, spec_of
 from aschlab.models.roster import with_spec
+from aschlab.study.design import is_round_robin
 from aschlab.study.document import Document, Origin
 
 _BY_FACTOR = "{{ model }}"
@@ -27,6 +28,12 @@ def replace_models(document: Document, bare: Sequence[Any], named: Mapping[str, 
     chosen = {name: _spec(one, clients) for name, one in named.items()}
     if specs == ["random"]:
         chosen = dict.fromkeys(models, "random") | chosen
+    elif specs[1:] and (lists := _round_robins(document)):
+        entry = _replaceable(document, "subject", specs[0])
+        models |= {spec: with_spec(entry, spec) for spec in specs}
+        chosen = {"subject": specs[0]} | chosen
+        for players in lists:
+            players[players.index("subject") : players.index("subject") + 1] = specs
     elif len(specs) > 1 or (specs and _spec_in(models.get("subject")) == _BY_FACTOR):
         _make_factor(document, specs, origin)
     elif specs:
@@ -35,6 +42,14 @@ def replace_models(document: Document, bare: Sequence[Any], named: Mapping[str, 
         models[name] = with_spec(_replaceable(document, name, spec), spec)
         document.origins["models", name, "spec"] = origin
     return clients
+
+
+def _round_robins(document: Document) -> list[list[Any]]:
+    """The lists of players that name `subject`. Several models take its place there, and so meet each other."""
+    factors = document.data.get("factors")
+    written = factors.values() if isinstance(factors, dict) else ()
+    lists = [one["round_robin"] for one in written if is_round_robin(one)]
+    return [players for players in lists if isinstance(players, list) and "subject" in players]
 
 
 def _spec_in(entry: Any) -> Any:

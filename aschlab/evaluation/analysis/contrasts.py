@@ -14,7 +14,7 @@ from aschlab.evaluation.analysis.judges_apart import JudgeCheck
 from aschlab.evaluation.analysis.rater_correction import Ratings, corrected_difference
 from aschlab.evaluation.analysis.selection import describe
 from aschlab.evaluation.analysis.spec import Analysis
-from aschlab.statistics import censoring, intervals, means, rates, shifts
+from aschlab.statistics import censoring, intervals, means, rates, shifts, spreads
 from aschlab.statistics.intervals import Interval
 from aschlab.statistics.methods import Method
 from aschlab.statistics.samples import Floats, Mask, Sample, matched, shared_clusters
@@ -105,6 +105,8 @@ def _contrast(
         effect, effect_name = censoring.hazard_ratio, "hazard ratio"
     elif estimator.median:
         effect, effect_name = shifts.cliffs_delta, "Cliff's delta"
+    elif estimator.sd:
+        effect, effect_name = spreads.sd_ratio, "ratio"
     shared = len(shared_clusters(ours.totals, theirs.totals)[0])
     clusters = len(ours.totals.ids) + len(theirs.totals.ids) - shared
     pairing = "unpaired" if not shared else "paired" if shared == clusters else "partly paired"
@@ -131,7 +133,7 @@ def _worst_case(
     grouping: Grouping, group: Group, control: Group, values: Floats, estimator: Estimator
 ) -> Row:
     """The least and the greatest difference that the lost values allow, paired as the contrast is."""
-    if (ends := _extremes(grouping, group, control, values)) is None:
+    if estimator.sd or (ends := _extremes(grouping, group, control, values)) is None:
         return {}
     difference = shifts.shift if estimator.median else means.mean_difference
     return {"worst_low": difference(*ends[0]).estimate, "worst_high": difference(*ends[1]).estimate}
@@ -178,7 +180,8 @@ def _robustness(
         for own in [made_up[side.valued] & (estimator.top is None)]
     )
     if len(group.lost) + len(control.lost) and (ends := _extremes(grouping, group, control, values)):
-        others.append(replace(estimator, top=None).difference(*ends[direction < 0]))
+        worst = ends if estimator.sd else [ends[direction < 0]]  # either end may widen a spread
+        others += [replace(estimator, top=None).difference(*sides) for sides in worst]
     return found | {"robust": all(one.direction == direction for one in others)}
 
 

@@ -12,10 +12,7 @@ from aschlab.core.templates import gives_truth
 from aschlab.evaluation.analysis.contrasts import by_wording, contrasts, controls
 from aschlab.evaluation.analysis.estimates import Estimator, estimates
 from aschlab.evaluation.analysis.findings import (
-    COEFFICIENTS,
-    CONTRASTS,
-    ESTIMATES,
-    LIKENESS,
+    GROUP_TABLES,
     TESTS,
     WORDINGS,
     Entry,
@@ -28,7 +25,9 @@ from aschlab.evaluation.analysis.inputs import PLAYED_BY, Results
 from aschlab.evaluation.analysis.judges_apart import JudgeCheck
 from aschlab.evaluation.analysis.likeness import likeness, people_of, with_summaries
 from aschlab.evaluation.analysis.ranking import ranked
+from aschlab.evaluation.analysis.ratings import ratings, with_players
 from aschlab.evaluation.analysis.regression import INTERCEPT, coefficients
+from aschlab.evaluation.analysis.reliability import reliability
 from aschlab.evaluation.analysis.selection import Unanswerable, describe
 from aschlab.evaluation.analysis.spec import Analysis, same_label
 from aschlab.statistics.censoring import Survival, log_rank
@@ -36,7 +35,7 @@ from aschlab.statistics.samples import matched
 
 
 def work_out(results: Results, analysis: Analysis, position: int) -> Entry:
-    if "model" not in results.trials:
+    if "model" not in results.trials and analysis.rating != "model":
         analysis = _for_one_model(analysis)
     try:
         entry = _entry(results, analysis, position)
@@ -47,7 +46,11 @@ def work_out(results: Results, analysis: Analysis, position: int) -> Entry:
         entry = replace(entry, notes=[f"{what} not adjusted for the study's `looks`.", *entry.notes])
     used = results.trials[results.trials["trial"].isin(entry.observations["trial"])]
     expected = used.loc[used["status"] == "done", "expected"].fillna(False).astype(bool)
-    if not entry.observations["value"].notna().any() and _would_be_a_rate(results, analysis):
+    if (
+        not entry.observations["value"].notna().any()
+        and analysis.statistic != "sd"
+        and _would_be_a_rate(results, analysis)
+    ):
         statistic = entry.estimates["statistic"].replace("mean", "rate")
         entry = replace(entry, kind="rate", estimates=entry.estimates.assign(statistic=statistic))
     return replace(
@@ -91,6 +94,15 @@ def _entry(results: Results, analysis: Analysis, position: int) -> Entry:
     rows, notes = selected(results, analysis)
     if not len(rows):
         return _without_data(analysis, position, notes or ["There are no rows."])
+    if analysis.rating:
+        rows = with_players(rows, analysis.rating)
+        analysis = analysis.model_copy(update={"by": list(dict.fromkeys([*analysis.by, analysis.rating]))})
+    if analysis.statistic == "sd" and rows.kind != "text":
+        if rows.whose("expected", True)[rows.present].any():
+            raise Unanswerable(
+                "These values are expectations, which vary less than answers do. Use `read: text`."
+            )
+        rows = replace(rows, kind="number", bounded=False)
     grouping = Grouping.of(rows, analysis)
     if refusal := JudgeCheck(rows, analysis.measure).refusal(one.valued for one in grouping.groups.values()):
         notes.append(refusal)
@@ -114,6 +126,9 @@ def _entry(results: Results, analysis: Analysis, position: int) -> Entry:
             "tests": _tests(grouping, analysis),
             "likeness": alike,
         }
+        found |= ratings(grouping, analysis.rating) if analysis.rating else {}
+        if analysis.reliability:
+            found["reliability"] = reliability(grouping, analysis, analysis.reliability)
         remarks = [*_notes(grouping, analysis), *remarks]
     entry = Entry(
         position=position,
@@ -189,14 +204,11 @@ def _with_wordings(entry: Entry, grouping: Grouping) -> Entry:
 
 def _tables(analysis: Analysis, position: int, by: list[str], found: dict[str, list[Row]]) -> dict[str, Any]:
     head = {"analysis": position, "measure": analysis.measure}
-    columns = {
-        "estimates": ESTIMATES,
-        "contrasts": CONTRASTS,
-        "coefficients": COEFFICIENTS,
-        "likeness": LIKENESS,
-        "wordings": WORDINGS,
+    rest = [name for name in by if name != table_name(analysis.rating or "")]  # its levels stand in `level`
+    tables = {
+        name: group_table(head, rest if "level" in own else by, found.get(name, []), own)
+        for name, own in GROUP_TABLES.items()
     }
-    tables = {name: group_table(head, by, found.get(name, []), own) for name, own in columns.items()}
     return tables | {"tests": table([head | row for row in found.get("tests", [])], TESTS)}
 
 

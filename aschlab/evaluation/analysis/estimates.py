@@ -13,7 +13,7 @@ from aschlab.evaluation.analysis.rater_correction import Ratings, corrected_inte
 from aschlab.evaluation.analysis.scripted_rows import by_scripts
 from aschlab.evaluation.analysis.selection import Rows, Unanswerable
 from aschlab.evaluation.analysis.spec import Analysis
-from aschlab.statistics import censoring, intervals, means, medians, rates, shifts
+from aschlab.statistics import censoring, intervals, means, medians, rates, shifts, spreads
 from aschlab.statistics.intervals import Interval
 from aschlab.statistics.methods import Method
 from aschlab.statistics.samples import Floats, Mask, Sample
@@ -34,6 +34,7 @@ class Estimator:
     """The entry says that its values could be negative."""
     looks: Fractions = ()
     """For a headline of a study with `looks`."""
+    sd: bool = False
 
     @classmethod
     def of(cls, rows: Rows, analysis: Analysis) -> Self:
@@ -41,12 +42,16 @@ class Estimator:
             raise Unanswerable("`censored` needs numbers, and the measure holds text.")
         if analysis.equivalent and rows.bounded and analysis.equivalent >= 1:
             raise Unanswerable("For a rate, `equivalent` is a fraction: write 0.05 for 5 points.")
+        if (sd := analysis.statistic == "sd") and rows.kind == "text":
+            raise Unanswerable("`statistic: sd` needs numbers, and the measure holds text.")
         top = None
         if analysis.censored and rows.present.any() and not (analysis.lasted and rows.kind == "rate"):
             top = 1.0 if rows.kind == "rate" else float(np.nanmax(rows.values))
         signed = analysis.share is False or (isinstance(analysis.chance, float) and analysis.chance <= 0)
         looks = rows.results.looks.fractions if rows.results.looks and analysis.headline else ()
-        return cls(analysis.statistic == "median" and rows.kind != "text", rows.bounded, top, signed, looks)
+        return cls(
+            analysis.statistic == "median" and rows.kind != "text", rows.bounded, top, signed, looks, sd
+        )
 
     def estimate(self, sample: Sample) -> Interval:
         return repeated(self._estimate(sample), self.looks)
@@ -63,6 +68,8 @@ class Estimator:
             return censoring.mean_interval(sample, self.top)
         if self.median:
             return medians.median_interval(sample)
+        if self.sd:
+            return spreads.sd_interval(sample)
         return (
             rates.rate_interval(sample) if self.bounded else means.mean_interval(sample, signed=self.signed)
         )
@@ -72,6 +79,8 @@ class Estimator:
             return censoring.difference(group, control, self.top, self.median)
         if self.median:
             return shifts.shift(group, control)
+        if self.sd:
+            return spreads.sd_difference(group, control)
         return (rates.rate_difference if self.bounded else means.mean_difference)(group, control)
 
 
@@ -79,7 +88,9 @@ def estimates(grouping: Grouping, analysis: Analysis) -> list[Row]:
     rows, estimator = grouping.rows, Estimator.of(grouping.rows, analysis)
     chance, series, ratings = chance_levels(rows, analysis), list(series_of(rows)), Ratings.of(rows, analysis)
     statistic = (
-        "median" if estimator.median else {"rate": "rate", "number": "mean", "text": "share"}[rows.kind]
+        analysis.statistic
+        if estimator.median or estimator.sd
+        else {"rate": "rate", "number": "mean", "text": "share"}[rows.kind]
     )
     found, doubted, scripted = [], rows.doubted(analysis.measure), by_scripts(rows)
     for group in grouping.groups.values():
@@ -128,7 +139,7 @@ def worst_case(grouping: Grouping, group: Group, values: Floats, estimator: Esti
     Without known bounds these are the lowest and highest value of the entry. Censored values may lie anywhere
     from their own value up. Both are NaN if nothing is lost.
     """
-    if (ends := at_worst(grouping, group, values)) is None:
+    if estimator.sd or (ends := at_worst(grouping, group, values)) is None:
         return math.nan, math.nan
     summary = np.median if estimator.median else np.mean
     return float(summary(ends[0].values)), float(summary(ends[1].values))

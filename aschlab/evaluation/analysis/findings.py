@@ -42,6 +42,20 @@ LIKENESS = (
 WORDINGS = (
     "category", "control", "wording", "difference", "low", "high", "p", "method", "note",
 )  # fmt: skip
+RATINGS = ("level", "rating", "low", "high", "games", "method", "note")
+MEETINGS = ("level", "opponent", "games", "won", "drawn", "lost")
+RELIABILITY = ("n", "questions", "alpha", "low", "high", "method", "note")
+GROUP_TABLES = {
+    "estimates": ESTIMATES,
+    "contrasts": CONTRASTS,
+    "coefficients": COEFFICIENTS,
+    "likeness": LIKENESS,
+    "wordings": WORDINGS,
+    "ratings": RATINGS,
+    "meetings": MEETINGS,
+    "reliability": RELIABILITY,
+}
+"""The tables whose rows belong to an entry's groups, with the columns after the groups' own."""
 HEADLINES = (
     "analysis", "measure", "title", "group", "model", "n", "estimate", "low", "high", "lift", "lift_low",
     "lift_high", "p", "p_holm", "clusters", "robust", "at_least", "scripted",
@@ -84,6 +98,9 @@ class Entry:
     coefficients: pd.DataFrame
     likeness: pd.DataFrame
     wordings: pd.DataFrame
+    ratings: pd.DataFrame
+    meetings: pd.DataFrame
+    reliability: pd.DataFrame
 
     notes: list[str]
     """What a reader must know about the whole entry, such as a `where` that matches nothing."""
@@ -145,6 +162,15 @@ class Findings:
 
     wordings: pd.DataFrame
     """Each contrast under each wording and pooled: analysis, measure, the `by` columns, then WORDINGS."""
+
+    ratings: pd.DataFrame
+    """One row per level that an entry rates, the strongest first: analysis, measure, `by`, then RATINGS."""
+
+    meetings: pd.DataFrame
+    """Who beat whom: the games of each rated level against each other one, as MEETINGS."""
+
+    reliability: pd.DataFrame
+    """Cronbach's alpha for each group: analysis, measure, the `by` columns, then RELIABILITY."""
 
     headlines: pd.DataFrame
     """HEADLINES: the groups marked by `headline`, one row per model (`model` is missing when it is no

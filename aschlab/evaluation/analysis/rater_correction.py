@@ -31,7 +31,7 @@ class Ratings:
         """Find the ratings that can correct an entry. Medians and censored values have none."""
         labels = rows.results.labels
         labels = labels[(labels["measure"] == analysis.measure) & labels["value"].notna()]
-        if labels.empty or analysis.censored or (analysis.statistic == "median" and rows.kind != "text"):
+        if labels.empty or analysis.censored or (analysis.statistic != "mean" and rows.kind != "text"):
             return None
         if rows.kind != "text" and any(isinstance(value, str) for value in labels["value"]):
             return None

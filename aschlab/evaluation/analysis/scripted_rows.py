@@ -17,7 +17,12 @@ def among_others(rows: Rows, analysis: Analysis) -> Mask:
     """Mark the rows of players that share a trial and a group with one who is more of a subject."""
     answers, none = rows.results.answers, np.zeros(len(rows), bool)
     modeled = analysis.formula.columns if analysis.formula else []
-    if "seat" in (*analysis.by, *analysis.where, *modeled) or not len(rows) or "player" not in answers:
+    if (
+        analysis.rating
+        or "seat" in (*analysis.by, *analysis.where, *modeled)
+        or not len(rows)
+        or "player" not in answers
+    ):
         return none
     if not answers["player"].isin(list(_STANDING)).any() or not {"seat", "role"} & {*rows.own}:
         return none

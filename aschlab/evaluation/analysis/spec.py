@@ -176,8 +176,15 @@ class Analysis(Spec):
     rank: str | None = None
     """A `by` column whose levels are ranked by their estimates, within each level of the other columns."""
 
-    statistic: Literal["mean", "median"] = "mean"
-    """The mean of true and false is a rate. A measure that holds text gives the share of each value."""
+    statistic: Literal["mean", "median", "sd"] = "mean"
+    """The mean of true and false is a rate. A measure that holds text gives the share of each value. `sd` is
+    the standard deviation of a group's rows."""
+
+    rating: str | None = None
+    """A column whose levels get Bradley-Terry strengths, from the measure of seats that met in a game."""
+
+    reliability: str | None = None
+    """A column whose levels are the questions of a scale, for Cronbach's alpha."""
 
     share: bool | None = None
     """Whether the measure's numbers can never leave [0, 1], so that their interval stays inside too.
@@ -293,7 +300,17 @@ class Analysis(Spec):
             return self
         if self.measure != formula.outcome:
             raise ValueError("`regress` stands in place of `measure`. Leave out `measure`.")
-        for key in ("statistic", "censored", "chance", "truth", "tests", "human", "published"):
+        for key in (
+            "statistic",
+            "censored",
+            "chance",
+            "truth",
+            "tests",
+            "human",
+            "published",
+            "rating",
+            "reliability",
+        ):
             if getattr(self, key) not in (None, [], "mean"):
                 raise ValueError(f"`{key}` does not go with `regress`. Give it an entry of its own.")
         if self.figure not in (None, "intervals", "none"):
@@ -312,12 +329,20 @@ class Analysis(Spec):
         }
         for key, group in named.items():
             # `model` needs no listing: it is added to `by` whenever there are several.
-            if stray := [name for name in group or {} if name not in (*self.by, "model")]:
+            if stray := [name for name in group or {} if name not in (*self.by, "model", self.rating)]:
                 raise ValueError(f"`{key}` names '{stray[0]}', which is not in `by`. Add it there.")
         if self.rank is not None and self.rank not in self.by:
             raise ValueError(f"`rank` names '{self.rank}', which is not in `by`. Add it there.")
-        if self.chance is not None and self.statistic == "median":
-            raise ValueError("`chance` is compared with a mean. Leave out `statistic: median`.")
+        if self.chance is not None and self.statistic != "mean":
+            raise ValueError(f"`chance` is compared with a mean. Leave out `statistic: {self.statistic}`.")
+        if self.statistic == "sd" and (
+            self.censored or self.tests or any(one.rows or one.distribution for one in self.human)
+        ):
+            raise ValueError("`statistic: sd` takes no `censored` or `tests`, and of people only a `value`.")
+        if self.censored and (self.rating or self.reliability):
+            raise ValueError("`rating` and `reliability` would take lower bounds for values.")
+        if self.reliability in self.by:
+            raise ValueError(f"`reliability` pools the levels of '{self.reliability}'. Take it out of `by`.")
         if self.truth is not None and self.statistic != "median":
             raise ValueError("`truth` is compared with a median. Add `statistic: median`.")
         return self
@@ -344,13 +369,14 @@ class Analysis(Spec):
         for index, test in enumerate(self.tests):
             lists += [(("tests", index, "by"), test.by or []), (("tests", index, "within"), test.within)]
         listed = [((*key, index), name) for key, names in lists for index, name in enumerate(names)]
+        listed += [(("reliability",), self.reliability)] if self.reliability else []
         return listed + list(dict.fromkeys((key, name) for key, name, _ in self.levels()))
 
     def columns_or_measures(self) -> list[tuple[Key, str]]:
         """Every name that may be either a column or a measure, with the key path inside the entry."""
         named: list[tuple[Key, str]] = [(("given", name), name) for name in self.given]
         named += [(("regress",), name) for name in self.formula.columns] if self.formula else []
-        return [*named, (("weight",), self.weight)] if self.weight else named
+        return named + [((key,), name) for key in ("weight", "rating") if (name := getattr(self, key))]
 
     def levels(self) -> list[tuple[Key, str, Label]]:
         """Every (key path, column, label) that it names. Compare labels with `same_label`."""

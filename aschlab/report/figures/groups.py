@@ -82,8 +82,9 @@ def measure_name(entry: Entry) -> str:
 def quantity(entry: Entry) -> str:
     """Name what is estimated, such as "rate of wrong answers"."""
     rate = "probability of" if entry.expected else "rate of"
-    usual = {"rate": rate, "text": "share of", "number": entry.analysis.statistic}[entry.kind]
-    return f"{'median' if entry.analysis.statistic == 'median' else usual} {measure_name(entry)}"
+    usual = {"rate": rate, "text": "share of", "number": "mean"}[entry.kind]
+    named = {"median": "median", "sd": "standard deviation of"}.get(entry.analysis.statistic, usual)
+    return f"{named} {measure_name(entry)}"
 
 
 def within(row: Row, group: Mapping[str, Any]) -> bool:

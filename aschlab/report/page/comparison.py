@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from aschlab.evaluation.analysis.between_runs import between_runs, join_runs
-from aschlab.evaluation.analysis.findings import Entry, Findings
+from aschlab.evaluation.analysis.findings import GROUP_TABLES, Entry, Findings
 from aschlab.evaluation.analysis.inputs import PEOPLE, Results
 from aschlab.report.export import plain
 from aschlab.report.figures.groups import (
@@ -22,8 +22,6 @@ from aschlab.report.formatting import (
     level,
     model_name,
 )
-
-_GROUP_TABLES = ("estimates", "contrasts", "coefficients", "likeness", "wordings")
 
 
 @dataclass(frozen=True)
@@ -169,7 +167,7 @@ def _with_model(entry: Entry, run: ReportedRun) -> Entry:
         by, groups = [*entry.by, "model"], [(*labels, run.label) for labels in entry.groups]
         places = [", ".join(filter(None, [run.label, plain(text)])) for text in entry.tests["within"]]
         tests = entry.tests.assign(within=places)
-    tables: dict[str, Any] = {table: named(getattr(entry, table)) for table in _GROUP_TABLES}
+    tables: dict[str, Any] = {table: named(getattr(entry, table)) for table in GROUP_TABLES}
     if "model" in (entry.analysis.formula.columns if entry.analysis.formula else ()):
         tables["coefficients"] = tables["coefficients"].rename(columns={"model": "run"})
     return replace(entry, by=by, groups=groups, tests=tests, **tables)
@@ -207,7 +205,7 @@ def _joined(entries: list[Entry]) -> Entry:
         groups += [tuple(map(dict(zip(entry.by, labels, strict=True)).get, by)) for labels in entry.groups]
     tables: dict[str, Any] = {
         table: pd.concat([getattr(entry, table) for entry in entries], ignore_index=True)
-        for table in (*_GROUP_TABLES, "tests")
+        for table in (*GROUP_TABLES, "tests")
     }
     return replace(
         max(entries, key=lambda entry: entry.estimates["n"].sum()),

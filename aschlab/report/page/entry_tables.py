@@ -30,6 +30,7 @@ from aschlab.report.formatting import (
     spoken,
 )
 from aschlab.report.page.references import curve_points, side_by_side
+from aschlab.report.page.scale_tables import scale_tables
 from aschlab.report.page.tabular import Cell, Table, label_columns, tabulate, with_interval
 from aschlab.statistics.methods import Method
 
@@ -51,6 +52,7 @@ def tables_of(entry: Entry, whose: str) -> list[Table]:
         len(entry.estimates) > 12 and entry.analysis.figure != "none"
     )
     tables = [
+        *scale_tables(entry),
         wide,
         _estimates(entry, folded),
         contrast_table(entry),
@@ -141,7 +143,7 @@ def _estimates(entry: Entry, folded: bool) -> Table:
     numbers = [("Rank", _column(rows, "ranked_as", _count)), ("n", _column(rows, "n", _count))]
     if any(row["missing"] for row in rows):
         numbers.append(("Missing", _column(rows, "missing", _count)))
-    title = quantity(entry).split()[0].capitalize()
+    title = "SD" if entry.analysis.statistic == "sd" else quantity(entry).split()[0].capitalize()
     numbers += [
         *with_interval(title, [estimate_span(row, rate) for row in rows]),
         ("Worst case", _worst_case(rows, rate, difference=False)),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from aschlab.core.amounts import dollars
-from aschlab.evaluation.analysis.findings import Findings
+from aschlab.evaluation.analysis.findings import GROUP_TABLES, Findings
 from aschlab.evaluation.analysis.inputs import Results
 from aschlab.evaluation.checks.answers import Conduct, cut_off
 from aschlab.report.figures.groups import title_of
@@ -207,14 +207,9 @@ def _statistics(findings: Findings) -> str:
             f"People's ratings of a random sample corrected each group's estimate by {Method.PPI} "
             f"({SOURCES[Method.PPI]}), for rates with Bonett and Price's (2012) adjustment."
         )
-    tables = (
-        findings.estimates,
-        findings.contrasts,
-        findings.coefficients,
-        findings.likeness,
-        findings.wordings,
+    named = " ".join(
+        {str(one) for table in GROUP_TABLES for one in getattr(findings, table).get("method", ())}
     )
-    named = " ".join({str(method) for table in tables for method in table["method"]})
     if "clustered by" in named:
         text.append("Variances of means and rates are those of the leave-one-cluster-out jackknife.")
     if "crossed with" in named:
