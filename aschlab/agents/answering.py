@@ -7,9 +7,11 @@ from typing import Any
 
 from aschlab.agents.json_answers import read_json, schema_for
 from aschlab.agents.prompting.cues import cue, thinks_aloud, worded
-from aschlab.agents.prompting.views import then_user
+from aschlab.agents.prompting.views import then_assistant, then_user
 from aschlab.agents.reader import read_by_model
+from aschlab.agents.scored_actions import score_action
 from aschlab.agents.turn import Answer, Turn
+from aschlab.core.actions import Actions
 from aschlab.core.answers import CUT, Attempt, Reading
 from aschlab.core.chance import rng_from
 from aschlab.core.errors import InputError
@@ -31,7 +33,11 @@ async def answer_from(turn: Turn, prompt: Prompt, seams: Mapping[str, int] | Non
     if seams is None and not isinstance(prompt, str):
         length = sum(len(message["content"]) for message in prompt)
         seams = {"before the ask": length - len(turn.text), "before the cue": length}
+    if isinstance(turn.question, Actions) and isinstance(prompt, str):
+        raise InputError("`actions` need a chat, and this seat has `style: completion`.")
     if await is_scored(turn, completion=isinstance(prompt, str)):
+        if isinstance(turn.question, Actions) and not isinstance(prompt, str):
+            return await score_action(turn, turn.question, prompt, answer_from)
         return await _scored(turn, prompt)
     schema = schema_for(turn)
     if schema and isinstance(prompt, str):
@@ -115,6 +121,8 @@ def attempt_of(turn: Turn, reading: Reading, reply: str | None, how: str) -> Att
         attempt["options"] = list(turn.question.options)
         if turn.question.show == "hidden":
             attempt["hidden"] = True
+    elif isinstance(turn.question, Actions):
+        attempt["options"] = list(turn.question.menu.options)
     if reading.status == "truncated":
         attempt["note"] = TRUNCATED
     return attempt
@@ -131,12 +139,8 @@ def cued(turn: Turn, prompt: list[Message], line: str | None = None) -> list[Mes
 def _with_retries(turn: Turn, prompt: list[Message], failed: list[str]) -> list[Message]:
     chat = cued(turn, prompt)
     for reply in failed:
-        chat = then_user(_then_assistant(chat, reply), worded(turn, "again"))
+        chat = then_user(then_assistant(chat, reply), worded(turn, "again"))
     return chat
-
-
-def _then_assistant(chat: list[Message], text: str) -> list[Message]:
-    return [*chat, Message(role="assistant", content=text)] if text.strip() else chat
 
 
 def _read(turn: Turn, reply: Reply) -> Reading:
@@ -192,7 +196,7 @@ async def _thought_through(
     chat = cued(turn, prompt)
     caller = turn.caller.at(module=f"{turn.caller.key.module} reasoning".strip())
     thought = await caller.generate(turn.model, chat, seams=seams)
-    return _then_assistant(chat, split_reasoning(thought.text)[0])
+    return then_assistant(chat, split_reasoning(thought.text)[0])
 
 
 def _draw(turn: Turn, values: list[Any], logprobs: list[float]) -> Any:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from aschlab.agents.turn import Turn
+from aschlab.core.actions import Actions
 from aschlab.core.answers import Reading
 from aschlab.core.questions import LEFT_OUT, Fields, Options, Text, spell
 from aschlab.core.reading import read
@@ -26,7 +27,7 @@ def read_json(turn: Turn, visible: str) -> Reading | None:
         value = found["answer"]
     except (ValueError, KeyError, TypeError, RecursionError):
         return None
-    if isinstance(turn.question, Fields):
+    if isinstance(turn.question, Fields | Actions):
         return read(value if isinstance(value, str) else json.dumps(value), turn.question)
     if isinstance(turn.question, Options) or not turn.question.allows(value):
         said = ", ".join(map(spell, value if isinstance(value, list) else [value]))

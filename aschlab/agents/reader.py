@@ -6,9 +6,11 @@ from dataclasses import replace
 from aschlab.agents.prompting.cues import parts_of
 from aschlab.agents.prompting.prompts import Prompts
 from aschlab.agents.turn import Turn
+from aschlab.core.actions import ACTION, Actions
 from aschlab.core.answers import Reading
 from aschlab.core.questions import Choice, Fields, Number, Options, Question, Scale, Text
 from aschlab.core.reading import is_named, named_in, read, split_reasoning
+from aschlab.core.reading.actions import as_lines, fields_to_read, named_actions
 from aschlab.core.reading.fields import text_fields
 from aschlab.core.reading.reasons import reason_for
 from aschlab.models.backend import Message, Overflow
@@ -50,6 +52,8 @@ async def read_by_model(turn: Turn, reply: str, attempt: int, *, cut: bool) -> R
     try:
         if isinstance(question, Text):
             return await _unless_refusal(caller, reader, turn, reply)
+        if isinstance(question, Actions):
+            return await _action(caller, reader, turn, question, reply)
         return await ask_reader(caller, reader, turn.prompts, turn.text, question, reply, cut=cut)
     except Overflow:  # the seat's own prompt fitted, so it must not be made to forget
         return None
@@ -86,6 +90,29 @@ async def ask_reader(
     if isinstance(question, Fields):
         return Reading("valid", {name: (texts | reading.value)[name] for name, _ in question.fields})
     return Reading("valid", reading.value, reason_for(reply, question, []))
+
+
+async def _action(
+    caller: Caller, reader: ModelSpec, turn: Turn, question: Actions, reply: str
+) -> Reading | None:
+    """Ask which action a reply took, and then what it gave for that action's fields."""
+    reply = as_lines(reply, question)
+    if len(set(named_actions(reply, question))) > 1:
+        return None
+    chosen = await ask_reader(caller, reader, turn.prompts, turn.text, question.menu, reply)
+    if chosen is None or chosen.status != "valid":
+        return chosen
+    own, wanted = question.action(chosen.value).fields, fields_to_read(reply, question, chosen.value)
+    if wanted is None:
+        return None
+    values = text_fields(reply, replace(wanted, optional=(*wanted.optional, ACTION)))
+    if typed := tuple((name, one) for name, one in own.fields if not isinstance(one, Text)):
+        asked = Fields(typed, optional=tuple(name for name, _ in typed if name in own.optional))
+        given = await ask_reader(caller, reader, turn.prompts, turn.text, asked, reply)
+        values = values | given.value if values is not None and given and given.status == "valid" else None
+    if values is None:
+        return None
+    return Reading("valid", {ACTION: chosen.value} | {name: values[name] for name, _ in own.fields})
 
 
 async def _unless_refusal(caller: Caller, reader: ModelSpec, turn: Turn, reply: str) -> Reading | None:

@@ -10,7 +10,7 @@ from aschlab.agents.prompting.views import line
 from aschlab.agents.turn import Answer, Turn
 from aschlab.core.answers import Reading
 from aschlab.core.errors import Mistake, StudyError
-from aschlab.core.questions import Fields, Options, Text
+from aschlab.core.questions import Options, Text
 from aschlab.core.reading import read
 from aschlab.core.templates import as_text
 from aschlab.core.templates.sandbox import plain
@@ -40,8 +40,7 @@ async def answer_by_script(turn: Turn) -> Answer:
     """Answer with the script's value. One that is not legal is read as a model's reply would be."""
     value = await _call(turn) if callable(turn.script) else turn.script
     reply = as_text(value)
-    if isinstance(turn.question, Fields) and isinstance(value, dict):
-        value = dict.fromkeys(turn.question.optional) | value
+    value = turn.question.completed(value)
     if isinstance(turn.question, Text):
         reading = kept(turn, Reading("valid", reply))
     elif turn.question.allows(value):

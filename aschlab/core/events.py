@@ -20,6 +20,7 @@ class Event(TypedDict):
     round: int  # what memory summarizes at a time: a pass of the outermost loop, or a game's round
     game: NotRequired[int]  # 1..N in a series
     together: NotRequired[bool]  # an answer given at the same time as the others to its ask
+    acted: NotRequired[bool]  # it passes on its speaker's action, which that seat has in view as its answer
     data: NotRequired[dict[str, Any]]  # the same news for bots, which parse no prose
 
 

@@ -48,6 +48,10 @@ class Question(ABC):
     def draw(self, rng: random.Random) -> Any:
         """A legal answer, uniformly at random."""
 
+    def completed(self, value: Any) -> Any:
+        """An answer that was given as a value, with the parts that may be left out filled in."""
+        return value
+
     def parse(self, reply: str) -> Any:
         """The value that a reply gives, or None. Options, numbers and text are read by `reading` instead."""
         raise NotImplementedError(f"{type(self).__name__} needs a `parse` method.")
@@ -418,6 +422,9 @@ class Fields(Question):
                 for name, question in self.fields
             )
         )
+
+    def completed(self, value: Any) -> Any:
+        return dict.fromkeys(self.optional) | value if isinstance(value, dict) else value
 
     def draw(self, rng: random.Random) -> dict[str, Any]:
         return {

@@ -19,7 +19,8 @@ def heard_by(seat: str, events: Iterable[Event], game: int | None = None) -> lis
 
 
 def _arranged(seat: str, heard: Iterable[Event], game: int | None) -> list[Event]:
-    view = list(heard) if game is None else [event for event in heard if event.get("game", game) == game]
+    view = [event for event in heard if "acted" not in event or event["speaker"] != seat]
+    view = view if game is None else [event for event in view if event.get("game", game) == game]
     for index in [n for n, event in enumerate(view) if "together" in event and event["speaker"] == seat]:
         while index and "together" in view[index - 1] and _place(view[index - 1]) == _place(view[index]):
             view[index - 1], view[index] = view[index], view[index - 1]

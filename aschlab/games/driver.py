@@ -8,6 +8,7 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
+from aschlab.core.actions import Actions
 from aschlab.core.events import Event, EventKind, EventPlace, make_event
 from aschlab.core.questions import Fields, Options, Question, Text
 from aschlab.games.moves import Answers, Ask, Tell
@@ -40,6 +41,14 @@ class Given(NamedTuple):
     value: Any
     reason: str = ""
     by_fallback: bool = False
+
+
+def audiences_of(texts: Mapping[str, str]) -> dict[str, list[str]]:
+    """The seats that get each text. They share one event."""
+    audiences: dict[str, list[str]] = {}
+    for seat, text in texts.items():
+        audiences.setdefault(text, []).append(seat)
+    return audiences
 
 
 class Table(ABC):
@@ -83,14 +92,19 @@ class Table(ABC):
                 values[given.seat] = given.value
                 clear.update(() if given.by_fallback else [given.seat])
                 self._speak(place, ask, given)
+                await self.follow_up(ask, given)
         return Answers(values, (seat for seat in ask.seats if seat not in clear))
+
+    async def follow_up(self, ask: Ask, given: Given) -> None:  # noqa: B027
+        """Do what follows from an answer, before the next one is heard."""
 
     def is_private(self, ask: Ask, seat: str) -> bool:
         """Whether it is sure beforehand that no other seat hears this seat's answer."""
         return not callable(ask.heard_by) and all(one == seat for one in self._listeners(ask, seat, None))
 
     def _listeners(self, ask: Ask, seat: str, value: Any) -> Sequence[str]:
-        if isinstance(question := ask.question_for(seat), Fields) and not question.heard:
+        question = ask.question_for(seat)
+        if isinstance(question, Actions) or (isinstance(question, Fields) and not question.heard):
             return []
         if callable(ask.heard_by):
             return ask.heard_by(seat, value)
@@ -101,11 +115,7 @@ class Table(ABC):
     def _announce(
         self, place: EventPlace, kind: EventKind, texts: Mapping[str, str], data: dict[str, Any]
     ) -> None:
-        """Give each seat its text. Seats with the same text share one event."""
-        audiences: dict[str, list[str]] = {}
-        for seat, text in texts.items():
-            audiences.setdefault(text, []).append(seat)
-        for text, audience in audiences.items():
+        for text, audience in audiences_of(texts).items():
             if event := make_event(place, kind, text, audience, None, data and deepcopy(data)):
                 self.add(event)
 

@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
+from aschlab.core.actions import Action, Actions
 from aschlab.core.errors import Key, Mistake, StudyError
-from aschlab.core.questions import ANSWER_TYPES, Choice, Question, Text
+from aschlab.core.questions import ANSWER_TYPES, Choice, Fields, Question, Text
 from aschlab.core.spec import Spec
 from aschlab.core.templates import as_text, names_used
 from aschlab.games.moves import Ask
 from aschlab.graphs.moves import Judge
 from aschlab.graphs.scope import Scope
 from aschlab.graphs.spec import Asks
+
+Q = TypeVar("Q", bound=Question)
 
 _ALLOWED: dict[str, tuple[Any, ...]] = {
     "show": ("letters", "words", "hidden"),
@@ -51,6 +54,7 @@ def ask_from(scope: Scope, spec: Asks, key: Key, texts: Mapping[str, str], /, **
                 "and not with `explain`."
             )
             raise StudyError(Mistake(problem, (*key, "read"), "Use `read: auto` or `read: text`."))
+        fallback = question.completed(fallback)
         _check_fallback(fallback, question, (*key, "fallback"))
     scope.refuse_shared_draw(list(texts), spec.cue, (*key, "cue"))
 
@@ -75,20 +79,42 @@ def question_from(scope: Scope, spec: Asks, key: Key, /, **bound: Any) -> Questi
     if not (types := spec.answer_types()):
         return Text()
     written, place = getattr(spec, types[0]), (*key, types[0])
-    value = scope.render(
-        written.model_dump(by_alias=True) if isinstance(written, Spec) else written, place, **bound
-    )
     settings = {name: setting(scope, spec, name, key, **bound) for name in ("show", "rotate")}
     settings["labels"] = scope.render(spec.labels, (*key, "labels"), **bound)
     settings["of_seats"] = not names_used(spec.answer_keys()).isdisjoint(
         ("seat", "seats", "others", "neighbors", "roles")
     )
+    if types == ["actions"]:
+        return _actions(scope, written, place, settings, **bound)
+    written = written.model_dump(by_alias=True) if isinstance(written, Spec) else written
+    return _built(scope, ANSWER_TYPES[types[0]], scope.render(written, place, **bound), place, settings)
+
+
+def _built(scope: Scope, kind: type[Q], value: Any, place: Key, settings: Mapping[str, Any]) -> Q:
     try:
-        question = ANSWER_TYPES[types[0]].from_yaml(value, settings)
+        question = kind.from_yaml(value, settings)
         question.shown(scope.seat_names, 0)  # raises where seats share a name and could not be told apart
     except (ValueError, TypeError) as error:
         raise StudyError(Mistake(str(error), place)) from None
     return question
+
+
+def _actions(
+    scope: Scope, written: Mapping[str, Any], key: Key, settings: Mapping[str, Any], /, **bound: Any
+) -> Actions:
+    offered = []
+    for name, one in written.items():
+        if scope.holds(one.when, (*key, name, "when"), **bound):
+            place = (*key, name, "fields")
+            fields = _built(scope, Fields, scope.render(one.fields, place, **bound), place, settings)
+            described = scope.text(one.description, (*key, name, "description"), [""], **bound)
+            offered.append(Action(name, described, fields))
+    if not (names := [action.name for action in offered]):
+        raise StudyError(
+            Mistake("No action is on offer.", key, "Add one with no `when`, such as `pass: {}`.")
+        )
+    menu = _built(scope, Choice, names, key, {"show": "words", "rotate": settings["rotate"]})
+    return Actions(tuple(offered), menu, tuple(name for name in written if name not in names))
 
 
 def judge_from(scope: Scope, spec: Any, key: Key, name: str | None, /, **bound: Any) -> Judge:

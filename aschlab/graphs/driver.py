@@ -6,22 +6,36 @@ from dataclasses import replace
 from typing import Any
 
 from aschlab.agents.turn import Answer, Seat
+from aschlab.core.actions import Actions
 from aschlab.core.concurrency import all_of
-from aschlab.core.events import Event, EventPlace
+from aschlab.core.events import Event, EventPlace, make_event
 from aschlab.core.questions import Pick
-from aschlab.games.driver import Given, Table
+from aschlab.games.driver import Given, Table, audiences_of
 from aschlab.games.moves import Answers, Ask
+from aschlab.graphs.acting import play_action
 from aschlab.graphs.bids import bids
-from aschlab.graphs.moves import Assign, At, Bid, Change, EndPass, Judge, Record, Rewire, Split, StartLoop
-from aschlab.graphs.node import Node
+from aschlab.graphs.moves import (
+    Assign,
+    At,
+    Bid,
+    Change,
+    EndPass,
+    Judge,
+    Record,
+    Rewire,
+    Say,
+    Split,
+    StartLoop,
+)
+from aschlab.graphs.node import Node, doubt_about
 from aschlab.graphs.players import answer_turn
 from aschlab.graphs.split import Subgraph, play_groups
-from aschlab.graphs.state import Loop, Rewiring, ScoredAnswer
+from aschlab.graphs.state import Actor, Loop, Rewiring, ScoredAnswer
 from aschlab.graphs.turns import require_value, settle, turn_for
 
 
 class TrialTable(Table):
-    """The table of one node. `subgraph` plays the inner steps of a `Split`."""
+    """The table of one node. `subgraph` plays the inner steps of a `Split`, or those of an action."""
 
     def __init__(self, node: Node, subgraph: Subgraph | None = None) -> None:
         self._node, self._subgraph = node, subgraph
@@ -35,6 +49,8 @@ class TrialTable(Table):
                 answer = await judge(node, move)
                 if move.ask.save is not None:
                     node.save(move.ask.save, {"": answer} if answer else {}, [""])
+            case Say():
+                self._say(place, move)
             case Assign(values, doubts):
                 node.assign(values, doubts=doubts)
             case Record(rows):
@@ -83,12 +99,28 @@ class TrialTable(Table):
             event["text"] = node.by_name(event["text"])
         node.change(events=[event])
 
+    def _say(self, place: EventPlace, said: Say) -> None:
+        """A speaker knows its own words. One who acted has them in view already, as its answer."""
+        speaker, actor = said.speaker, self._node.actor
+        for text, listeners in audiences_of(said.texts).items():
+            audience = listeners if speaker in said.texts else [speaker, *listeners]
+            if event := make_event(place, "tell", text, audience, speaker):
+                self.add(event | {"acted": True} if actor and actor["seat"] == speaker else event)
+
+    async def follow_up(self, ask: Ask, given: Given) -> None:
+        if isinstance(given.question, Actions) and self._subgraph:
+            actor = Actor(seat=given.seat, value=given.value, doubt=doubt_about(self._given[given.seat]))
+            await play_action(self._node, self._subgraph, list(ask.seats), actor)
+
     def rotation(self) -> random.Random:
         return self._node.rng("rotation")
 
     async def ask(self, place: EventPlace, ask: Ask) -> Answers:
         node, self._given = self._node, {}
         answers = await super().ask(place, ask)
+        if self._subgraph:  # an earlier seat's action may have left some unasked
+            ask = replace(ask, seats=list(self._given))
+            answers = Answers(answers, [seat for seat in answers.fallbacks if seat in self._given])
         if ask.save is not None:
             node.save(ask.save, {seat: self._given[seat] for seat in answers}, ask.seats)
             if place.step == node.study.last_step and ask.seats and ask.seats[-1] in answers:
@@ -97,6 +129,8 @@ class TrialTable(Table):
 
     async def answers(self, place: EventPlace, ask: Ask, seats: Sequence[str]) -> Iterable[Given]:
         node, room = self._node, self._node.services.room
+        if self._subgraph:
+            seats = [] if node.state["leaving"] else node.still_in(list(seats))
         turns = [turn_for(node, ask, node.state["seats"][seat], self.is_private(ask, seat)) for seat in seats]
         if room:
             room.follow(node)
@@ -117,7 +151,7 @@ class TrialTable(Table):
         question = ask.question_for(last)
         attempt, several = (
             self._given[last].attempts[-1],
-            isinstance(question, Pick) and question.count > 1,
+            isinstance(question, Actions) or (isinstance(question, Pick) and question.count > 1),
         )
         if (
             "probabilities" not in attempt

@@ -17,6 +17,13 @@ class Judge(NamedTuple):
     ask: Ask
 
 
+class Say(NamedTuple):
+    """Words that the study gives to a seat, with the text for each seat that hears them."""
+
+    speaker: str
+    texts: Mapping[str, str]
+
+
 class Assign(NamedTuple):
     values: Mapping[str, Any]
     doubts: Mapping[str, dict[str, Doubt]] = {}
@@ -67,5 +74,5 @@ class EndPass(NamedTuple):
 
 
 Moves = Generator[
-    Tell | Ask | Judge | Assign | Record | At | Change | Rewire | Split | StartLoop | EndPass, Any, None
+    Tell | Say | Ask | Judge | Assign | Record | At | Change | Rewire | Split | StartLoop | EndPass, Any, None
 ]

@@ -67,7 +67,7 @@ class Node(Scope):
     def save(self, name: str, answers: Mapping[str, Answer], asked: Iterable[str]) -> None:
         """Keep the answers that have a value. A judge's, under the seat "", is kept as a plain value."""
         values = {seat: answer.value for seat, answer in answers.items()}
-        doubts = {seat: doubt for seat, answer in answers.items() if (doubt := _doubt_about(answer))}
+        doubts = {seat: doubt for seat, answer in answers.items() if (doubt := doubt_about(answer))}
         skipped = [seat for seat in asked if seat not in answers]
         self.assign({name: values.get("") if "" in asked else values}, {name: skipped}, {name: doubts})
         loops, round_ = (
@@ -118,7 +118,7 @@ class Node(Scope):
         return Caller(self.services.gateway, self.services.journal, key, trial["seed"], trial["id"])
 
 
-def _doubt_about(answer: Answer) -> Doubt | None:
+def doubt_about(answer: Answer) -> Doubt | None:
     """A person who corrects a slip has not been pressed, so only a model has second tries."""
     if answer.status == "fallback":
         return "fallback"

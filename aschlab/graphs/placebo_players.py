@@ -4,6 +4,7 @@ import math
 import random
 from typing import Any, Literal
 
+from aschlab.core.actions import Actions
 from aschlab.core.questions import Choice, Fields, Number, Pick, Question, Scale
 
 Placebo = Literal["lot", "first", "last"]
@@ -25,6 +26,8 @@ def placebo_answer(placebo: Placebo, question: Question, rng: random.Random) -> 
             return (question.low, question.high)[end]
         case Number(min=least, max=most) if (bound := (least, most)[end]) is not None:
             return (math.ceil, math.floor)[end](bound) if question.whole else bound
+        case Actions():
+            return placebo_answer(placebo, question.as_fields(question.menu.options[end]), rng)
         case Fields():
             return {name: placebo_answer(placebo, field, rng) for name, field in question.fields}
     return question.draw(rng)

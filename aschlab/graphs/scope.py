@@ -23,7 +23,7 @@ from aschlab.core.templates.text_guards import IS_REPLY, SEATS
 from aschlab.core.views import Hearing
 from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.seat_templates import seat_given_by
-from aschlab.graphs.state import GAME, PLAYERS, TrialState, free_texts
+from aschlab.graphs.state import GAME, PLAYERS, TrialState, actor_in, free_texts
 from aschlab.models.sameness import same_model
 from aschlab.models.spec import ModelSpec
 
@@ -40,7 +40,8 @@ class Scope:
         self.study, self.dry_run = study, dry_run
         self.state: TrialState = state.copy()
         loops = state.get("loops", [])
-        round_ = next((loop["index"] + 1 for loop in loops if "group" not in loop), 0)
+        round_ = next((loop["index"] + 1 for loop in loops if "group" not in loop and "actor" not in loop), 0)
+        self.actor = actor_in(state)
         numbers = tuple(loop["index"] + 1 for loop in loops)
         self.place = EventPlace(step, numbers, round_)
         if numbers[1:] and loops[0]["step"] == GAME:
@@ -232,6 +233,9 @@ class Scope:
         """Render a value of the study. Renderings with the same `apart` draw the same random values."""
         if not isinstance(value, str | list | tuple | dict):
             return value
+        if actor := self.actor:
+            note(actor["doubt"] if "value" in names_used(value) else None)
+            bound = {"seat": actor["seat"], "value": actor["value"]} | bound
         if doubts := self.state["doubts"]:
             note(*(doubts[name].get("") for name in names_used(value) & doubts.keys() - bound.keys()))
         return render(value, self._with(value, bound), key, (*self._seed(), apart))
@@ -266,6 +270,10 @@ class Scope:
         return self.without_ids(template, text, key, bound.get("seat")) if self.is_read(to) else text
 
     def varies_by_seat(self, written: Any) -> bool:
+        """Whether a value differs for each seat of its step. In an action's steps, `seat` is who acted."""
+        return not self.actor and self.speaks_of_seat(written)
+
+    def speaks_of_seat(self, written: Any) -> bool:
         used = names_used(written)
         return bool(used & {"seat", "me"} or used & self.study.built_ins & {"others", "role", "side"})
 

@@ -55,8 +55,8 @@ class Asks(AnswerKeys):
             raise ValueError("`read: logprobs` scores options, not free text or reasons. Use `read: auto`.")
         if self.read == "json" and not types:
             raise ValueError("`read: json` needs an answer type, such as `choice` or `number`.")
-        if types == ["fields"] and self.explain is not False:
-            raise ValueError("`explain` does not go with `fields`. Add a text field for the reason.")
+        if types in (["fields"], ["actions"]) and self.explain is not False:
+            raise ValueError(f"`explain` does not go with `{types[0]}`. Add a text field for the reason.")
         if self.labels is not None and types != ["scale"]:
             raise ValueError("`labels` belong to a `scale`.")
         return self
@@ -70,4 +70,6 @@ class Asks(AnswerKeys):
         return [one.model_dump() if isinstance(one, Spec) else one for one in written]
 
     def offers_options(self) -> bool:
-        return self.rotate is not False and bool({"choice", "pick", "fields"} & {*self.answer_types()})
+        return self.rotate is not False and bool(
+            {"choice", "pick", "fields", "actions"} & {*self.answer_types()}
+        )

@@ -25,12 +25,21 @@ class Trial(TypedDict):
     seed: int
 
 
+class Actor(TypedDict):
+    """A seat whose action is being played."""
+
+    seat: str
+    value: dict[str, Any]
+    doubt: Doubt | None
+
+
 class Loop(TypedDict):
     step: str
     name: str | None
     elements: list[Any]
     index: int
     group: NotRequired[bool]  # the elements are groups of seats that play at once, and not passes
+    actor: NotRequired[Actor]  # it is no loop, but the steps of this seat's action
 
 
 class Rewiring(TypedDict):
@@ -140,11 +149,16 @@ PLAYERS = "players"
 OUTER = "outer"  # in a group's state, which is never checkpointed: the state around it
 
 
+def actor_in(state: TrialState) -> Actor | None:
+    """Inside an action's steps, who took it."""
+    return next((loop["actor"] for loop in reversed(state.get("loops", ())) if "actor" in loop), None)
+
+
 def free_texts(state: TrialState, with_events: bool = False) -> Iterator[str]:
     """What players other than scripts have written in their own words."""
     yield from (row["reason"] for row in state["saved"])
     for row in state["answers"]:
-        if "options" not in row and row["player"] != "script":
+        if ("options" not in row or isinstance(row["value"], dict)) and row["player"] != "script":
             values = row["value"].values() if isinstance(row["value"], dict) else [row["value"]]
             yield from (value for value in values if isinstance(value, str))
     yield from (event["text"] for event in state["events"] if with_events and event["speaker"])

@@ -72,6 +72,7 @@ class Rounds:
 
     def _find_path(self, key: str) -> list[_Step]:
         path, steps, key = [], self._steps, key.removesuffix(".bids")
+        key = re.sub(r"(?<=\d)\.actions\..*", "", key)  # what follows from an action happens at its ask
         if phase := re.fullmatch(r"game\.phases\.([^.]+)(.*)", key):
             steps, key = self._phases.get(phase[1], []), f"steps{phase[2]}"
         for position in map(int, key.split(".")[1::2]) if re.fullmatch(r"(steps\.\d+\.?)+", key) else ():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from aschlab.core.actions import ACTION, Actions
 from aschlab.core.errors import Key, Mistake, StudyError, TrialError
 from aschlab.core.option_letters import LETTERS
 from aschlab.core.questions import Fields, Options, Pick, Question, Scale
@@ -73,7 +74,7 @@ def _uses(spec: StudySpec) -> Iterator[_Use]:
     parts += [(("measures", name), one, one.per) for name, one in spec.measures.items()]
     for place, part, own in parts:
         for key, text in templates_in(
-            part.model_dump(by_alias=True, exclude_unset=True, exclude={"steps"}), place
+            part.model_dump(by_alias=True, exclude_unset=True, exclude={"steps", "actions"}), place
         ):
             for comparison in comparisons_in(text):
                 name, *keys = comparison.path[
@@ -99,7 +100,9 @@ def _options(questions: list[Question], field: Any) -> list[Any] | None:
     options: list[Any] = []
     for whole in questions:
         question = dict(whole.fields).get(field) if isinstance(whole, Fields) else None if field else whole
-        if isinstance(question, Options):
+        if isinstance(whole, Actions) and field == ACTION:
+            options += (*whole.menu.options, *whole.withheld)
+        elif isinstance(question, Options):
             options += question.options
         elif isinstance(question, Scale) and question.candidates():
             options += range(question.low, question.high + 1)

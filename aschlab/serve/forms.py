@@ -6,6 +6,7 @@ from typing import Any
 
 from aschlab.agents.answering import kept
 from aschlab.agents.turn import Turn
+from aschlab.core.actions import ACTION, Actions
 from aschlab.core.answers import Reading
 from aschlab.core.questions import Fields, Number, Options, Pick, Question, Scale, Text
 from aschlab.core.reading import read
@@ -57,6 +58,12 @@ class Form:
 
 def _control(question: Question) -> dict[str, Any]:
     match question:
+        case Actions():
+            actions = [
+                {"name": name, "description": description, "form": _control(own)}
+                for name, description, own in question.in_order()
+            ]
+            return {"kind": "actions", "actions": actions}
         case Fields():
             fields = [
                 {
@@ -87,7 +94,10 @@ def _control(question: Question) -> dict[str, Any]:
     return {"kind": "text", "long": isinstance(question, Text), "most": MOST_CHARACTERS, "wanted": wanted}
 
 
-def _revealed(question: Question) -> Question:
+def _revealed(question: Question) -> Any:
+    if isinstance(question, Actions):
+        offered = (one._replace(fields=_revealed(one.fields)) for one in question.offered)
+        return replace(question, offered=tuple(offered))
     if isinstance(question, Fields):
         return replace(question, fields=tuple((name, one.in_words()) for name, one in question.fields))
     return question.in_words()
@@ -95,6 +105,9 @@ def _revealed(question: Question) -> Question:
 
 def _value(question: Question, given: Any, language: str) -> Any:
     match question:
+        case Actions():
+            name = _chosen(question.menu, given.get(ACTION) if isinstance(given, dict) else None)
+            return {ACTION: name, **_value(question.action(name).fields, given.get("fields"), language)}
         case Fields():
             if not isinstance(given, dict):
                 raise NotAccepted("Please fill in every part.")

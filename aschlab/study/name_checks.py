@@ -16,6 +16,7 @@ from aschlab.core.templates.functions import HIDEABLE
 from aschlab.evaluation.measures.spec import MeasureSpec
 from aschlab.graphs.state import GAME, PLAYERS, ROUND
 from aschlab.graphs.steps import MOST_STEPS, PlayStep, Step, around, walk
+from aschlab.graphs.steps.base import placed
 from aschlab.graphs.topology import problem_with
 from aschlab.study.design import Design
 from aschlab.study.spec import StudySpec
@@ -336,13 +337,16 @@ def _made_by_game(spec: StudySpec) -> list[str]:
     return [name for steps in phases for step in steps for name in step.leaves()]
 
 
-def _steps(spec: StudySpec, steps: Sequence[Step], key: Key, scope: Visible) -> Iterator[Mistake]:
-    for index, step in enumerate(steps):
+def _steps(
+    spec: StudySpec, steps: Sequence[Step] | Mapping[str, Step], key: Key, scope: Visible
+) -> Iterator[Mistake]:
+    for index, step in placed(steps):
         own, inside = (*key, index), scope.plus(step.loop_name(), *names_made(step.inner()))
-        yield from _steps(spec, step.inner(), (*own, "steps"), inside)
+        yield from _steps(spec, step.inner(), (*own, "steps"), inside.plus(*step.binds.get("steps", ())))
+        yield from _steps(spec, step.offered(), (*own, "actions"), scope)
         with suppress(StudyError):  # a broken template is reported below
             yield from (replace(one, key=(*own, *one.key)) for one in step.mistakes())
-        for name, value in _dumped(step, "steps").items():
+        for name, value in _dumped(step, "steps", "actions").items():
             seen = inside if name == "until" else scope.plus(*step.names_in(name))
             yield from seen.check(value, (*own, name))
             if name in step.seat_keys:

@@ -13,7 +13,7 @@ from aschlab.agents.prompting.views import line
 from aschlab.agents.turn import Answer, Turn
 from aschlab.core.answers import Reading
 from aschlab.core.journal import MemoryJournal
-from aschlab.core.questions import Fields, Options, Text
+from aschlab.core.questions import Options, Text
 from aschlab.core.reading import read
 from aschlab.core.templates import as_text
 
@@ -85,9 +85,7 @@ def _read(turn: Turn, given: Any) -> Reading:
     question, text = turn.question, as_text(given).strip()
     if isinstance(question, Text):
         return Reading("valid", text) if text else Reading("unreadable")
-    if isinstance(question, Fields) and isinstance(given, dict):
-        given = dict.fromkeys(question.optional) | given
-    if question.allows(given):
+    if question.allows(given := question.completed(given)):
         return Reading("valid", given)
     answer, _, reason = text.partition(";") if turn.answering.explain else (text, "", "")
     reading = read(

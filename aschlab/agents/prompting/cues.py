@@ -5,7 +5,11 @@ from typing import Any
 
 from aschlab.agents.prompting.prompts import Prompts
 from aschlab.agents.turn import Turn
+from aschlab.core.actions import Actions
 from aschlab.core.questions import Fields, Question, Text
+
+_FORMATS: dict[type[Question], str] = {Fields: "format_fields", Actions: "format_action"}
+_PARTS = ("options", "options_lead", "actions_lead", "format", "field", "optional", *_FORMATS.values())
 
 
 def worded(turn: Turn, prompt: str, **names: Any) -> str:
@@ -23,15 +27,7 @@ def cue(turn: Turn, line: str | None = None) -> str:
         asked = worded(turn, "cue_json", explain=turn.answering.explain)
         return f"{shown_options(turn.question, turn.prompts)}\n{asked}".strip()
     line = line or ("cue_steps" if thinks_aloud(turn) else "cue_explain" if turn.answering.explain else "cue")
-    if turn.prompts.replaced.keys() & {
-        "options",
-        "options_lead",
-        "format",
-        "field",
-        "format_fields",
-        "optional",
-        line,
-    }:
+    if turn.prompts.replaced.keys() & {*_PARTS, line}:
         return _cue(turn.question, line, turn.prompts)
     return _default_cue(turn.question, line, turn.prompts.language)
 
@@ -48,7 +44,7 @@ def _default_cue(question: Question, line: str, language: str) -> str:
 
 def parts_of(question: Question, prompts: Prompts) -> dict[str, Any]:
     """What a prompt can say of a question."""
-    parts, named = question.parts(), "format_fields" if isinstance(question, Fields) else "format"
+    parts, named = question.parts(), _FORMATS.get(type(question), "format")
     return parts | {
         "shown": shown_options(question, prompts),
         "format": "" if isinstance(question, Text) else prompts.render(named, **parts),
@@ -56,6 +52,12 @@ def parts_of(question: Question, prompts: Prompts) -> dict[str, Any]:
 
 
 def shown_options(question: Question, prompts: Prompts) -> str:
+    if isinstance(question, Actions):
+        lines = [prompts.render("actions_lead")]
+        for name, description, own in question.in_order():
+            lines.append(f"- {name}: {description}" if description else f"- {name}")
+            lines += (f"    {line}" for line in shown_options(own, prompts).splitlines())
+        return "\n".join(lines)
     if isinstance(question, Fields):
         fields = ((name, parts_of(inner, prompts)) for name, inner in question.fields)
         return "\n".join(

@@ -33,6 +33,13 @@ field: "{{ name }}: {{ format or 'free text' }}{% if shown %} ({{ shown.splitlin
 optional: (optional; write - for none)
 format_fields: 'a line "name: value" for each field above'
 
+# With `actions`: what stands above the menu, and what the whole answer must be.
+actions_lead: "Actions:"
+format_action: 'a line "action: NAME" for one action, and then a line "name: value" for each of its fields'
+# Where actions are scored, each field is asked for in turn. Before an optional one, the seat may decline.
+action_field: 'Now give "{{ name }}".'
+action_optional: 'Will you give "{{ name }}"? Answer - to leave it out.'
+
 # The line after the options: plainly, with `explain: true`, with `reasoning: steps` and with `read: json`.
 cue: Answer with {{ format }} only.
 cue_explain: Give your reason briefly. End with a line that starts with "Answer:" and gives {{ format }}.

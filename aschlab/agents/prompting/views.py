@@ -99,3 +99,7 @@ def then_user(prompt: list[Message], text: str) -> list[Message]:
     if prompt and prompt[-1]["role"] == "user":
         return [*prompt[:-1], Message(role="user", content=f"{prompt[-1]['content']}\n{text}")]
     return [*prompt, Message(role="user", content=text)]
+
+
+def then_assistant(chat: list[Message], text: str) -> list[Message]:
+    return [*chat, Message(role="assistant", content=text)] if text.strip() else chat

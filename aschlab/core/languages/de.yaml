@@ -6,6 +6,10 @@ prompts:
   field: "{{ name }}: {{ format or 'freier Text' }}{% if shown %} ({{ shown.splitlines() | join('; ') }}){% endif %}"
   optional: (optional; schreibe - für keine Angabe)
   format_fields: 'einer Zeile "Name: Wert" für jedes Feld oben'
+  actions_lead: 'Aktionen:'
+  format_action: 'einer Zeile "action: NAME" für eine Aktion und dann einer Zeile "Name: Wert" für jedes ihrer Felder'
+  action_field: 'Gib jetzt "{{ name }}" an.'
+  action_optional: 'Gibst du "{{ name }}" an? Antworte mit -, um es wegzulassen.'
   options_lead: 'Optionen:'
   format: "{% if kind == 'choice' %}{% if show == 'letters' %}dem Buchstaben deiner Wahl{% elif show == 'words'
     %}einer der Optionen{% else %}einem oder zwei Wörtern{% endif %}{% elif kind == 'pick' %}{{ 'genau' if least == count else least ~ ' bis' }} {{ count }}

@@ -6,6 +6,10 @@ prompts:
   field: "{{ name }}: {{ format or 'texto libre' }}{% if shown %} ({{ shown.splitlines() | join('; ') }}){% endif %}"
   optional: (opcional; escribe - si no hay valor)
   format_fields: 'una línea "nombre: valor" por cada campo anterior'
+  actions_lead: 'Acciones:'
+  format_action: 'una línea "action: NOMBRE" para una acción y luego una línea "nombre: valor" por cada uno de sus campos'
+  action_field: 'Ahora indica "{{ name }}".'
+  action_optional: '¿Vas a indicar "{{ name }}"? Responde - para omitirlo.'
   options_lead: 'Opciones:'
   format: "{% if kind == 'choice' %}{% if show == 'letters' %}la letra de tu elección{% elif show == 'words' %}una
     de las opciones{% else %}una o dos palabras{% endif %}{% elif kind == 'pick' %}{{ 'exactamente' if least == count else 'de ' ~ least ~ ' a' }} {{ count }} {{

@@ -6,6 +6,10 @@ prompts:
   field: "{{ name }}: {{ format or 'texte libre' }}{% if shown %} ({{ shown.splitlines() | join('; ') }}){% endif %}"
   optional: (facultatif ; écrivez - pour aucune valeur)
   format_fields: 'une ligne "nom: valeur" pour chaque champ ci-dessus'
+  actions_lead: 'Actions :'
+  format_action: 'une ligne "action: NOM" pour une action, puis une ligne "nom: valeur" pour chacun de ses champs'
+  action_field: 'Indiquez maintenant "{{ name }}".'
+  action_optional: 'Voulez-vous indiquer "{{ name }}" ? Répondez - pour ne rien indiquer.'
   options_lead: 'Choix possibles :'
   format: "{% if kind == 'choice' %}{% if show == 'letters' %}la lettre de votre choix{% elif show == 'words'
     %}l'un des choix{% else %}un ou deux mots{% endif %}{% elif kind == 'pick' %}{{ 'exactement' if least == count else least ~ ' à' }} {{ count }} {{ 'des

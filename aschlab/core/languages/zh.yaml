@@ -6,6 +6,10 @@ prompts:
   field: "{{ name }}: {{ format or '自由文本' }}{% if shown %} ({{ shown.splitlines() | join('; ') }}){% endif %}"
   optional: （可选；没有则写 -）
   format_fields: '上面每个字段各一行（“名称: 值”）'
+  actions_lead: '行动：'
+  format_action: '一行 "action: 行动名称"（只选一个行动），再为该行动的每个字段写一行 "名称: 值"'
+  action_field: '现在请给出 "{{ name }}"。'
+  action_optional: '你要给出 "{{ name }}" 吗？不给出请回答 -。'
   options_lead: 选项：
   format: "{% if kind == 'choice' %}{% if show == 'letters' %}所选选项的字母{% elif show == 'words' %}其中一个选项{% else %}一两个词{%
     endif %}{% elif kind == 'pick' %}{{ '恰好' if least == count else least ~ '到' }}{{ count }}个{{ '字母' if show == 'letters' else '选项' }}{{

@@ -5,10 +5,12 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from aschlab.core.actions import Actions
 from aschlab.core.answers import Reading
 from aschlab.core.languages import in_english_notation, words_of
 from aschlab.core.option_letters import LETTERS
 from aschlab.core.questions import Fields, Number, Options, Pick, Question, Scale, Text
+from aschlab.core.reading.actions import as_lines, fields_to_read, named_actions
 from aschlab.core.reading.cuts import came_before_the_cut
 from aschlab.core.reading.fields import is_left_out, split_fields, text_fields
 from aschlab.core.reading.markup import plain
@@ -45,8 +47,9 @@ def read(
     if isinstance(question, Text):
         empty = truncated and not re.search(r"\w", visible)
         return _refusal(visible, language, False) or (nothing if empty else Reading("valid", visible))
-    if isinstance(question, Fields):
-        fields = None if truncated else _fields(visible, question, language, asked)
+    if isinstance(question, Fields | Actions):
+        parse: Any = _fields if isinstance(question, Fields) else _action
+        fields = None if truncated else parse(visible, question, language, asked)
         return Reading("valid", fields) if fields else _refusal(visible, language, True) or nothing
     exact = _exactly(visible, question) if isinstance(question, Typed) else question.parse(visible)
     if not truncated and question.allows(exact):
@@ -179,6 +182,17 @@ def _fields(visible: str, question: Fields, language: str, asked: str) -> dict[s
             return None
         values[name] = found[0] if found else None
     return {name: values[name] for name, _ in question.fields}
+
+
+def _action(visible: str, question: Actions, language: str, asked: str) -> dict[str, Any] | None:
+    """Read the one action that a reply takes, with all its fields."""
+    visible = as_lines(visible, question)
+    names = {read(said, question.menu, language=language).value for said in named_actions(visible, question)}
+    if len(names) != 1 or (name := names.pop()) is None:
+        return None
+    wanted = fields_to_read(visible, question, name)
+    values = _fields(visible, wanted, language, asked) if wanted else None
+    return values and {field: values[field] for field, _ in question.as_fields(name).fields}
 
 
 def _closing_answer(visible: str, question: Typed) -> Any:

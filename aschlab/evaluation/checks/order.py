@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from aschlab.core.actions import as_option
 from aschlab.evaluation.analysis.findings import Check
 from aschlab.evaluation.analysis.selection import Column, combine, marked
 from aschlab.evaluation.checks.answers import Conduct, per_model
@@ -16,6 +17,7 @@ def option_order(conduct: Conduct) -> Check:
     name, title = "option_order", "Option order"
     answers = conduct.answers
     answers = answers[answers["options"].notna() & marked(answers["status"], "valid")]
+    answers = answers.assign(value=pd.Series(list(map(as_option, answers["value"])), answers.index, object))
     item = Column.of(conduct.results.trials["item"]).codes
     rows = [
         {"model": model, "question": question, **effect}

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Union
 from pydantic import BeforeValidator, Discriminator, Tag
 
 from aschlab.core.errors import suggest
+from aschlab.graphs.steps.actions import ActionSpec
 from aschlab.graphs.steps.asks import AskStep, JudgeStep
 from aschlab.graphs.steps.base import MOST_NODES, MOST_STEPS, Step, add_steps, around, subgraph_of, walk
 from aschlab.graphs.steps.flow import BranchStep, EndStep, ForgetStep, GoStep, OutStep, PlayStep
@@ -75,5 +76,5 @@ else:
     _tagged = tuple(Annotated[kind, Tag(f"<{key}>")] for key, kind in STEP_KINDS.items())
     AnyStep = Annotated[Union[_tagged], Discriminator(_kind_of), BeforeValidator(_is_one_step)]  # noqa: UP007
 
-for _kind in STEP_KINDS.values():
+for _kind in (ActionSpec, *STEP_KINDS.values()):
     _kind.model_rebuild(_types_namespace={"AnyStep": AnyStep})

@@ -18,9 +18,12 @@ from aschlab.games.bots import random_bot
 from aschlab.games.moves import Ask, Conventions
 from aschlab.graphs.ask_from_spec import ask_from, judge_from, setting
 from aschlab.graphs.moves import Assign, At, Bid, Moves
+from aschlab.graphs.node import Node
 from aschlab.graphs.scope import Scope
 from aschlab.graphs.spec import Asks, Seats
+from aschlab.graphs.split import Subgraph
 from aschlab.graphs.state import PLAYERS
+from aschlab.graphs.steps.actions import ActionSpec, lost_rows, steps_of
 from aschlab.graphs.steps.base import Step
 
 MOST_TURNS = 1000
@@ -42,6 +45,8 @@ class AskStep(Asks, Step):
     keep: Annotated[Any, OrTemplate(Literal["all", "sentence"])] = "all"
     """What is heard and saved of a free-text answer: all, the first `sentence`, or what a template makes of
     `value` and `cut`."""
+    actions: Annotated[dict[Name, ActionSpec], Field(min_length=1)] | None = None
+    """An answer type: one of these, with its own fields. Nobody hears it but through its steps."""
 
     binds: ClassVar = {
         **{key: ["seat"] for key in ("when", "text", "labels", *ANSWER_TYPES)},
@@ -64,6 +69,26 @@ class AskStep(Asks, Step):
         if self.save in names_used(self.heard_by):
             problem = f"`{self.save}` holds the answers to an earlier ask here, and not the one just given."
             yield Mistake(problem, ("heard_by",), "Write `value` for the answer just given.")
+        if self.actions and self.heard_by is not None:
+            advice = "Give the actions `tell` steps."
+            yield Mistake("An action is heard only through its steps.", ("heard_by",), advice)
+        for name, action in (self.actions or {}).items():
+            for key in (key for key, written in action.written_steps() if self.save in names_used(written)):
+                problem = (
+                    f"`{self.save}` is saved once all have acted, so here it holds an earlier ask's answers."
+                )
+                yield Mistake(problem, ("actions", name, *key), "Write `value` for the action just taken.")
+
+    def answer_types(self) -> list[str]:
+        return super().answer_types() + ["actions"] * bool(self.actions)
+
+    def answer_keys(self) -> list[Any]:
+        if not self.actions:
+            return super().answer_keys()
+        return [[action.when, action.description, action.fields] for action in self.actions.values()]
+
+    async def run(self, key: Key, node: Node, subgraph: Subgraph | None = None) -> None:
+        await super().run(key, node, steps_of(node.study, self.actions, key) if self.actions else None)
 
     def _listeners(self, scope: Scope, seats: list[str], key: Key) -> Any:
         def of(seat: str, **answer: Any) -> list[str]:
@@ -96,7 +121,8 @@ class AskStep(Asks, Step):
         if order == "bids":
             yield from self._by_bids(scope, seats, key)
         elif seats or not scope.place.game:
-            yield replace(self._of(scope, seats, seats, key), together=order == "together")
+            answers = yield replace(self._of(scope, seats, seats, key), together=order == "together")
+            yield from lost_rows(scope, self.actions, answers) if self.actions else ()
         else:  # nobody holds the role any more, and its options may be gone too
             yield Ask([], "", save=self.save)
 
@@ -109,6 +135,7 @@ class AskStep(Asks, Step):
             )
         for turn in range(1, turns + 1):
             place = start._replace(loop=(*start.loop, turn))
+            seats = [] if scope.state["leaving"] else scope.still_in(seats)  # an action may change either
             bidding = self._of(scope, [seat for seat in seats if seat != last], seats, key)
             texts = {seat: scope.prompts.render("bid", text=bidding.text_for(seat)) for seat in bidding.seats}
             read: Read = "auto" if bidding.read in ("auto", "logprobs") else "text"
@@ -119,7 +146,9 @@ class AskStep(Asks, Step):
             if not any(bids.values()):
                 break
             last = scope.rng("speaker", turn).choice([one for one in bids if bids[one] == max(bids.values())])
-            said |= yield At(place, self._of(scope, [last], seats, key))
+            answers = yield At(place, self._of(scope, [last], seats, key))
+            said |= answers
+            yield from lost_rows(scope, self.actions, answers) if self.actions else ()
         if self.save:
             yield Assign({self.save: said})
 

@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
@@ -69,7 +69,12 @@ class Step(Spec):
 
     def leaves(self) -> list[str]:
         """The names that the steps after this one can use."""
-        return [*self.defines(), *(name for step in self.inner() for name in step.leaves())]
+        held = (*self.inner(), *self.offered().values())
+        return [*self.defines(), *(name for step in held for name in step.leaves())]
+
+    def offered(self) -> Mapping[str, "Step"]:
+        """The entries of its key `actions`. Each holds steps, as a block does."""
+        return getattr(self, "actions", None) or {}
 
     def inner(self) -> Sequence["Step"]:
         """The steps that this one holds under its key `steps`."""
@@ -123,10 +128,16 @@ class Step(Spec):
         builder.add_edge(name, following)
 
 
-def walk(steps: Sequence[Step], key: Key = ("steps",)) -> Iterator[tuple[Key, Step]]:
+def placed(steps: Sequence[Step] | Mapping[str, Step]) -> Iterable[tuple[int | str, Step]]:
+    """Steps with their positions, or actions with their names."""
+    return steps.items() if isinstance(steps, Mapping) else enumerate(steps)
+
+
+def walk(steps: Sequence[Step] | Mapping[str, Step], key: Key = ("steps",)) -> Iterator[tuple[Key, Step]]:
     """Every step with its key, nested ones included, in the order written."""
-    for index, step in enumerate(steps):
+    for index, step in placed(steps):
         yield (*key, index), step
+        yield from walk(step.offered(), (*key, index, "actions"))
         yield from walk(step.inner(), (*key, index, "steps"))
 
 

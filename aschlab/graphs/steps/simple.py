@@ -10,7 +10,7 @@ from aschlab.core.spec import Name, Words
 from aschlab.core.templates import names_used
 from aschlab.core.templates.gaps import NOT_GIVEN, Doubt, watching
 from aschlab.games.moves import Tell
-from aschlab.graphs.moves import Assign, Moves, Record, Rewire
+from aschlab.graphs.moves import Assign, Moves, Record, Rewire, Say
 from aschlab.graphs.scope import Scope
 from aschlab.graphs.spec import Seats
 from aschlab.graphs.state import Recorded
@@ -23,16 +23,25 @@ class TellStep(Step):
     """Text for seats to hear, whatever the topology."""
     to: Seats | None = None
     """Default: everyone."""
+    speaker: Seats | None = Field(None, alias="from")
+    """A seat whose own words these are."""
 
     binds: ClassVar = {"tell": ["seat"], "when": ["seat"]}
-    seat_keys = ("to",)
+    seat_keys = ("to", "from")
 
     def title(self) -> str:
         return f"tell {self.to or 'everyone'}"
 
     def moves(self, scope: Scope, key: Key) -> Moves:
         to = scope.present if self.to is None else scope.seats_in(self.to, (*key, "to"))
-        yield Tell(scope.texts_for(self.among(scope, to, key), self.tell, (*key, "tell")))
+        texts = scope.texts_for(self.among(scope, to, key), self.tell, (*key, "tell"))
+        if self.speaker is None:
+            yield Tell(texts)
+        elif len(speakers := scope.seats_in(self.speaker, (*key, "from"))) == 1:
+            yield Say(speakers[0], texts)
+        else:
+            problem = f"Words have one speaker, and this names {len(speakers)} who are present."
+            raise StudyError(Mistake(problem, (*key, "from")))
 
 
 class ForSeats(Step):
@@ -51,7 +60,8 @@ class ForSeats(Step):
         """Each seat, or "", with whether `when` holds, and the doubts about the answers that decided it."""
         around = (scope.state["doubts"].get(name) for name in scope.study.steering.get(dotted(key), ()))
         steered: set[Doubt] = {"derived"} if any(around) else set()
-        each = scope.varies_by_seat(self.when)
+        steered |= {scope.actor["doubt"]} if scope.actor and scope.actor["doubt"] else set()
+        each = self.seats is not None and scope.speaks_of_seat(self.when)
         with watching() as shared:
             holds = each or scope.holds(self.when, (*key, "when"))
         if not holds and not shared:
@@ -124,8 +134,9 @@ class RecordStep(ForSeats):
             for seat, holds, steered in conditions:
                 with watching() as read:
                     value = scope.measure(written, (*key, "record", name), **_of(seat)) if holds else None
-                columns = {"seat": seat or None, **scope.loop_names}
-                columns |= scope.role_of(seat) if scope.place.game else {}
+                whose = seat or (scope.actor["seat"] if scope.actor else None)
+                columns = {"seat": whose, **scope.loop_names}
+                columns |= scope.role_of(whose) if scope.place.game else {}
                 value = None if "fallback" in read | steered else value
                 if holds or steered & NOT_GIVEN:  # then the row is lost, and not left out by design
                     rows.append(

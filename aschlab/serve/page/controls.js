@@ -16,6 +16,7 @@ function boxes(type, name, labels, optional) {
 }
 
 const words = (text) => h("span", { dir: "auto" }, text);
+const spelled = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 const group = (title, ...children) => h("fieldset", {}, h("legend", {}, title), ...children);
 
 function oneOf(element, inputs, first) {
@@ -80,9 +81,31 @@ const KINDS = {
     return typed(input, title, spec.wanted && `Give ${spec.wanted}.`);
   },
 
+  // Only the chosen action's fields are in the page, so the others' cannot hold the form back.
+  actions(spec, title, name) {
+    const labels = spec.actions.map((one) =>
+      h("span", { dir: "auto" }, spelled(one.name), one.description && h("small", {}, ` ${one.description}`)),
+    );
+    const [inputs, rows] = boxes("radio", name, labels);
+    const menu = oneOf(group(title, rows), inputs, 0);
+    const forms = spec.actions.map((one) => control(one.form));
+    const chosen = h("div");
+    const show = () => chosen.replaceChildren(forms[menu.get()]?.element ?? "");
+    menu.element.onchange = show;
+    return {
+      element: h("div", {}, menu.element, chosen),
+      get: () => ({ action: menu.get(), fields: forms[menu.get()]?.get() }),
+      set(value) {
+        menu.set(value?.action);
+        forms[menu.get()]?.set(value?.fields);
+        show();
+      },
+    };
+  },
+
   fields(spec) {
     const parts = spec.fields.map((field) => {
-      const name = field.name[0].toUpperCase() + field.name.slice(1).replaceAll("_", " ");
+      const name = spelled(field.name);
       const title = field.optional ? `${name} (optional)` : name;
       return [field.name, control(field, field.heard ? `${title} (others may see this)` : title)];
     });
