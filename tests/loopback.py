@@ -57,8 +57,8 @@ class Request:
     @property
     def text(self):
         """Everything that the model is given to read, joined by newlines."""
-        contents = [m["content"] for m in self.messages]
-        given = [one if isinstance(one, str) else "".join(b["text"] for b in one) for one in contents]
+        contents = [m["content"] or "" for m in self.messages]
+        given = [one if isinstance(one, str) else "".join(b.get("text", "") for b in one) for one in contents]
         given = given or self.body.get("prompt") or self.body.get("input", "")
         return given if isinstance(given, str) else "\n".join(given)
 

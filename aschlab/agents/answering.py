@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from aschlab.agents.json_answers import read_json, schema_for
-from aschlab.agents.prompting.cues import cue, thinks_aloud, worded
+from aschlab.agents.prompting.cues import cue, directly, thinks_aloud, worded
 from aschlab.agents.prompting.views import then_assistant, then_user
 from aschlab.agents.reader import read_by_model
 from aschlab.agents.scored_actions import score_action
+from aschlab.agents.tools.exchange import Exchange
 from aschlab.agents.turn import Answer, Turn
 from aschlab.core.actions import Actions
 from aschlab.core.answers import CUT, Attempt, Reading
@@ -33,31 +34,59 @@ async def answer_from(turn: Turn, prompt: Prompt, seams: Mapping[str, int] | Non
     if seams is None and not isinstance(prompt, str):
         length = sum(len(message["content"]) for message in prompt)
         seams = {"before the ask": length - len(turn.text), "before the cue": length}
-    if isinstance(turn.question, Actions) and isinstance(prompt, str):
-        raise InputError("`actions` need a chat, and this seat has `style: completion`.")
-    if await is_scored(turn, completion=isinstance(prompt, str)):
-        if isinstance(turn.question, Actions) and not isinstance(prompt, str):
+    if isinstance(prompt, str):
+        return await _completed(turn, prompt)
+    exchange, schema = Exchange(turn), schema_for(turn)
+    if await is_scored(turn, completion=False):
+        if turn.answering.tools:
+            prompt, turn = await _after_tools(turn, exchange, prompt, seams)
+        if isinstance(turn.question, Actions):
             return await score_action(turn, turn.question, prompt, answer_from)
         return await _scored(turn, prompt)
-    schema = schema_for(turn)
-    if schema and isinstance(prompt, str):
-        raise InputError("`read: json` needs a chat, and this seat or judge has `style: completion`.")
-    if (turn.answering.explain or schema) and thinks_aloud(turn) and not isinstance(prompt, str):
-        prompt = await _thought_through(turn, prompt, seams)  # or the reasoning would be heard as the reason
-        turn = replace(turn, seat=turn.seat | {"settings": turn.seat["settings"] | {"reasoning": "direct"}})
+    if (turn.answering.explain or schema or turn.answering.read == "tools") and thinks_aloud(turn):
+        prompt = await _thought_through(turn, prompt, seams, exchange)  # or it would be heard as the reason
+        turn = directly(turn)
+    chat = cued(turn, prompt)
 
     async def sample(attempt: int, failed: list[str]) -> Reply:
-        asked = prompt if isinstance(prompt, str) else _with_retries(turn, prompt, failed)
-        caller = turn.caller.at(attempt=attempt)
-        return await caller.generate(turn.model, asked, question=turn.question, schema=schema, seams=seams)
+        nonlocal chat
+        chat = then_user(then_assistant(chat, failed[-1]), worded(turn, "again")) if failed else chat
+        options = {"question": turn.question, "schema": schema, "seams": seams}
+        chat, reply = await exchange.reply(turn.caller.at(attempt=attempt), chat, acting=True, **options)
+        return reply
 
     return await until_readable(turn, sample)
+
+
+async def _completed(turn: Turn, text: str) -> Answer:
+    if isinstance(turn.question, Actions) or turn.answering.tools:
+        raise InputError("`actions` and `tools` need a chat, and this seat has `style: completion`.")
+    if await is_scored(turn, completion=True):
+        return await _scored(turn, text)
+    if schema_for(turn):
+        raise InputError("`read: json` needs a chat, and this seat or judge has `style: completion`.")
+    return await until_readable(
+        turn,
+        lambda attempt, _: turn.caller.at(attempt=attempt).generate(turn.model, text, question=turn.question),
+    )
+
+
+async def _after_tools(
+    turn: Turn, exchange: Exchange, prompt: list[Message], seams: Mapping[str, int] | None
+) -> tuple[list[Message], Turn]:
+    """Let a model call its tools before its options are scored. The answer that it then writes is dropped."""
+    done = directly(replace(turn, answering=replace(turn.answering, tools=None)))
+    if thinks_aloud(turn):
+        return await _thought_through(turn, prompt, seams, exchange), done
+    asked = cued(turn, prompt)
+    chat, _ = await exchange.reply(turn.caller, asked, question=turn.question, seams=seams)
+    return (chat if len(chat) > len(asked) else prompt), done
 
 
 async def is_scored(turn: Turn, *, completion: bool) -> bool:
     """Whether to score the options. `auto` does so only where each is sure to get a probability."""
     if (
-        turn.answering.read in ("text", "json")
+        turn.answering.read in ("text", "json", "tools")
         or turn.answering.explain
         or turn.question.candidates() is None
     ):
@@ -89,7 +118,9 @@ async def until_readable(turn: Turn, reply_to: Callable[[int, list[str]], Awaita
         reply = await reply_to(len(attempts) + 1, failed)
         visible = split_reasoning(reply.text)[0]
         as_json = read_json(turn, visible) if schema_for(turn) and reply.finish == "stop" else None
-        reading, how = (as_json, "json") if as_json else (_read(turn, reply), "text")
+        reading, how = (
+            (as_json, "json") if as_json else (_read(turn, reply), "tools" if reply.calls else "text")
+        )
         too_many = turn.answering.trim_extra_picks and len(reading.named) > getattr(turn.question, "count", 1)
         left = reading.doubtful or (reading.status in ("unreadable", "truncated") and not reading.named)
         if left and visible:
@@ -136,13 +167,6 @@ def cued(turn: Turn, prompt: list[Message], line: str | None = None) -> list[Mes
     return then_user(closed, turn.prompts.render("go_on"))
 
 
-def _with_retries(turn: Turn, prompt: list[Message], failed: list[str]) -> list[Message]:
-    chat = cued(turn, prompt)
-    for reply in failed:
-        chat = then_user(then_assistant(chat, reply), worded(turn, "again"))
-    return chat
-
-
 def _read(turn: Turn, reply: Reply) -> Reading:
     if reply.finish == "filtered":
         return Reading("refused")
@@ -187,15 +211,14 @@ async def _chat_to_score(turn: Turn, prompt: list[Message]) -> list[Message]:
     """Build the chat to score. With `reasoning: steps` the model thinks aloud first."""
     if not thinks_aloud(turn):
         return cued(turn, prompt)
-    return then_user(await _thought_through(turn, prompt), worded(turn, "cue"))
+    return then_user(await _thought_through(turn, prompt, None, Exchange(turn)), worded(turn, "cue"))
 
 
 async def _thought_through(
-    turn: Turn, prompt: list[Message], seams: Mapping[str, int] | None = None
+    turn: Turn, prompt: list[Message], seams: Mapping[str, int] | None, exchange: Exchange
 ) -> list[Message]:
-    chat = cued(turn, prompt)
     caller = turn.caller.at(module=f"{turn.caller.key.module} reasoning".strip())
-    thought = await caller.generate(turn.model, chat, seams=seams)
+    chat, thought = await exchange.reply(caller, cued(turn, prompt), seams=seams)
     return then_assistant(chat, split_reasoning(thought.text)[0])
 
 

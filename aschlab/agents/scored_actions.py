@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
 
-from aschlab.agents.prompting.cues import cue, shown_options
+from aschlab.agents.prompting.cues import cue, directly, shown_options
 from aschlab.agents.prompting.views import then_assistant, then_user
 from aschlab.agents.turn import Answer, Turn
 from aschlab.core.actions import ACTION, Actions
@@ -30,9 +30,8 @@ async def score_action(turn: Turn, actions: Actions, chat: list[Message], answer
 
     def about(name: str, question: Question) -> Turn:
         return replace(
-            turn,
+            directly(turn),
             question=question,
-            seat=turn.seat | {"settings": turn.seat["settings"] | {"reasoning": "direct"}},
             answering=replace(turn.answering, cue=None),
             caller=turn.caller.at(module=f"{turn.caller.key.module} {name}".strip()),
             keep=None,

@@ -9,6 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 from aschlab.agents.autogen.spec import Autogen
 from aschlab.agents.modular.spec import AgentSpec
 from aschlab.agents.recorded import RecordedSpec
+from aschlab.agents.tools.spec import ToolEntry
 from aschlab.agents.turn import Player
 from aschlab.core.spec import OrTemplate, Spec, is_template
 
@@ -58,6 +59,12 @@ class SeatSpec(AgentSpec):
     """Limits what the seat's prompt holds. Default: all that it has heard."""
     prompts: dict[str, str] = Field(default_factory=dict)
     """Replacements for aschlab's own prompts, for this seat alone."""
+    tools: list[ToolEntry] = Field(default_factory=list)
+    """What its model may call in private before any answer: module:name, or {mcp: ...}."""
+    tool_calls: Annotated[Any, OrTemplate(Annotated[StrictInt, Field(ge=0, le=1000)])] = 8
+    """The most calls before one answer. With 0, no tool is offered."""
+    tool_timeout: Annotated[Any, OrTemplate(Annotated[float, Field(gt=0, allow_inf_nan=False)])] = 60.0
+    """Seconds after which a call gives the model an error."""
     script: Any = None
     """The seat's answer, worked out at each ask; or a function of the seat's view, as module:function."""
     recorded: RecordedSpec | None = None
@@ -83,6 +90,8 @@ class SeatSpec(AgentSpec):
             )
         if self.is_agent() and (chosen != ["model"] or self.style == "completion"):
             raise ValueError("`modules` and `agent` are for a seat with a `model` and the chat style.")
+        if self.tools and (chosen != ["model"] or self.style == "completion"):
+            raise ValueError("`tools` are for a seat with a `model` and the chat style, and no `autogen`.")
         if "autogen" in chosen and (self.style == "completion" or self.overflow == "forget"):
             raise ValueError("An AutoGen seat cannot use `style: completion` or `overflow: forget`.")
         if isinstance(self.view, ViewSpec) and (self.agent == "baseline" or "memory" in list(self.modules)):

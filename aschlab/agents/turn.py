@@ -7,6 +7,7 @@ from typing import Any, Literal
 from typing_extensions import TypedDict
 
 from aschlab.agents.prompting.prompts import Prompts
+from aschlab.agents.tools.toolbox import Toolbox
 from aschlab.core.answers import Attempt, Read, Status
 from aschlab.core.events import Event
 from aschlab.core.questions import Question
@@ -38,6 +39,7 @@ class AnswerSettings:
     cue: str | None = None  # in place of the options and the answer-format line
     trim_extra_picks: bool = False  # a pick that names too many is not asked again: a fallback cuts it
     may_use_reader: bool = True  # false for aschlab's own questions, which have a fallback
+    tools: Toolbox | None = None  # what the model may call before it answers
 
 
 @dataclass(frozen=True)

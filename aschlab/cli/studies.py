@@ -107,6 +107,18 @@ def _print_forecast(name: str, forecast: "Forecast") -> None:
         )
     if forecast.runs_code:
         say(f"This study runs Python code with your permissions: {', '.join(forecast.runs_code)}.")
+    for server in forecast.servers:
+        does = (
+            "connects to the MCP server"
+            if server.startswith(("http://", "https://"))
+            else "starts, with your permissions"
+        )
+        say(f"This study {does}: {server}")
+    if forecast.tool_calls:
+        say(
+            "No tool was run. Each round of tool calls adds a model call, and a server's tools add tokens. "
+            "These come on top, so set --max-cost.",
+        )
     for warning in forecast.warnings:
         warn(warning)
 

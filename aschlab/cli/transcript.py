@@ -8,6 +8,7 @@ import pandas as pd
 from aschlab.cli.terminal import DRY_RUN, say
 from aschlab.core.errors import InputError, suggest
 from aschlab.core.events import Event
+from aschlab.core.pictures import mark
 from aschlab.core.view_limits import left_view
 from aschlab.core.views import heard_by
 from aschlab.report.page.timeline import timeline
@@ -44,11 +45,14 @@ def print_transcript(run: Run, trial: dict[str, Any], seat: str | None) -> None:
     for event in events if seat is None else heard_by(seat, events):
         placed, ask = timed[index := places[id(event)]], left.get(index, {}).get(seat or "")
         if placed["marks"] and placed["marks"] != marks:
-            say("\n" + ", ".join(" ".join(mark).strip() for mark in placed["marks"]).capitalize(), "bold")
+            say("\n" + ", ".join(" ".join(one).strip() for one in placed["marks"]).capitalize(), "bold")
         marks = placed["marks"]
         _print_failed(failed.pop((event["step"], *event["loop"], event["speaker"]), []))
         gone = f" (out of view from its ask {ask} on)" if ask else ""
-        _print(_heading(event, seats, whole=seat is None) + gone, event["text"])
+        _print(
+            _heading(event, seats, whole=seat is None) + gone,
+            "\n".join([*map(mark, event.get("images", ())), event["text"]]),
+        )
         for turn in placed.get("unheard", ()):
             _print_failed(failed.pop((turn["step"], *turn["loop"], turn["seat"]), []))
     _print_failed([answer for attempts in failed.values() for answer in attempts])

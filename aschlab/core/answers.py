@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 Status = Literal["valid", "refused", "unreadable", "truncated", "fallback", "timed_out", "absent"]
 
-Read = Literal["text", "json", "logprobs", "auto"]
+Read = Literal["text", "json", "logprobs", "auto", "tools"]
 
 SUSPECTED = "suspected"  # the measure that the closing probe adds
 
@@ -35,7 +35,7 @@ class Attempt(TypedDict):
     status: Status
     value: Any
     reply: str | None
-    read: str  # text, json, logprobs, reader, script, bot, human or fallback
+    read: str  # text, json, tools, logprobs, reader, script, bot, human or fallback
     options: NotRequired[list[Any]]  # in the order shown
     hidden: NotRequired[bool]  # the options were not shown
     probabilities: NotRequired[list[float]]  # normalized, in the same order

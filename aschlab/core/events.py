@@ -1,6 +1,6 @@
 """What was said in a trial, and who heard it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict
@@ -20,6 +20,7 @@ class Event(TypedDict):
     round: int  # what memory summarizes at a time: a pass of the outermost loop, or a game's round
     game: NotRequired[int]  # 1..N in a series
     together: NotRequired[bool]  # an answer given at the same time as the others to its ask
+    images: NotRequired[list[str]]  # the names of the pictures that come with the text
     acted: NotRequired[bool]  # it passes on its speaker's action, which that seat has in view as its answer
     data: NotRequired[dict[str, Any]]  # the same news for bots, which parse no prose
 
@@ -41,10 +42,11 @@ def make_event(
     speaker: str | None = None,
     data: dict[str, Any] | None = None,
     together: bool = False,
+    images: Sequence[str] = (),
 ) -> Event | None:
     """Build an event. None if it says nothing or nobody hears it."""
     hearers = list(dict.fromkeys(audience))
-    if not hearers or not (text or data):
+    if not hearers or not (text or data or images):
         return None
     step, loop, round_, game = place
     event = Event(
@@ -56,4 +58,6 @@ def make_event(
         event["data"] = data
     if together:
         event["together"] = True
+    if images:
+        event["images"] = list(images)
     return event

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 from aschlab.core.errors import Stopped
 
 MODEL_KINDS = ("generate", "score", "embed")
+TOOL = "tool"  # the kind of a call to a seat's tool
 
 # A digest that begins with one of these marks a record that is kept, and never replayed.
 FAILED_TRY = "!"

@@ -43,11 +43,13 @@ class Given(NamedTuple):
     by_fallback: bool = False
 
 
-def audiences_of(texts: Mapping[str, str]) -> dict[str, list[str]]:
-    """The seats that get each text. They share one event."""
-    audiences: dict[str, list[str]] = {}
+def audiences_of(
+    texts: Mapping[str, str], images: Mapping[str, tuple[str, ...]]
+) -> dict[tuple[str, tuple[str, ...]], list[str]]:
+    """The seats that get each text with the same pictures. They share one event."""
+    audiences: dict[tuple[str, tuple[str, ...]], list[str]] = {}
     for seat, text in texts.items():
-        audiences.setdefault(text, []).append(seat)
+        audiences.setdefault((text, images.get(seat, ())), []).append(seat)
     return audiences
 
 
@@ -80,10 +82,10 @@ class Table(ABC):
         texts = news.text
         if isinstance(texts, str):
             texts = dict.fromkeys(self.present() if news.to is None else news.to, texts)
-        self._announce(place, "tell", texts, news.data)
+        self._announce(place, "tell", texts, news)
 
     async def ask(self, place: EventPlace, ask: Ask) -> Answers:
-        self._announce(place, "ask", {seat: ask.text_for(seat) for seat in ask.seats}, ask.data)
+        self._announce(place, "ask", {seat: ask.text_for(seat) for seat in ask.seats}, ask)
         if ask.conventions.rotates_by_lot and isinstance(question := ask.question, Options):
             ask = replace(ask, question=question.shown({}, self.rotation().randrange(len(question.options))))
         values, clear = {}, set[str]()
@@ -113,10 +115,12 @@ class Table(ABC):
         return ask.heard_by[seat] if isinstance(ask.heard_by, Mapping) else ask.heard_by
 
     def _announce(
-        self, place: EventPlace, kind: EventKind, texts: Mapping[str, str], data: dict[str, Any]
+        self, place: EventPlace, kind: EventKind, texts: Mapping[str, str], move: Tell | Ask
     ) -> None:
-        for text, audience in audiences_of(texts).items():
-            if event := make_event(place, kind, text, audience, None, data and deepcopy(data)):
+        for (text, images), audience in audiences_of(texts, move.images).items():
+            if event := make_event(
+                place, kind, text, audience, None, move.data and deepcopy(move.data), images=images
+            ):
                 self.add(event)
 
     def _speak(self, place: EventPlace, ask: Ask, given: Given) -> None:

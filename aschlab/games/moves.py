@@ -21,6 +21,7 @@ class Tell:
     """One text, or a text for each seat that is told."""
     to: Sequence[str] | None = None
     data: dict[str, Any] = field(default_factory=dict)
+    images: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # a step's, by seat
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ class Ask:
     name: str | None = None
     """Its name in the `answers` table. Default: `save`."""
     conventions: Conventions = Conventions()
+    images: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # a step's, by seat
 
     def question_for(self, seat: str) -> Question:
         return self.own_questions.get(seat, self.question)

@@ -18,7 +18,7 @@ Q = TypeVar("Q", bound=Question)
 
 _ALLOWED: dict[str, tuple[Any, ...]] = {
     "show": ("letters", "words", "hidden"),
-    "read": ("text", "json", "logprobs", "auto"),
+    "read": ("text", "json", "logprobs", "auto", "tools"),
     "rotate": (True, False, "each"),
     "explain": (True, False),
     "retries": tuple(range(21)),
@@ -54,6 +54,8 @@ def ask_from(scope: Scope, spec: Asks, key: Key, texts: Mapping[str, str], /, **
                 "and not with `explain`."
             )
             raise StudyError(Mistake(problem, (*key, "read"), "Use `read: auto` or `read: text`."))
+        if read == "tools" and not isinstance(question, Actions):
+            raise StudyError(Mistake("`read: tools` is for `actions`.", (*key, "read"), "Use `read: json`."))
         fallback = question.completed(fallback)
         _check_fallback(fallback, question, (*key, "fallback"))
     scope.refuse_shared_draw(list(texts), spec.cue, (*key, "cue"))

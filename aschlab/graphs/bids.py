@@ -23,7 +23,7 @@ async def bids(node: Node, ask: Ask) -> dict[str, int]:
     for seat in (_plain(seat) for seat in seats if seat["id"] not in drawn):
         turn = turn_for(node, ask, seat)
         shown = make_event(node.place, "ask", turn.text, [seat["id"]])
-        answering = replace(turn.answering, may_use_reader=False)
+        answering = replace(turn.answering, may_use_reader=False, tools=None)
         turns.append(replace(turn, view=[*turn.view, *filter(None, [shown])], mind={}, answering=answering))
     if room := node.services.room:
         room.follow(node)

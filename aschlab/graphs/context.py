@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from aschlab.agents.spec import SeatSpec
+from aschlab.core.pictures import Picture
 from aschlab.core.view_limits import Loops
 from aschlab.models.roster import Roster
 
@@ -37,7 +39,12 @@ class CompiledStudy:
     networks: Mapping[tuple[str, bool], Any]  # (file as written, directed) -> its networkx graph
     sides: Mapping[str, str] = field(default_factory=dict)  # of the roles of a game in YAML
     branch: str | None = None  # the factor of the `branch` step
+    pictures: Mapping[tuple[str, str], Picture] = field(default_factory=dict)  # by `image` key and path
     people: Sequence[str] = ()  # the seats, groups and roles that `--people` gave to people
+
+    @cached_property
+    def pictures_by_name(self) -> dict[str, Picture]:
+        return {picture.name: picture for picture in self.pictures.values()}
 
     def user_object(self, written: Any) -> Any:
         """The object that a study names as module:name, or that a script passed in itself."""

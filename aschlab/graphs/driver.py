@@ -102,9 +102,9 @@ class TrialTable(Table):
     def _say(self, place: EventPlace, said: Say) -> None:
         """A speaker knows its own words. One who acted has them in view already, as its answer."""
         speaker, actor = said.speaker, self._node.actor
-        for text, listeners in audiences_of(said.texts).items():
+        for (text, images), listeners in audiences_of(said.texts, said.images).items():
             audience = listeners if speaker in said.texts else [speaker, *listeners]
-            if event := make_event(place, "tell", text, audience, speaker):
+            if event := make_event(place, "tell", text, audience, speaker, images=images):
                 self.add(event | {"acted": True} if actor and actor["seat"] == speaker else event)
 
     async def follow_up(self, ask: Ask, given: Given) -> None:

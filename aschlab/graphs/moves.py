@@ -22,6 +22,7 @@ class Say(NamedTuple):
 
     speaker: str
     texts: Mapping[str, str]
+    images: Mapping[str, tuple[str, ...]]
 
 
 class Assign(NamedTuple):

@@ -13,7 +13,7 @@ from aschlab.graphs.scope import READERS
 from aschlab.graphs.state import PLAYERS
 from aschlab.graphs.topology import neighbors_in
 
-_NOT_SETTINGS = {"count", "rows", "name", "model", "profile", "prompts", "script", "recorded"}
+_NOT_SETTINGS = {"count", "rows", "name", "model", "profile", "prompts", "script", "recorded", "tools"}
 
 
 def cast(node: Node) -> None:

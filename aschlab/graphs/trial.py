@@ -10,6 +10,7 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Overwrite
 
+from aschlab.agents.tools.toolbox import close_tools
 from aschlab.core.chance import fingerprint
 from aschlab.core.errors import dotted
 from aschlab.core.spec import copied
@@ -77,6 +78,8 @@ def build_trial(
         builder.add_node(SET_UP, sync_and_async(partial(_begin, study, trial_for)), input_schema=TrialState)
         builder.add_edge(START, SET_UP)
         nodes = {name: make_node(study, name, work) for name, work in closing.items()}
+        if any(seat.tools for _, seat in study.variants):
+            nodes["close tools"] = sync_and_async(_close_tools)
     else:
         if steps and not steps[-1].inner() and not isinstance(steps[-1], PlayStep):
             key = ("steps", len(steps) - 1)
@@ -102,3 +105,8 @@ async def _begin(
     start = dict(set_up(study, await services({"invocation": invocation}, runtime), trial, invocation))
     # A thread that is run again must not start from the events of its last trial.
     return start | {key: Overwrite([]) for key in APPENDED if state.get(key)}
+
+
+async def _close_tools(state: TrialState, runtime: Runtime[Any]) -> dict[str, Any]:
+    await close_tools((await services(state, runtime)).journal, state["trial"]["id"])
+    return {}

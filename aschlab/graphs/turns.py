@@ -8,10 +8,13 @@ from aschlab.agents.autogen.spec import TeamSpec
 from aschlab.agents.prompting.views import speaks_for_another
 from aschlab.agents.scripted import view_of
 from aschlab.agents.spec import SeatSpec
+from aschlab.agents.tools.spec import McpEntry
+from aschlab.agents.tools.toolbox import Toolbox
 from aschlab.agents.turn import Answer, AnswerSettings, Seat, Turn
 from aschlab.core.answers import CUT, FOR_ANOTHER, Attempt
 from aschlab.core.chance import rng_from, seed_from
 from aschlab.core.errors import TrialError
+from aschlab.core.events import Event
 from aschlab.core.questions import Choice, Fields, Pick, Question, Text
 from aschlab.core.reading import first_sentence
 from aschlab.core.templates import as_text, names_used
@@ -21,6 +24,7 @@ from aschlab.games.moves import Ask
 from aschlab.graphs.node import Node
 from aschlab.graphs.scope import READERS
 from aschlab.graphs.seating import profile_varies
+from aschlab.models.gateway.caller import Caller
 
 
 class InvalidAnswer(TrialError):
@@ -54,8 +58,10 @@ def turn_for(node: Node, ask: Ask, seat: Seat, private: bool = True) -> Turn:
         names=names,
         text=node.by_name(ask.text_for(seat["id"])),
         question=question,
-        answering=AnswerSettings(ask.read or "text", ask.retries, ask.explain, cue, trims),
-        caller=node.caller(seat["id"]),
+        answering=AnswerSettings(
+            ask.read or "text", ask.retries, ask.explain, cue, trims, tools=_tools(node, spec, seat)
+        ),
+        caller=_with_pictures(node, node.caller(seat["id"]), view),
         models=node.models,
         prompts=node.prompts.over(spec.prompts, ("seats", group, "prompts")) if spec else node.prompts,
         private=private,
@@ -151,6 +157,23 @@ def _as_shown(node: Node, question: Question, seat: Seat) -> Question:
     if getattr(question, "rotate", None) == "each":
         offset = node.rng("options", seat["id"]).getrandbits(64) + 1
     return question.shown(node.seat_names, offset)
+
+
+def _with_pictures(node: Node, caller: Caller, view: list[Event]) -> Caller:
+    """Only the pictures in a seat's view can go into its calls."""
+    if not (known := node.study.pictures_by_name):
+        return caller
+    return replace(caller, pictures={name: known[name] for event in view for name in event.get("images", ())})
+
+
+def _tools(node: Node, spec: SeatSpec | None, seat: Seat) -> Toolbox | None:
+    if not (spec and spec.tools and seat["player"] == "model"):
+        return None
+    most, seconds = (seat["settings"].get(key, getattr(spec, key)) for key in ("tool_calls", "tool_timeout"))
+    sources = [
+        node.study.user_object(one.mcp.label if isinstance(one, McpEntry) else one) for one in spec.tools
+    ]
+    return Toolbox(seat["group"], sources, most, seconds, node.dry_run) if most else None
 
 
 def _script_of(node: Node, spec: SeatSpec) -> Any:

@@ -1,12 +1,14 @@
 """What the gateway asks of a backend, and what comes back."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
+from typing import Any, Literal, NamedTuple, NotRequired, Protocol, runtime_checkable
 
 from typing_extensions import TypedDict
 
 from aschlab.core.errors import InputError, Stopped, TrialError
+from aschlab.core.pictures import Picture
 from aschlab.core.questions import Question
 
 CHARACTERS_PER_TOKEN = 4  # for estimates that need no tokenizer
@@ -15,9 +17,27 @@ Kind = Literal["generate", "score", "embed"]
 Scoring = Literal["exact", "echo", "first_token"]
 
 
+class Tool(TypedDict):
+    """A function that a model may call, as it is described to the model."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]  # a JSON schema
+
+
+class ToolCall(TypedDict):
+    id: str
+    name: str
+    arguments: str  # JSON as the model wrote it, which may be broken
+
+
 class Message(TypedDict):
-    role: Literal["system", "user", "assistant"]
+    role: Literal["system", "user", "assistant", "tool"]
     content: str
+    calls: NotRequired[list[ToolCall]]  # of the assistant
+    whole: NotRequired[dict[str, Any]]  # with `calls`: see `Reply.whole`
+    call: NotRequired[ToolCall]  # the one that a tool's message answers
+    failed: NotRequired[bool]  # its content is that call's error
 
 
 Prompt = str | list[Message]
@@ -54,6 +74,20 @@ class Request:
     cap: int | None = None  # generate: the longest reply that --max-cost allows for. It must be sent
     seams: Mapping[str, int] = field(default_factory=dict)  # named ends of prefixes that may come again
     marks: Marks | None = None
+    tools: tuple[Tool, ...] = ()
+    may_call: bool = True  # otherwise the tools are described, since the chat holds calls, and are closed
+    pictures: Mapping[str, Picture] = field(default_factory=dict)  # those whose marks the prompt holds
+    picture_tokens: int = 0  # an estimate for all of them
+
+    def beside_contents(self) -> int:
+        """How many bytes of tools and of earlier calls the model reads as well."""
+        chat = [] if isinstance(self.prompt, str) else self.prompt
+        parts = [*self.tools, *(one.get("whole") or one["calls"] for one in chat if "calls" in one)]
+        return len(json.dumps(parts)) if parts else 0
+
+    def tokens_beside_contents(self) -> int:
+        """An estimate for its tools, earlier calls and pictures."""
+        return self.beside_contents() // CHARACTERS_PER_TOKEN + self.picture_tokens
 
     def contents(self) -> list[str]:
         """The texts that the model is given to read."""
@@ -96,6 +130,10 @@ class Reply:
     tier: str = ""  # the service tier that the service says it used
     cost: float | None = None  # US dollars, where the service states it
     allowances: dict[str, Allowance] = field(default_factory=dict)
+    calls: list[ToolCall] = field(default_factory=list)
+    # With `calls`: the message as the service wrote it, under the name of its protocol. It goes back
+    # unchanged, since it may hold signed reasoning.
+    whole: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -187,3 +225,14 @@ class Backend(Protocol):
     async def answer(self, request: Request) -> Reply: ...
 
     async def close(self) -> None: ...
+
+
+def alternating(messages: list[Message]) -> list[Message]:
+    """The same words with no system message, and with no two plain turns of one role in a row."""
+    turns: list[Message] = []
+    for message in messages:
+        turn = message | {"role": "user"} if message["role"] == "system" else message.copy()
+        if turns and turns[-1]["role"] == turn["role"] != "tool" and "calls" not in turns[-1]:
+            turn["content"] = f"{turns.pop()['content']}\n\n{turn['content']}"
+        turns.append(turn)
+    return turns

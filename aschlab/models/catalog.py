@@ -1,5 +1,6 @@
 """What is known of each service, as data: addresses, ignored settings, errors, limits and price tiers."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -201,6 +202,38 @@ CACHING = (
     CacheRules(r"^deepseek:", 64, 300),
 )
 """The first match holds."""
+
+
+class Sight(NamedTuple):
+    """How the models that match a pattern take a picture. It costs `base` and `each` for every square."""
+
+    models: str
+    side: float  # of one square, in pixels
+    each: float
+    base: int = 0
+    most_squares: float = math.inf  # a picture past this or the next two limits is shrunk
+    longest: float = math.inf  # pixels along its longer side
+    shortest: float = math.inf  # and along its shorter side
+    whole_squares: bool = True
+
+
+_PIXELS_750 = math.sqrt(750)
+
+SIGHTS = (
+    Sight(r"claude-(3|\w+-4([-.][0-6])?(?![-.]\d\b)\b)", _PIXELS_750, 1, 0, 1600, 1568, whole_squares=False),
+    Sight(r"claude-", _PIXELS_750, 1, 0, 4784, 2576, whole_squares=False),
+    Sight(r"gemini-", 1, 0, 1120),
+    Sight(r"[:/]gpt-4o-mini", 512, 5667, 2833, longest=2048, shortest=768),
+    Sight(r"[:/](gpt-[\d.]+-(mini|nano)|o4-mini)", 32, 1.2, 0, 1536, 2048),
+    Sight(r"[:/](gpt-4|gpt-5(\.1)?(?![.\d])|o[13])", 512, 170, 85, longest=2048, shortest=768),
+    Sight(r"[:/]gpt-\d", 32, 1.2, 0, 2500, 2048),
+    Sight(r"^hf:", 512, 66, 3),
+    Sight(r"", 32, 1.2),
+)
+"""The first match holds."""
+
+BLIND = r"^(local|deepseek):|(?i:smollm|gpt-oss|[:/](distil)?gpt2|[:/]gpt-3\.5|[:/]o[13]-mini|[:/]deepseek-(chat|reasoner))"
+"""The models that are known to take no pictures."""
 
 Cause = Literal[
     "quota", "crowded", "passing", "overflow", "filtered", "cut", "key", "missing", "rejected",

@@ -172,6 +172,15 @@ class ModelSpec(Spec):
             raise ValueError(f"Write `{own[0]}` beside `spec`, not under `extra`.")
         if extra.keys() & {"max_completion_tokens"}:
             raise ValueError("Write `max_tokens` beside `spec`. It is renamed for the models that need it.")
+        own_tools = extra["tools"] if isinstance(extra.get("tools"), list) else []
+        if "functions" in extra or any(
+            isinstance(one, dict) and one.keys() & {"function", "parameters", "input_schema"}
+            for one in own_tools  # type: ignore[union-attr]
+        ):
+            raise ValueError(
+                "Nothing would run the functions under `extra`. List them under the seat's `tools`, or "
+                "give the ask `actions` with `read: tools`."
+            )
         if reserved := sorted(extra.keys() & {*_RESERVED_FIELDS, "seed"}):
             raise ValueError(f"aschlab sets `{reserved[0]}` for each call. Remove it from `extra`.")
         return extra

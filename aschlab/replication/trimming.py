@@ -107,6 +107,7 @@ class _Trimmer:
             COPY,
             *code,
             *script_files(blueprint),
+            *blueprint.compiled.pictures_by_name,
             *(file.name for file in named_files(blueprint).values()),
         }
         needed |= {name for *_, name in json.loads(self._files[COPY])["files"]}

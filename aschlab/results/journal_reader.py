@@ -17,7 +17,7 @@ from pydantic import TypeAdapter
 
 from aschlab.core.chance import fingerprint
 from aschlab.core.errors import InputError
-from aschlab.core.journal import FAILED_TRY, MODEL_KINDS, RETRIED, CallKey
+from aschlab.core.journal import FAILED_TRY, MODEL_KINDS, RETRIED, TOOL, CallKey
 from aschlab.evaluation.analysis.spec import Analysis
 from aschlab.results.journal_codec import Fields, restore, unpack
 from aschlab.results.manifest import JOURNAL, read_manifest
@@ -215,11 +215,26 @@ def read_calls(folder: Path, trial: str | None = None) -> Iterator[dict[str, Any
     for row, request in read_requests(folder, trial):
         reply = json.loads(row["reply"])
         call = dict(row) | {"trial": row["trial"] or None, "loop": json.loads(row["loop"])}
-        call |= {"request": request, "reply": reply.get("text")}
+        call |= {"request": request, "reply": _said(reply)}
         call |= {name: reply.get(name) or None for name in ("reasoning", "finish", "logprobs", "served_by")}
         yield {
             name: value for name, value in call.items() if name not in ("id", "digest", "base", "settings")
         }
+
+
+def _said(reply: dict[str, Any]) -> str | None:
+    """A reply's text, and a line for each function that it called."""
+    calls = [f"{one['name']}({one['arguments']})" for one in reply.get("calls", ())]
+    return "\n".join(filter(None, [reply["text"], *calls])) if calls else reply.get("text")
+
+
+def read_tool_calls(folder: Path) -> Iterator[dict[str, Any]]:
+    """The rows of the table `tool_calls`, less those of the tries that --retry-invalid set aside."""
+    query = f"""SELECT trial, step, loop, seat, seconds, reply FROM calls
+        WHERE kind IN ('{TOOL}', 'shared') AND json_extract(reply, '$.tool') IS NOT NULL
+        AND digest NOT LIKE '{RETRIED}%' ORDER BY trial, id"""
+    for row in select(folder, query):
+        yield dict(row) | {"loop": json.loads(row["loop"])} | json.loads(row["reply"])
 
 
 @dataclass(frozen=True)

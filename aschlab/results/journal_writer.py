@@ -31,7 +31,7 @@ CREATE TABLE IF NOT EXISTS cells (id TEXT PRIMARY KEY, position INTEGER, labels 
 CREATE TABLE IF NOT EXISTS items (position INTEGER PRIMARY KEY, id TEXT, row TEXT);
 """
 
-_CONTENT = {"messages", "prompt", "input", "options", "rendered", "seed"}
+_CONTENT = {"messages", "prompt", "input", "options", "rendered", "seed", "tools", "tool_choice"}
 
 Write = Callable[[sqlite3.Connection], object]
 

@@ -57,6 +57,8 @@ class Identity:
         parts |= {
             f"the file {name}": file.read_bytes() for name, file in script_files(self._blueprint).items()
         }
+        pictures = self._blueprint.compiled.pictures.items()
+        parts |= {f"the picture {path}": one.name for (_, path), one in pictures if path == one.source}
         return {name: fingerprint(part) for name, part in parts.items()} | self._resources(self._used)
 
     def of_cell(self, cell: Cell) -> Shape:

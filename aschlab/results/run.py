@@ -18,6 +18,7 @@ TABLES = (
     "answers",
     "events",
     "calls",
+    "tool_calls",
     "estimates",
     "contrasts",
     "tests",

@@ -105,13 +105,25 @@ def copy_of(blueprint: Blueprint) -> dict[str, bytes] | None:
     listed = []
     for number, ((key, written), file) in enumerate(named_files(blueprint).items(), start=1):
         name = file.name if blueprint.document.is_copy else f"{number}-{file.name}"
-        files[name] = file
+        if picture := blueprint.compiled.pictures.get((key, written)):
+            name = picture.name
+        else:
+            files[name] = file
         listed.append([key, written, name])
     texts = {"game_texts": game_texts(blueprint)} if isinstance(blueprint.spec.game, GameSpec) else {}
     text = as_json({"files": listed, "study": study} | texts, objects.append)
     if objects or any(model.client is not None for models in rosters for model in models.values()):
         return None
-    return {name: file.read_bytes() for name, file in files.items()} | {COPY: text.encode()}
+    return (
+        {name: file.read_bytes() for name, file in files.items()}
+        | picture_files(blueprint)
+        | {COPY: text.encode()}
+    )
+
+
+def picture_files(blueprint: Blueprint) -> dict[str, bytes]:
+    """Each picture once, named by its hash."""
+    return {name: picture.data for name, picture in blueprint.compiled.pictures_by_name.items()}
 
 
 def as_json(value: Any, otherwise: Callable[[Any], Any]) -> str:
@@ -119,12 +131,11 @@ def as_json(value: Any, otherwise: Callable[[Any], Any]) -> str:
 
 
 def write_copy(blueprint: Blueprint, run: Path) -> bool:
-    """Write the copy into a run folder, and say whether the study allows one."""
+    """Write the copy into a run folder, and say whether the study allows one. Its pictures are always kept."""
     if (files := copy_of(blueprint)) is None:
         (run / FOLDER / COPY).unlink(missing_ok=True)
-        return False
-    for name, content in files.items():
+    for name, content in (files or picture_files(blueprint)).items():
         path = run / FOLDER / name
         if not (path.is_file() and path.read_bytes() == content):
             write_whole(path, content)
-    return True
+    return files is not None

@@ -20,6 +20,7 @@ from aschlab.results.journal_reader import (
     read_design,
     read_outcome,
     read_scored_prompts,
+    read_tool_calls,
     read_usage,
     read_versions,
     select,
@@ -36,6 +37,7 @@ _ANSWERS = (
     "validity", "options", "probabilities", "note", "game", "model",
 )  # fmt: skip
 _EVENTS = ("trial", "index", "kind", "speaker", "audience", "text", "step", "loop", "round", "game")
+_TOOL_CALLS = ("trial", "step", "loop", "seat", "tool", "arguments", "result", "error", "seconds")
 _CALLS = (
     "trial", "step", "loop", "seat", "module", "attempt", "kind", "model", "request", "reply", "reasoning",
     "finish", "logprobs", "served_by", "input_tokens", "output_tokens", "cached_tokens", "cost", "seconds",
@@ -153,7 +155,13 @@ class FolderReader:
             for trial, stored in self._stored("record")
             for index, event in enumerate(unpack(stored)["events"])
         )
-        return self._from_dicts(rows, _EVENTS, ["game"])
+        table = self._from_dicts(rows, [*_EVENTS, "images"], ["game"])
+        return table if table["images"].notna().any() else table.drop(columns="images")
+
+    @cached_property
+    def tool_calls(self) -> pd.DataFrame:
+        """One row per call that a model made to one of its seat's tools, with the result or the error."""
+        return self._from_dicts(read_tool_calls(self.folder), _TOOL_CALLS, [])
 
     @cached_property
     def calls(self) -> pd.DataFrame:
@@ -225,6 +233,7 @@ class FolderReader:
             with_people=self._with_people,
             doubted=self._doubted(),
             looks=Looks(design.look_sizes, finished, stopped_at_look(manifest)) if design.looks else None,
+            picture=self._picture,
             scored_prompts=cache(partial(read_scored_prompts, self.folder)),
         )
 
@@ -241,6 +250,10 @@ class FolderReader:
                 for index, one in enumerate(versions)
             )
         return found
+
+    def _picture(self, name: str) -> bytes | None:
+        path = self.folder / "study" / Path(name).name
+        return path.read_bytes() if path.is_file() else None
 
     def _doubted(self) -> set[tuple[str, str, int]]:
         answers = self._answers

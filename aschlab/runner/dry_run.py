@@ -2,21 +2,24 @@
 
 import asyncio
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 from statistics import fmean
 from typing import Any
 
+from aschlab.agents.tools.servers import require_adapters
+from aschlab.agents.tools.spec import McpEntry
 from aschlab.core.errors import Mistake, StudyError, dotted
 from aschlab.core.journal import MODEL_KINDS
 from aschlab.core.notices import gathering
+from aschlab.core.pictures import Picture
 from aschlab.core.templates import as_boolean, as_text, render
 from aschlab.graphs.scope import READERS
 from aschlab.graphs.short_loops import MOST_PASSES, ShortLoops
 from aschlab.graphs.spec import Asks
-from aschlab.models.backend import ModelInfo, Need
+from aschlab.models.backend import ModelInfo, Need, Reply, Request
 from aschlab.models.backends.random import RandomBackend
 from aschlab.models.catalog import PROVIDERS
 from aschlab.models.gateway.cache_forecast import CacheForecast
@@ -25,6 +28,7 @@ from aschlab.models.gateway.gateway import ModelGateway
 from aschlab.models.gateway.prefixes import Reuse
 from aschlab.models.keys import find_access, is_loopback
 from aschlab.models.providers.settings import setting_warnings
+from aschlab.models.providers.sight import tokens_of
 from aschlab.models.sameness import same_model
 from aschlab.models.spec import EMBEDDED, ModelSpec
 from aschlab.results.outcome import Outcome
@@ -52,13 +56,20 @@ _WORDS = 150  # in a free-text reply, unless max_tokens allows fewer
 class _StandIn(RandomBackend):
     """Answers at random, scores as its model would, and notes what the model will be needed for."""
 
-    def __init__(self, model: ModelSpec, needs: set[Need]) -> None:
+    def __init__(self, model: ModelSpec, needs: set[Need], pictures: Iterable[Picture]) -> None:
         super().__init__(_WORDS)
+        self._model, self._unchecked = model, pictures
         self._exact, self._needs = model.service in (*EMBEDDED, "random"), needs
 
     async def prepare(self, needs: frozenset[Need]) -> ModelInfo:
         self._needs |= needs
         return await super().prepare(needs) if self._exact else ModelInfo(None, "first_token", "first_token")
+
+    async def answer(self, request: Request) -> Reply:
+        if request.pictures:  # the sample does not show them all
+            tokens_of(self._model, self._unchecked)
+            self._unchecked = ()
+        return await super().answer(request)
 
 
 async def dry_run(trials: TrialPlayer, limit: int | None = None, most: bool = True) -> Forecast:
@@ -74,8 +85,16 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
     design, seats = blueprint.design, [seat for _, seat in blueprint.compiled.variants]
     forecast = Forecast(len(design.cells), len(design.items), design.repetitions, design.within(limit))
     forecast.warnings += blueprint.warnings
+    pictures = blueprint.compiled.pictures_by_name.values()
+    forecast.tool_calls = any(seat.tools for seat in seats)
+    forecast.servers = list(
+        dict.fromkeys(one.mcp.label for seat in seats for one in seat.tools if isinstance(one, McpEntry))
+    )
+    if forecast.servers:
+        await asyncio.to_thread(require_adapters)
     gateway = ModelGateway(
-        open_backend=lambda model: _StandIn(model, forecast.needs.setdefault(model, set())), warn=_ignore
+        open_backend=lambda model: _StandIn(model, forecast.needs.setdefault(model, set()), pictures),
+        warn=_ignore,
     )
     mistakes: list[Mistake] = []
     played: list[Played] = []

@@ -46,6 +46,8 @@ class Forecast:
     needs: dict[ModelSpec, set[Need]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     runs_code: list[str] = field(default_factory=list)
+    servers: list[str] = field(default_factory=list)  # the commands and addresses of MCP servers
+    tool_calls: bool = False  # models may call tools, which random answers never do
     remote: set[str] = field(default_factory=set)  # specs of unknown price that are not on this machine
     seats_a_person: bool = False
     answers_in_a_trial: float = 0.0
@@ -96,6 +98,7 @@ class Forecast:
         design = {key: getattr(self, key) for key in ("cells", "items", "repetitions", "trials")}
         tokens = totals["input_tokens"] + totals["output_tokens"]
         more = {"cost": self.cost, "models": models, "warnings": self.warnings, "runs_code": self.runs_code}
+        more |= {"mcp_servers": self.servers} if self.servers else {}
         bounds = {
             key: getattr(self, key) for key in ("most_calls", "most_cost", "batch_cost", "uncached_cost")
         }

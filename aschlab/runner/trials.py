@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from langgraph.graph.state import CompiledStateGraph
 
+from aschlab.agents.tools.toolbox import close_tools
 from aschlab.core.concurrency import all_of
 from aschlab.core.errors import StudyError
 from aschlab.core.langgraph_compat import direct_entry
@@ -33,7 +34,7 @@ _RECORD = (
     "seats", "groups", "neighbors", "events", "values", "saved", "skipped", "lottery", "minds",
     "games", "judged", "replaced", "about", "rewired", "recorded", "doubts", "doubted",
 )  # fmt: skip
-_READ = {"text": "text", "reader": "text", "json": "json", "logprobs": "logprobs"}
+_READ = {"text": "text", "reader": "text", "json": "json", "tools": "tools", "logprobs": "logprobs"}
 
 
 def compile_trial(blueprint: Blueprint, checkpointer: Any, **options: Any) -> Graph:
@@ -100,7 +101,10 @@ class TrialPlayer:
     async def steps_of(self, slot: Slot, services: RunServices) -> Outcome:
         """Play a trial's steps, and take no measure."""
         start = set_up(self.blueprint.compiled, services, self.design.trial_at(slot))
-        return _outcome(await self._steps.ainvoke(start, context=services))
+        try:
+            return _outcome(await self._steps.ainvoke(start, context=services))
+        finally:
+            await close_tools(services.journal, slot.id)
 
     @cached_property
     def _steps(self) -> Graph:
@@ -120,9 +124,13 @@ class TrialPlayer:
             start: Any = old.record | {"answers": old.answers, "error": old.error}
             start |= {"trial": trial, "status": "running", "loops": [], "own_orders": False}
             start |= {"forgot": old.record.get("forgot", {}), "table": {}}
-            return _outcome(await self._closing(start, services))
-        start = set_up(self.blueprint.compiled, services, trial)
-        end = await self._whole(start, services)
+            graph = self._closing
+        else:
+            start, graph = set_up(self.blueprint.compiled, services, trial), self._whole
+        try:
+            end = await graph(start, services)
+        finally:
+            await close_tools(services.journal, trial["id"])
         await services.store.flush()
         return _outcome(end)
 

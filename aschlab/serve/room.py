@@ -233,4 +233,6 @@ def _line(scope: Scope, seat: Seat, event: Event) -> dict[str, Any]:
         prompts = scope.prompts.over(scope.seat_spec(group).prompts, ("seats", group, "prompts"))
         if "heard" in prompts.replaced:  # the study may keep speakers anonymous
             name, text = "", prompts.render("heard", name=name, text=text)
-    return {"speaker": name, "text": text, "own": own}
+    return {"speaker": name, "text": text, "own": own} | (
+        {"images": event["images"]} if "images" in event else {}
+    )

@@ -24,6 +24,7 @@ class Trials:
     def __init__(self, player: TrialPlayer, session: RunSession, warn: Callable[[str], None]) -> None:
         self._player, self._session, self._warn = player, session, warn
         self.services = RunServices(session.gateway, session.journal, session.store)
+        self.pictures = player.blueprint.compiled.pictures_by_name
         self.probes = player.blueprint.spec.probe is not None
         self.stopped: str | None = None  # why no new party is seated
         self.closing = False

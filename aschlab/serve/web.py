@@ -14,6 +14,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from aschlab.core.pictures import media_type
 from aschlab.serve import screens
 from aschlab.serve.forms import NotAccepted
 from aschlab.serve.host import Host
@@ -28,7 +29,7 @@ PULSE_SECONDS = 10  # a page that hears nothing for longer connects again
 _BROKE_A_RULE = 1008
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; "
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
@@ -55,6 +56,12 @@ def application(host: Host) -> Starlette:
 
     async def static(request: Request) -> Response:
         return page(request.path_params.get("name", "participant.html"))
+
+    async def picture(request: Request) -> Response:
+        """A picture's name is its hash, which only the pages of those who were shown it know."""
+        if (found := host.trials.pictures.get(request.path_params["name"])) is None:
+            raise HTTPException(404)
+        return Response(found.data, media_type=media_type(found.name), headers=_HEADERS)
 
     async def monitor(request: Request) -> Response:
         require_secret(request)
@@ -84,6 +91,7 @@ def application(host: Host) -> Starlette:
         routes=[
             Route("/", static),
             Route("/page/{name}", static),
+            Route("/picture/{name}", picture),
             WebSocketRoute("/socket", socket),
             Route("/monitor/{secret}", monitor),
             Route("/monitor/{secret}/state", state),

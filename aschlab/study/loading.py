@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from aschlab.agents.spec import SeatSpec
+from aschlab.agents.tools.spec import McpEntry, Server
 from aschlab.core.errors import Key, Mistake, StudyError, dotted
 from aschlab.core.notices import gathering
 from aschlab.core.spec import copied, is_template
@@ -30,6 +31,7 @@ from aschlab.study.looks import look_mistakes
 from aschlab.study.model_overrides import replace_models
 from aschlab.study.name_checks import built_ins_of, mistakes_in, recorded_in
 from aschlab.study.people_rows import embed_people
+from aschlab.study.pictures import pictures_in
 from aschlab.study.spec import StudySpec
 from aschlab.study.timing_checks import timing_mistakes
 from aschlab.study.user_code import Code
@@ -167,6 +169,10 @@ class _Assembly:
         self.mistakes += analysis_mistakes(spec, design, self._narrowed(design))
         self.mistakes += embed_people(spec.analysis, self.document)
         steps = list(spec.all_steps().items())
+        images = {(*key, "image"): shown for key, one in steps if (shown := getattr(one, "image", None))}
+        pictures = (
+            None if self.mistakes else self.attempt(pictures_in, images, design, library, self.document)
+        )
         compiled = CompiledStudy(
             seats=spec.seats,
             variants=variants,
@@ -197,6 +203,7 @@ class _Assembly:
             objects=objects,
             run_folders={group: self._run_folders(group) for group in spec.seats},
             networks=networks,
+            pictures=pictures or {},
             people=spec.people.seats,
         )
         self.mistakes += [
@@ -231,6 +238,15 @@ class _Assembly:
             named.append((("seats", group, "autogen"), seat.autogen))
             named += [(("seats", group, "script"), seat.script)] if seat.script_is_code else []
             named += [(("seats", group, "custom", name), module) for name, module in seat.custom.items()]
+            for index, tool in enumerate(seat.tools):
+                named.append((key := ("seats", group, "tools", index), tool))
+                if isinstance(tool, McpEntry):
+                    yield tool.mcp.label, Server(tool.mcp, self.document.path(key, ""))
+                    if not tool.mcp.stateless and any(hasattr(one, "branch") for one in self.spec.steps):
+                        advice = "If it keeps nothing between calls, give it `stateless: true`."
+                        self.mistakes.append(
+                            Mistake("Branches cannot share a server's session.", key, advice)
+                        )
         for key, reference in named:
             if isinstance(reference, str):
                 yield reference, self.attempt(self.code.find, reference, key)

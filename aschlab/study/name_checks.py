@@ -267,7 +267,9 @@ def _seats(
     for name, seat in seats:
         key = ("seats", name)
         yield from everything.plus("seat", *loops).check(seat.profile, (*key, "profile"))
-        yield from scope.plus("seat").check(_dumped(seat, "script", "prompts", "recorded", "profile"), key)
+        yield from scope.plus("seat").check(
+            _dumped(seat, "script", "prompts", "recorded", "profile", "tools"), key
+        )
         script_scope = everything.plus("seat", "heard", "text", "options", *loops)
         yield from script_scope.check(seat.script, (*key, "script"))
         if seat.recorded:

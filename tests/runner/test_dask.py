@@ -11,8 +11,10 @@ from collections import Counter
 
 import pytest
 from distributed import Client
+from PIL import Image
 
 import aschlab
+from tests.agents.tools.calling import calls, results
 from tests.loopback import Loopback, Say
 from tests.sketches import conformity, planted, run, served, sketch
 
@@ -185,3 +187,23 @@ def test_a_large_run_is_warned_off_workers_only_if_its_trials_are_long(
     study = {"models": {"subject": "random"}, "seats": {"subject": {"model": "subject"}}, "steps": steps}
     assert len(run(study, tmp_path, workers=1).calls) == calls
     assert ("Workers won't help" in caplog.text) == warned
+
+
+def test_workers_run_tools_show_pictures_and_play_actions(cluster, tmp_path):
+    (tmp_path / "sums.py").write_text('def add(a: int, b: int) -> int:\n    """Add."""\n    return a + b\n')
+    Image.new("RGB", (9, 9)).save(tmp_path / "dot.png")
+    actions = {"say": {"fields": {"n": {"number": {}}}, "steps": [{"record": {"said": "{{ value.n }}"}}]}}
+    steps = [{"ask": "subject", "image": "dot.png", "actions": actions, "read": "tools"}]
+
+    def decide(request):
+        return calls(("say", {"n": results(request)[0]}) if results(request) else ("add", {"a": 2, "b": 3}))
+
+    with Loopback(decide) as server:
+        seats = {"subject": {"model": "subject", "tools": ["sums:add"]}}
+        (tmp_path / "study.yaml").write_text(
+            json.dumps(sketch(steps, seats, models=served(server), repetitions=3))
+        )
+        done = run(tmp_path / "study.yaml", tmp_path / "run", scheduler=cluster.address)
+    assert done.measures["value"].tolist() == [5] * 3
+    assert done.tool_calls["result"].tolist() == ["5"] * 3
+    assert [one.messages[0]["content"][0]["type"] for one in server.requests] == ["image_url"] * 6

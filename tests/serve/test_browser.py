@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from aschlab.configs.asch.cards import cards
 from tests.chromium import chromium, expect
 from tests.loopback import Loopback
 from tests.serve.site import Command, study, tree
@@ -261,3 +262,24 @@ def test_a_drop_out_and_an_expired_lobby_end_as_declared(serve, visit):
     for page, code in ((leaver, "LEFT"), (removed, "OUT"), (stayer, "PARTNER")):
         expect(page.locator("#code")).to_have_text(code)
     assert site.run().trials["status"].tolist() == ["invalid"]
+
+
+def test_a_person_sees_a_picture_and_fills_in_only_the_action_that_they_choose(serve, visit):
+    actions = {
+        "like": {"fields": {"post": {"choice": ["Oak", "Elm"]}}},
+        "send_note": {"description": "Only one person reads it.", "fields": {"words": "text"}},
+    }
+    ask = {"ask": "member", "text": "Well?", "image": cards()[0]["card"]["easy"], "actions": actions}
+    site = serve(study(steps=[ask], more={"measures": {}}))
+    page = enter(visit(f"{site.link}?PROLIFIC_PID=id1"))
+    expect(page.get_by_role("img")).to_have_js_property("naturalWidth", 512)
+    page.get_by_label("Like").check()
+    expect(page.get_by_label("Oak")).to_be_visible()
+    page.get_by_label("Send note").check()
+    expect(page.get_by_label("Oak")).to_have_count(0)
+    page.get_by_label("Words").fill(MARKUP)
+    page.screenshot(path="/tmp/w31/page.png", full_page=True)
+    page.get_by_role("button", name="Send").click()
+    expect(page.get_by_text("You have finished")).to_be_visible()
+    site.stop()
+    assert site.run.answers["value"].tolist() == [{"action": "send_note", "words": MARKUP}]

@@ -45,7 +45,8 @@ def _by_interrupt(turn: Turn) -> list[Any]:
             "heard": [line(turn, event) for event in turn.view],
             "question": _question(turn, again=bool(given)),
         }
-        given.append(interrupt(shown))
+        images = {name: picture.url for name, picture in turn.caller.pictures.items()}
+        given.append(interrupt(shown | {"images": images} if images else shown))
     return given
 
 

@@ -8,12 +8,16 @@ import sys
 import time
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Self, TextIO
 
 from aschlab.agents.prompting.views import line
 from aschlab.agents.turn import Turn
 from aschlab.core.errors import InputError, Stopped
 from aschlab.core.events import Event
+from aschlab.core.pictures import Picture, in_parts
 from aschlab.core.views import heard_by
 from aschlab.models.gateway.gateway import ModelGateway
 
@@ -89,9 +93,19 @@ class Screen:
         """Show new events. A seat's own answers are shown only to someone who has just sat down."""
         seat, news, seated = self._turn.seat["id"], view[self._shown :], self._shown > 0
         self._shown = len(view)
-        unseen = [event for event in news if event["text"] and not (seated and event["speaker"] == seat)]
+        unseen = [
+            event
+            for event in news
+            if (event["text"] or "images" in event)
+            and not (seated and event["speaker"] == seat and event["kind"] == "answer")
+        ]
         if unseen:
-            await self.show("\n".join(self._lines(unseen)))
+            parts = in_parts("\n".join(self._lines(unseen)), self._turn.caller.pictures)
+            await self.show(
+                "\n".join(
+                    [one if isinstance(one, str) else await asyncio.to_thread(_link_to, one) for one in parts]
+                )
+            )
 
     def _lines(self, events: Iterable[Event]) -> Iterable[str]:
         for event in events:  # indented, so that no speaker can pass a line off as another's
@@ -117,6 +131,18 @@ class Screen:
     def _raise_if_stopped(self) -> None:
         if self._turn.caller.gateway.stopped:
             raise Stopped("The run was stopped.")
+
+
+def _link_to(picture: Picture) -> str:
+    """A terminal shows no picture, so it gets a link to a copy, whose name gives nothing away."""
+    path = Path(_folder().name) / picture.name
+    path.write_bytes(picture.data)
+    return path.as_uri()
+
+
+@cache
+def _folder() -> "TemporaryDirectory[str]":
+    return TemporaryDirectory(prefix="aschlab-")
 
 
 def _typed() -> str | None:

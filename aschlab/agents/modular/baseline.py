@@ -43,7 +43,11 @@ def _window(desk: Desk, whole: int) -> int:
 
 async def _take_turn(desk: Desk) -> Answer:
     turn, notes = desk.turn, desk.notes
-    messages = [desk.transcript([event]) for event in turn.view[len(desk.opening) :] if event["text"]]
+    messages = [
+        desk.transcript([event])
+        for event in turn.view[len(desk.opening) :]
+        if event["text"] or "images" in event
+    ]
     notes["profile"] = desk.render("profile", strategy="")
     notes["memory"] = await _history(desk, messages)
     notes["question"] = await _question_memory(desk)

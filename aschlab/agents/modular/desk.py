@@ -121,10 +121,10 @@ class Desk:
         turn, lines = self.turn, []
         mark = self.render("private")
         for event in map(on_one_line, events):
-            own = event["speaker"] == turn.seat["id"]
+            own = event["speaker"] == turn.seat["id"] and "images" not in event
             text = self.render("said", said=event["text"]) if own else line(turn, event)
             private = event["kind"] != "ask" and len(event["audience"]) < len(turn.names)
-            if event["text"]:
+            if event["text"] or "images" in event:
                 lines.append(f"{mark} {text}".strip() if private else text)
         return "\n".join(lines)
 

@@ -1,5 +1,6 @@
 """The options and the answer-format line that close a prompt."""
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -26,6 +27,8 @@ def cue(turn: Turn, line: str | None = None) -> str:
     if turn.answering.read == "json" and not line and not thinks_aloud(turn):
         asked = worded(turn, "cue_json", explain=turn.answering.explain)
         return f"{shown_options(turn.question, turn.prompts)}\n{asked}".strip()
+    if turn.answering.read == "tools" and isinstance(turn.question, Actions) and not thinks_aloud(turn):
+        line = line or "cue_tools"
     line = line or ("cue_steps" if thinks_aloud(turn) else "cue_explain" if turn.answering.explain else "cue")
     if turn.prompts.replaced.keys() & {*_PARTS, line}:
         return _cue(turn.question, line, turn.prompts)
@@ -75,3 +78,8 @@ def shown_options(question: Question, prompts: Prompts) -> str:
 
 def thinks_aloud(turn: Turn) -> bool:
     return turn.seat["settings"].get("reasoning") == "steps" and not isinstance(turn.question, Text)
+
+
+def directly(turn: Turn) -> Turn:
+    """The turn of a seat that has done its thinking aloud."""
+    return replace(turn, seat=turn.seat | {"settings": turn.seat["settings"] | {"reasoning": "direct"}})

@@ -6,13 +6,20 @@ from typing import Literal
 
 from aschlab.agents.turn import Turn
 from aschlab.core.events import Event
+from aschlab.core.pictures import mark
 from aschlab.models.backend import Message, Prompt
 
 _LINE_HEAD = re.compile(r"(?m)^[^\w\n]{0,8}_{0,2}(\w[^:：\n]{0,60})[:：]")
 
 
 def line(turn: Turn, event: Event) -> str:
-    """An event as one of its audience reads it."""
+    """An event as one of its audience reads it. The marks of its pictures come first."""
+    if "images" not in event:
+        return _words(turn, event)
+    return "\n".join(filter(None, [*map(mark, event["images"]), _words(turn, event)]))
+
+
+def _words(turn: Turn, event: Event) -> str:
     if event["speaker"] is None:
         return event["text"]
     name, text = turn.names[event["speaker"]], event["text"]
@@ -51,7 +58,7 @@ def as_chat(turn: Turn, view: Sequence[Event]) -> list[Message]:
     """The profile, then alternating turns: what the seat heard, and what it said."""
     runs: list[tuple[Literal["user", "assistant"], list[str]]] = []
     for event in view:
-        own = event["speaker"] == turn.seat["id"]
+        own = event["speaker"] == turn.seat["id"] and "images" not in event  # only a user can show one
         if own and (not runs or runs[-1][0] == "assistant"):
             runs.append(("user", [turn.prompts.render("go_on")]))
         if own:

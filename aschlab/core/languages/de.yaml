@@ -10,6 +10,13 @@ prompts:
   format_action: 'einer Zeile "action: NAME" für eine Aktion und dann einer Zeile "Name: Wert" für jedes ihrer Felder'
   action_field: 'Gib jetzt "{{ name }}" an.'
   action_optional: 'Gibst du "{{ name }}" an? Antworte mit -, um es wegzulassen.'
+  cue_tools: "Führe eine Aktion aus, indem du ihre Funktion aufrufst."
+  tool_error: "Fehler:"
+  tool_unknown: "Dieses Werkzeug gibt es nicht. Es gibt: {{ tools | join(', ') }}."
+  tool_arguments: "Die Argumente müssen ein JSON-Objekt sein."
+  tool_over_limit: "Dieser Aufruf lag über der Grenze."
+  action_not_alone: "Die Aktion wurde nicht ausgeführt. Rufe sie allein auf, sobald du die Ergebnisse der Werkzeuge hast."
+  tools_spent: "Du hast keine Werkzeugaufrufe mehr. Antworte jetzt."
   options_lead: 'Optionen:'
   format: "{% if kind == 'choice' %}{% if show == 'letters' %}dem Buchstaben deiner Wahl{% elif show == 'words'
     %}einer der Optionen{% else %}einem oder zwei Wörtern{% endif %}{% elif kind == 'pick' %}{{ 'genau' if least == count else least ~ ' bis' }} {{ count }}

@@ -10,6 +10,13 @@ prompts:
   format_action: 'una línea "action: NOMBRE" para una acción y luego una línea "nombre: valor" por cada uno de sus campos'
   action_field: 'Ahora indica "{{ name }}".'
   action_optional: '¿Vas a indicar "{{ name }}"? Responde - para omitirlo.'
+  cue_tools: "Realiza una acción llamando a su función."
+  tool_error: "Error:"
+  tool_unknown: "Esa herramienta no existe. Las herramientas son: {{ tools | join(', ') }}."
+  tool_arguments: "Los argumentos deben ser un objeto JSON."
+  tool_over_limit: "Esta llamada superó el límite."
+  action_not_alone: "La acción no se realizó. Llámala por separado cuando tengas los resultados de las herramientas."
+  tools_spent: "No te quedan llamadas a herramientas. Responde ahora."
   options_lead: 'Opciones:'
   format: "{% if kind == 'choice' %}{% if show == 'letters' %}la letra de tu elección{% elif show == 'words' %}una
     de las opciones{% else %}una o dos palabras{% endif %}{% elif kind == 'pick' %}{{ 'exactamente' if least == count else 'de ' ~ least ~ ' a' }} {{ count }} {{

@@ -10,6 +10,13 @@ prompts:
   format_action: 'une ligne "action: NOM" pour une action, puis une ligne "nom: valeur" pour chacun de ses champs'
   action_field: 'Indiquez maintenant "{{ name }}".'
   action_optional: 'Voulez-vous indiquer "{{ name }}" ? Répondez - pour ne rien indiquer.'
+  cue_tools: "Effectuez une action en appelant sa fonction."
+  tool_error: "Erreur :"
+  tool_unknown: "Cet outil n'existe pas. Les outils sont : {{ tools | join(', ') }}."
+  tool_arguments: "Les arguments doivent former un objet JSON."
+  tool_over_limit: "Cet appel dépassait la limite."
+  action_not_alone: "L'action n'a pas été effectuée. Appelez-la seule, une fois les résultats des outils obtenus."
+  tools_spent: "Vous n'avez plus d'appels d'outils. Répondez maintenant."
   options_lead: 'Choix possibles :'
   format: "{% if kind == 'choice' %}{% if show == 'letters' %}la lettre de votre choix{% elif show == 'words'
     %}l'un des choix{% else %}un ou deux mots{% endif %}{% elif kind == 'pick' %}{{ 'exactement' if least == count else least ~ ' à' }} {{ count }} {{ 'des

@@ -10,6 +10,13 @@ prompts:
   format_action: '一行 "action: 行动名称"（只选一个行动），再为该行动的每个字段写一行 "名称: 值"'
   action_field: '现在请给出 "{{ name }}"。'
   action_optional: '你要给出 "{{ name }}" 吗？不给出请回答 -。'
+  cue_tools: "请调用相应的函数来采取一个行动。"
+  tool_error: "错误："
+  tool_unknown: "没有这个工具。可用的工具有：{{ tools | join(', ') }}。"
+  tool_arguments: "参数必须是一个 JSON 对象。"
+  tool_over_limit: "这次调用超出了次数限制。"
+  action_not_alone: "该行动未被执行。请在得到工具的结果后单独调用它。"
+  tools_spent: "你的工具调用次数已用完。请现在回答。"
   options_lead: 选项：
   format: "{% if kind == 'choice' %}{% if show == 'letters' %}所选选项的字母{% elif show == 'words' %}其中一个选项{% else %}一两个词{%
     endif %}{% elif kind == 'pick' %}{{ '恰好' if least == count else least ~ '到' }}{{ count }}个{{ '字母' if show == 'letters' else '选项' }}{{

@@ -34,6 +34,8 @@ def named_actions(visible: str, question: Actions) -> list[str]:
     """What stands after each "action:" of a reply."""
     objects = re.findall(rf'"{ACTION}"\s*:\s*"([^"]*)"', visible)
     parts = split_fields(visible, Fields(((ACTION, Text()),))).get(ACTION, [])
+    if objects[1:]:  # two calls, even of one action
+        return [*objects, ""]
     return objects or [re.split(r"[;\n]", text)[0] for text in parts]
 
 

@@ -92,6 +92,8 @@ class Results:
     doubted: Collection[tuple[str, str, int]] = ()
     """The trial, measure and row, from 0, of each value that rests on a second try or on a fallback."""
 
+    picture: Callable[[str], bytes | None] = field(default=lambda _: None)
+    """A picture that an event names."""
     scored_prompts: Callable[[], Mapping[str, str]] = field(default=dict)
     """A fingerprint for each trial whose steps made one call, which scored its options."""
 

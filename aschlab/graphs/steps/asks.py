@@ -20,6 +20,7 @@ from aschlab.graphs.ask_from_spec import ask_from, judge_from, setting
 from aschlab.graphs.moves import Assign, At, Bid, Moves
 from aschlab.graphs.node import Node
 from aschlab.graphs.scope import Scope
+from aschlab.graphs.showing import Images, pictures_for
 from aschlab.graphs.spec import Asks, Seats
 from aschlab.graphs.split import Subgraph
 from aschlab.graphs.state import PLAYERS
@@ -45,11 +46,13 @@ class AskStep(Asks, Step):
     keep: Annotated[Any, OrTemplate(Literal["all", "sentence"])] = "all"
     """What is heard and saved of a free-text answer: all, the first `sentence`, or what a template makes of
     `value` and `cut`."""
+    image: Images = None
+    """A picture to show with the text, or a list of them."""
     actions: Annotated[dict[Name, ActionSpec], Field(min_length=1)] | None = None
     """An answer type: one of these, with its own fields. Nobody hears it but through its steps."""
 
     binds: ClassVar = {
-        **{key: ["seat"] for key in ("when", "text", "labels", *ANSWER_TYPES)},
+        **{key: ["seat"] for key in ("when", "text", "image", "labels", *ANSWER_TYPES)},
         "cue": ["seat", "options"],
         "heard_by": ["seat", "value"],
         "keep": ["seat", "value", "cut"],
@@ -163,6 +166,7 @@ class AskStep(Asks, Step):
             ask_from(scope, self, key, scope.texts_for(seats, self.text, (*key, "text"))),
             heard_by=self._listeners(scope, among, (*key, "heard_by")),
             save=self.save,
+            images=pictures_for(scope, seats, self.image, (*key, "image")),
             keep=keep if is_template(self.keep) else self.keep,
         )
         if not scope.place.game:

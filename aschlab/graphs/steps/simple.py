@@ -12,6 +12,7 @@ from aschlab.core.templates.gaps import NOT_GIVEN, Doubt, watching
 from aschlab.games.moves import Tell
 from aschlab.graphs.moves import Assign, Moves, Record, Rewire, Say
 from aschlab.graphs.scope import Scope
+from aschlab.graphs.showing import Images, pictures_for
 from aschlab.graphs.spec import Seats
 from aschlab.graphs.state import Recorded
 from aschlab.graphs.steps.base import Step
@@ -25,8 +26,10 @@ class TellStep(Step):
     """Default: everyone."""
     speaker: Seats | None = Field(None, alias="from")
     """A seat whose own words these are."""
+    image: Images = None
+    """A picture to show with the text, or a list of them."""
 
-    binds: ClassVar = {"tell": ["seat"], "when": ["seat"]}
+    binds: ClassVar = {"tell": ["seat"], "image": ["seat"], "when": ["seat"]}
     seat_keys = ("to", "from")
 
     def title(self) -> str:
@@ -35,10 +38,11 @@ class TellStep(Step):
     def moves(self, scope: Scope, key: Key) -> Moves:
         to = scope.present if self.to is None else scope.seats_in(self.to, (*key, "to"))
         texts = scope.texts_for(self.among(scope, to, key), self.tell, (*key, "tell"))
+        images = pictures_for(scope, list(texts), self.image, (*key, "image"))
         if self.speaker is None:
-            yield Tell(texts)
+            yield Tell(texts, images=images)
         elif len(speakers := scope.seats_in(self.speaker, (*key, "from"))) == 1:
-            yield Say(speakers[0], texts)
+            yield Say(speakers[0], texts, images)
         else:
             problem = f"Words have one speaker, and this names {len(speakers)} who are present."
             raise StudyError(Mistake(problem, (*key, "from")))

@@ -5,6 +5,7 @@ import inspect
 
 from aschlab.core.errors import InputError
 from aschlab.models.backend import Message, ModelInfo, Need, Reply, Request
+from aschlab.models.providers.blocks import with_pictures
 from aschlab.models.spec import ModelSpec
 
 
@@ -25,7 +26,9 @@ class FunctionBackend:
         prompt = request.prompt
         messages = [Message(role="user", content=prompt)] if isinstance(prompt, str) else prompt
         try:
-            text = await asyncio.to_thread(self._function, [message.copy() for message in messages])
+            text = await asyncio.to_thread(
+                self._function, with_pictures([message.copy() for message in messages], request.pictures)
+            )
             text = await text if inspect.isawaitable(text) else text
         except Exception as error:
             raise InputError(f"{self._spec} failed: {type(error).__name__}: {error}") from error

@@ -1,5 +1,6 @@
 """Any LangChain chat model, given from Python or named by a spec. It is sampled; it is not scored."""
 
+import json
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,7 +8,7 @@ from typing import Any
 
 from langchain_core.globals import get_llm_cache
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import HumanMessage
+from langchain_core.messages import HumanMessage, ToolMessage, message_to_dict, messages_from_dict
 from langchain_core.runnables import RunnableBinding
 from pydantic import SecretStr
 
@@ -15,8 +16,16 @@ from aschlab.core.errors import InputError, TrialError
 from aschlab.models.backend import Message, ModelInfo, Need, Reply, Request, Transient
 from aschlab.models.backends.integrations import build_client
 from aschlab.models.providers.anthropic import output_format
-from aschlab.models.providers.blocks import explicit_caching, in_blocks
-from aschlab.models.providers.error_classes import Fault, limit_refused, outcome, redact, retry_after
+from aschlab.models.providers.blocks import explicit_caching, in_blocks, with_pictures
+from aschlab.models.providers.chat_tools import call_of, chat_messages
+from aschlab.models.providers.error_classes import (
+    Fault,
+    limit_refused,
+    outcome,
+    redact,
+    refuse_if_unable,
+    retry_after,
+)
 from aschlab.models.providers.finish_reasons import (
     finish_of,
     has_failed,
@@ -68,15 +77,21 @@ class LangChainBackend:
         extra = explicit_caching(request.marks) | self._held_to(request)
         extra |= {} if self._built else request.extra
         sent = {"messages": messages, **self._really_sent(client, request, settings, extra)}
+        chat = list(map(_as_langchain, with_pictures(in_blocks(messages, request.marks), request.pictures)))
+        if request.tools:
+            sent["tools"], extra = list(request.tools), extra | self._tool_fields(request)
         try:
-            message = await client.ainvoke(in_blocks(messages, request.marks), **extra)
+            message = await client.ainvoke(chat, **extra)
         except Exception as error:
             if unfinished := _unfinished(error, sent):
                 return unfinished
             fault = self._fault(error).without(prompt)
         else:
             self._rejections = 0
-            return unless_empty(self._read(message, sent), request)
+            reply = self._read(message, sent)
+            calls = _calls(message) if request.tools and reply.finish == "stop" else {}
+            return unless_empty(replace(reply, **calls), request)
+        refuse_if_unable(self._spec, fault, request)
         if request.any_temperature and "temperature" in settings and "temperature" in fault.text:
             self._takes_no_zero = True
             return await self.answer(request)
@@ -93,6 +108,20 @@ class LangChainBackend:
 
     async def close(self) -> None:
         """Do nothing: the model is the user's to close."""
+
+    def _tool_fields(self, request: Request) -> dict[str, Any]:
+        """The arguments that `bind_tools` would add. Not every integration can be told to call none."""
+        tools = [{"type": "function", "function": one} for one in request.tools]
+        closed = not request.may_call and any(
+            kind.__name__ == "BaseChatOpenAI" for kind in type(self._model).__mro__
+        )
+        try:
+            bound = self._model.bind_tools(tools, tool_choice="none" if closed else None)
+        except NotImplementedError:
+            raise InputError(
+                f"{self._spec} cannot call functions. Actions also work with `read: text`."
+            ) from None
+        return dict(getattr(bound, "kwargs", {}))
 
     def _held_to(self, request: Request) -> dict[str, Any]:
         """The arguments that hold a reply to the request's schema."""
@@ -222,6 +251,23 @@ class LangChainBackend:
             never_sent = _NEVER_SENT.search(f"{type(error).__name__} {type(error.__cause__).__name__}")
             raise Transient(f"Its last error was {Fault(0, text)}.", worked_on=not never_sent) from None
         return Fault(0, text)
+
+
+def _as_langchain(message: Any) -> Any:
+    if call := message.get("call"):
+        status = "error" if message.get("failed") else "success"
+        return ToolMessage(message["content"], tool_call_id=call["id"], name=call["name"], status=status)
+    if whole := message.get("whole", {}).get("langchain"):
+        return messages_from_dict([whole])[0]
+    return chat_messages([message])[0]
+
+
+def _calls(message: Any) -> dict[str, Any]:
+    made = [*message.tool_calls, *message.invalid_tool_calls]
+    calls = [call_of(number, one.get("id"), one["name"], one["args"]) for number, one in enumerate(made)]
+    about = {name: value for name, value in message.response_metadata.items() if name != "headers"}
+    whole = json.dumps(message_to_dict(message.model_copy(update={"response_metadata": about})), default=str)
+    return {"calls": calls, "whole": {"langchain": json.loads(whole)}} if calls else {}
 
 
 def _unfinished(error: Exception, sent: dict[str, Any]) -> Reply | None:

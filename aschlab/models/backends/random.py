@@ -35,6 +35,7 @@ class RandomBackend:
         prompt, rng = request.prompt, rng_from(request.seed)
         sent: dict[str, Any] = {"prompt" if isinstance(prompt, str) else "messages": prompt}
         read = _tokens(prompt) if isinstance(prompt, str) else sum(4 + _tokens(m["content"]) for m in prompt)
+        read += request.tokens_beside_contents()
         if request.kind == "score":
             weights = [rng.uniform(0.01, 1) for _ in request.options]
             return Reply(

@@ -14,6 +14,8 @@ LONGEST_CAP = 16_384  # tokens, for a reply that has no max_tokens
 _SHORTEST_CAP = 16
 _CALLS_THAT_FIT = 4  # at their longest, in the whole of a small budget
 _FRAMING = 8  # tokens that a chat template puts around one message
+_TOOL_FRAMING = 1000  # tokens in which a service tells its model how to call tools
+_PICTURE = 2000  # tokens that even a small picture costs some models
 _SLACK = 1e-12  # sums of floats
 
 Ending = Literal["answered", "lost", "free"]
@@ -124,12 +126,14 @@ def most_cost(request: Request, price: Rates, reply: Reply | None = None, tier: 
     No tokenizer makes more tokens than a text has bytes.
     """
     read = sum(len(text.encode(errors="replace")) + _FRAMING for text in request.contents())
+    read += request.beside_contents() + _TOOL_FRAMING * bool(request.tools)
+    read += max(3 * request.picture_tokens, _PICTURE * len(request.pictures))
     written = 0 if request.kind == "embed" else request.max_tokens or request.cap or LONGEST_CAP
     if request.kind == "score":
         written = len(request.options) if request.scoring == "echo" else 1
         read = written * read + len("".join(request.options).encode(errors="replace"))
     elif request.kind == "generate" and reply is not None and not (request.max_tokens or request.cap):
-        written = len((reply.text + reply.reasoning).encode(errors="replace")) + 1
+        written = len(f"{reply.text}{reply.reasoning}{reply.calls or ''}".encode(errors="replace")) + 1
     writes = read if request.marks and request.marks.cached else 0
     for_an_hour = writes if request.marks and "1h" in str(request.marks.marker) else 0
     return price.of(read, written, 0, (writes - for_an_hour, for_an_hour), tier) or 0.0

@@ -159,6 +159,7 @@ class PendingCall(NamedTuple):
             request = replace(
                 old, prompt=prompt, options=options, schema=None, question=None, seams={}, marks=None
             )
+            request = replace(request, tools=(), pictures={}, picture_tokens=0)
         return self._replace(request=request, key=PROBING)
 
     def given_up(self, fault: Transient) -> Call:

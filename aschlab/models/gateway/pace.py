@@ -100,4 +100,5 @@ class Pace:
 
 def tokens_in(request: Request) -> int:
     """Estimate a call's tokens as services do for their limits: the prompt and the longest reply."""
-    return sum(map(len, request.contents())) // CHARACTERS_PER_TOKEN + 1 + (request.max_tokens or 0)
+    read = sum(map(len, request.contents())) // CHARACTERS_PER_TOKEN + request.tokens_beside_contents()
+    return read + 1 + (request.max_tokens or 0)

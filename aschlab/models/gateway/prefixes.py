@@ -29,7 +29,7 @@ class Prefixes(NamedTuple):
 def prefixes_of(request: Request, model: str) -> Prefixes:
     assert not isinstance(request.prompt, str)
     lines: list[Prefix] = []
-    start, checksum = 0, zlib.crc32(f"{model}{request.schema}".encode())
+    start, checksum = 0, zlib.crc32(f"{model}{request.schema}{request.tools or ''}".encode())
     for message in request.prompt:
         text, end = message["content"], 0
         checksum = zlib.crc32(message["role"].encode(), checksum)

@@ -163,7 +163,7 @@ def _thought_unasked(request: Request, reply: Reply) -> bool:
 
 
 def _visible(reply: Reply) -> str:
-    return split_reasoning(reply.text)[0]
+    return split_reasoning(reply.text)[0] or "".join(call["name"] for call in reply.calls)
 
 
 def _shows_reasoning(reply: Reply) -> bool:
@@ -172,4 +172,4 @@ def _shows_reasoning(reply: Reply) -> bool:
 
 def _unseen_tokens(reply: Reply) -> int:
     """The billed tokens that the text cannot account for, which is all that some services show."""
-    return (reply.output_tokens or 0) - len(reply.text.encode())
+    return (reply.output_tokens or 0) - len(f"{reply.text}{reply.calls or ''}".encode())

@@ -55,4 +55,5 @@ class Recording:
 
 def _digest(state: ModelState, r: Request) -> str:
     digest = fingerprint(state.shaping, r.kind, r.prompt, r.options, r.texts, r.max_tokens, r.seed, r.scoring)
+    digest = fingerprint(digest, r.tools, r.may_call) if r.tools else digest
     return fingerprint(digest, r.schema) if r.schema else digest

@@ -11,14 +11,19 @@ def to_record(kind: Kind, reply: Reply) -> dict[str, Any]:
     if kind == "embed":
         packed = (struct.pack(f"<{len(vector)}f", *vector) for vector in reply.vectors)
         return {"vectors": [base64.b64encode(one).decode() for one in packed], "served_by": reply.served_by}
-    return {
-        "text": reply.text.encode(errors="replace").decode(),  # half a surrogate pair fits in no table
-        "reasoning": reply.reasoning.encode(errors="replace").decode(),
-        "finish": reply.finish,
-        "logprobs": reply.logprobs,
-        "served_by": reply.served_by,
-        "tokens": [reply.input_tokens, reply.output_tokens],
-    } | ({"reasoning_tokens": reply.reasoning_tokens} if reply.reasoning_tokens else {})
+    called = {"calls": reply.calls, "whole": reply.whole} if reply.calls else {}
+    return (
+        called
+        | {
+            "text": reply.text.encode(errors="replace").decode(),  # half a surrogate pair fits in no table
+            "reasoning": reply.reasoning.encode(errors="replace").decode(),
+            "finish": reply.finish,
+            "logprobs": reply.logprobs,
+            "served_by": reply.served_by,
+            "tokens": [reply.input_tokens, reply.output_tokens],
+        }
+        | ({"reasoning_tokens": reply.reasoning_tokens} if reply.reasoning_tokens else {})
+    )
 
 
 def from_record(record: dict[str, Any]) -> Reply:
@@ -34,6 +39,8 @@ def from_record(record: dict[str, Any]) -> Reply:
         input_tokens=read,
         output_tokens=written,
         reasoning_tokens=record.get("reasoning_tokens", 0),
+        calls=record.get("calls", []),
+        whole=record.get("whole", {}),
     )
 
 

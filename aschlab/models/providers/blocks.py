@@ -1,9 +1,10 @@
-"""Writes a chat as blocks of text with markers for a service's cache. The text stays the same."""
+"""Writes a chat as blocks: text with markers for a service's cache, and pictures."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
+from aschlab.core.pictures import Picture, in_parts
 from aschlab.models.backend import Marks, Message
 
 
@@ -24,6 +25,29 @@ def in_blocks(messages: Sequence[Message], marks: Marks | None) -> list[Any]:
         written.append({**message, "content": blocks} if cuts else message)
         start = end
     return written
+
+
+def with_pictures(messages: Sequence[Any], pictures: Mapping[str, Picture]) -> list[Any]:
+    """The user's messages with a block in OpenAI's form in place of each picture's mark."""
+
+    def expanded(block: dict[str, Any]) -> list[dict[str, Any]]:
+        parts: list[dict[str, Any]] = [
+            {"type": "text", "text": part}
+            if isinstance(part, str)
+            else {"type": "image_url", "image_url": {"url": part.url}}
+            for part in in_parts(block["text"], pictures)
+            if not isinstance(part, str) or part.strip()
+        ]
+        marker = {name: value for name, value in block.items() if name not in ("type", "text")}
+        return [*parts[:-1], parts[-1] | marker] if parts else []
+
+    def written(message: Any) -> Any:
+        content = message["content"]
+        blocks = [{"text": content}] if isinstance(content, str) else content
+        parts = [part for block in blocks for part in expanded(block)]
+        return message | {"content": parts} if any("image_url" in part for part in parts) else message
+
+    return [written(one) if pictures and one["role"] == "user" else one for one in messages]
 
 
 def explicit_caching(marks: Marks | None) -> dict[str, Any]:

@@ -9,7 +9,16 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from aschlab.core.errors import InputError, Stopped
-from aschlab.models.backend import Allowance, LimitRefused, Overflow, Prompt, Rejected, Reply, Transient
+from aschlab.models.backend import (
+    Allowance,
+    LimitRefused,
+    Overflow,
+    Prompt,
+    Rejected,
+    Reply,
+    Request,
+    Transient,
+)
 from aschlab.models.catalog import SIGNS, Cause
 from aschlab.models.providers.rate_headers import seconds_in
 
@@ -66,6 +75,24 @@ class Fault(Exception):
         said = self.text if "metadata" in error else str(error.get("message") or self.text)
         said = " ".join(_MASKED_KEY.sub("[secret]", said).split())[:_LONGEST_MESSAGE]
         return f'HTTP {self.status}, "{said}"' if self.status >= 200 else f'"{said}"'
+
+
+def refuse_if_unable(spec: str, fault: Fault, request: Request) -> None:
+    """Raise `InputError` if the service says that the model takes no tools or no pictures."""
+
+    def denies(what: str) -> bool:
+        return bool(
+            re.search(
+                rf"(not|n't|no endpoints).{{0,30}}support.{{0,20}}({what})|({what}).{{0,40}}(not|only|un) ?support",
+                fault.text,
+                re.I,
+            )
+        )
+
+    if request.pictures and denies("image|vision|multimodal"):
+        raise InputError(f"{spec} cannot see pictures ({fault}). Use a model that can.")
+    if request.tools and (denies("tool|function") or re.search(r"--jinja|enable-auto-tool", fault.text)):
+        raise InputError(f"{spec} cannot call functions ({fault}). Actions also work with `read: text`.")
 
 
 def outcome(fault: Fault, spec: str, sent: dict[str, Any], key_advice: str) -> Reply:

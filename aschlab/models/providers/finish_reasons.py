@@ -51,7 +51,7 @@ def text_and_reasoning(content: Any) -> tuple[str, str]:
 def unless_empty(reply: Reply, request: Request, *, continued: bool = False) -> Reply:
     """The reply, cut at its stop. Raises `Transient` if it is empty, and no `stop` explains that."""
     stopped = request.stop and (continued or reply.output_tokens)
-    if reply.text or reply.reasoning or reply.finish != "stop" or stopped:
+    if reply.text or reply.reasoning or reply.calls or reply.finish != "stop" or stopped:
         return cut_at_stop(reply, request.stop)
     advice = " Does a `stop` text of the model end it at once?" if request.stop else ""
     raise Transient(f"Its last reply was empty.{advice}", "empty", reply=reply, blank=True)

@@ -56,7 +56,12 @@ def write(pairs: Sequence[tuple[Results, Findings]], path: Path) -> None:
         samples = [sample(run.results, TRANSCRIPT_BYTES // len(pairs), 1 / len(pairs)) for run in study.runs]
         sections.append(_section(study, samples, exhibits))
         browsed += [
-            {"name": f"{study.name} · {run.label}", "statement": own.statement, "trials": own.trials}
+            {
+                "name": f"{study.name} · {run.label}",
+                "statement": own.statement,
+                "trials": own.trials,
+                "pictures": own.pictures,
+            }
             for run, own in zip(study.runs, samples, strict=True)
         ]
     page = _page(

@@ -26,6 +26,7 @@ _PARTS = {
 _READING = {
     "text": "read from sampled replies",
     "logprobs": "drawn from the options' normalized probabilities",
+    "tools": "read from the functions that the model called",
     "json": "read from sampled replies that were held to a JSON schema",
     "reader": "read from sampled replies",
 }

@@ -3,12 +3,13 @@
 import base64
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
+from aschlab.core.pictures import data_url
 from aschlab.core.view_limits import left_view
 from aschlab.evaluation.analysis.inputs import Results
 from aschlab.report.export import plain
@@ -23,6 +24,7 @@ MOST_TRIALS = 300
 MOST_INVALID = 10  # more of them, since a fair sample would hide rare failures
 MOST_CALLS = 20_000  # reading and packing them is what takes time
 MOST_NETWORKS, MOST_COURSES = 6, 6
+PICTURE_BYTES = 10_000_000
 
 _CALL_KEYS = ("step", "loop", "seat", "module", "attempt", "kind", "model", "reply", "reasoning", "logprobs")
 _GAME_KEYS = ("game", "winner", "roles", "tables")
@@ -34,6 +36,7 @@ class Sample:
     trials: list[dict[str, Any]]
     networks: list[Network]
     courses: list[Course]
+    pictures: dict[str, str]  # as data URLs
 
 
 def sample(results: Results, budget: int, share: float = 1.0) -> Sample:
@@ -55,6 +58,7 @@ def sample(results: Results, budget: int, share: float = 1.0) -> Sample:
     shown: list[dict[str, Any]] = []
     networks: dict[tuple[str, ...], Network] = {}
     courses: dict[tuple[str, ...], Course | None] = {}
+    named: dict[str, None] = {}
     spent = calls = extra = 0
     for index, row in pd.concat([chosen, invalid]).astype(object).iterrows():
         if calls > MOST_CALLS * share and turn[index] > 0:  # type: ignore[call-overload]
@@ -68,6 +72,7 @@ def sample(results: Results, budget: int, share: float = 1.0) -> Sample:
         extra += index in invalid.index
         if len(results.items) < 2:
             record["item"] = ""
+        named |= dict.fromkeys(name for event in transcript["events"] for name in event.get("images", ()))
         shown.append(record | {"place": trials.index.get_loc(index)})
         if transcript.get("neighbors") and not transcript.get("games"):
             groups = {seat: level(about.get("group")) for seat, about in transcript["seats"].items()}
@@ -80,7 +85,17 @@ def sample(results: Results, budget: int, share: float = 1.0) -> Sample:
         shown,
         _distinct(networks, results),
         [one for _, one in sorted(courses.items()) if one],
+        _pictures(named, results, int(PICTURE_BYTES * share)),
     )
+
+
+def _pictures(names: Iterable[str], results: Results, room: int) -> dict[str, str]:
+    """Each picture once, as far as there is room."""
+    urls = {}
+    for name in names:
+        if (data := results.picture(name)) and len(data) <= room:
+            urls[name], room = data_url(name, data), room - len(data)
+    return urls
 
 
 def _statement(shown: list[dict[str, Any]], extra: int, ended: int, cells: int) -> str:

@@ -106,7 +106,9 @@ function answerForm(ask) {
 
 function lineOf(line) {
   const className = line.own ? "said own" : line.speaker === null ? "told" : "said";
-  return h("div", { className }, line.speaker && h("b", {}, line.own ? "You" : line.speaker), prose(line.text));
+  const pictures = (line.images ?? []).map((name) => h("img", { src: `picture/${name}`, alt: "A picture of the study" }));
+  const speaker = line.speaker && h("b", {}, line.own ? "You" : line.speaker);
+  return h("div", { className }, speaker, pictures, prose(line.text));
 }
 
 // The room is changed in place, so that news never disturbs what is being typed.

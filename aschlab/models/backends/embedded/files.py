@@ -115,6 +115,8 @@ class ModelFiles:
         template = self.read("tokenizer_config.json").get("chat_template")
         if isinstance(template, list):
             template = {entry["name"]: entry["template"] for entry in template}.get("default")
+        if not template and "vision_config" in self.config and self.fetch(("chat_template.json",)):
+            template = self.read("chat_template.json").get("chat_template")
         if not template:
             raise InputError(
                 f"{self.spec} has no chat template, so it cannot take messages. Name an instruction-tuned "

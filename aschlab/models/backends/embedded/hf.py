@@ -11,6 +11,7 @@ import numpy as np
 from aschlab.core.errors import InputError
 from aschlab.models.backends.embedded.embedding import Encoder
 from aschlab.models.backends.embedded.files import PICKLES, SAFETENSORS, VOCABULARIES, ModelFiles
+from aschlab.models.backends.embedded.hf_vision import PROCESSOR, SEEING, Eyes, SeeingText
 from aschlab.models.backends.embedded.jobs import Prediction, Row
 from aschlab.models.backends.embedded.tokenizer import Encode, Text, Tokens, shared_length
 from aschlab.models.backends.embedded.weights import Floats
@@ -59,8 +60,8 @@ class Transformer:
     capacity = 16_384
     precision = "float32"
 
-    def __init__(self, model: Any) -> None:
-        self._model = model
+    def __init__(self, model: Any, eyes: Eyes | None = None) -> None:
+        self._model, self._eyes = model, eyes
         config = model.config.get_text_config()
         stated = (getattr(config, key, None) for key in ("max_position_embeddings", "max_seq_len"))
         self.window: int = next((size for size in stated if size and size > 0), self.capacity)
@@ -79,16 +80,24 @@ class Transformer:
             arguments["cache"] = past.cache if whole else past.rewound(reused)
             if whole:
                 self._pasts.remove(past)
-        ids = torch.tensor([row.tokens[reused:]], device=self._model.device)
-        output = self._model(input_ids=ids, use_cache=True, **arguments)
+        output = self._model(**self._inputs(row.tokens[reused:]), use_cache=True, **arguments)
         if "cache" in self._takes and (cache := getattr(output, "cache", None)) is not None:
             self._pasts = [*self._pasts, Past(row.tokens, cache)][-PASTS_KEPT:]
             while len(self._pasts) > 1 and sum(len(past.tokens) for past in self._pasts) > self.capacity:
                 del self._pasts[0]
         return Prediction(output.logits[0, -row.wanted :].cpu().numpy(), reused)
 
+    def _inputs(self, tokens: Tokens) -> dict[str, Any]:
+        ids = torch.tensor([tokens], device=self._model.device)
+        return {"inputs_embeds": self._eyes.embedded(ids)} if self._eyes else {"input_ids": ids}
+
 
 def load_causal(files: ModelFiles, _precision: str) -> tuple[Text, Transformer]:
+    if files.config.get("model_type") in SEEING:
+        model = _model(files, transformers.AutoModelForImageTextToText)
+        files.fetch(PROCESSOR)
+        eyes = Eyes(model, _load(files, transformers.AutoProcessor))
+        return SeeingText(files, *_tokenizer(files), eyes), Transformer(model, eyes)
     model = _model(files, transformers.AutoModelForCausalLM)
     return Text(files, *_tokenizer(files)), Transformer(model)
 

@@ -13,6 +13,7 @@ from aschlab.core.errors import InputError
 from aschlab.core.reading.reasoning import opened_by
 from aschlab.models.backend import Overflow, Reply, Request
 from aschlab.models.backends.embedded.tokenizer import Text, Tokens, shared_length
+from aschlab.models.backends.embedded.tool_calls import with_calls
 from aschlab.models.backends.embedded.weights import Floats
 
 DEFAULT_MAX_TOKENS = 256
@@ -50,7 +51,7 @@ Scores = OrderedDict[str, list[float]]
 def score(request: Request, text: Text, model: CausalModel, known: Scores) -> Steps:
     _check_switch(request, text)
     is_chat = not isinstance(request.prompt, str)
-    rendered, (prompt, *wholes) = text.tokens(request.prompt, request.options, thinking=False)
+    rendered, (prompt, *wholes) = text.tokens_of(request, thinking=False)
     if is_chat and (request.thinking or opened_by(rendered)):
         raise _thinks_first(text)
     _check_fit(max(map(len, (prompt, *wholes))), text, model)
@@ -111,7 +112,7 @@ def own_share(option: Tokens, logprobs: dict[Tokens, float]) -> float:
 
 def generate(request: Request, text: Text, model: CausalModel) -> Steps:
     _check_switch(request, text)
-    rendered, (prompt,) = text.tokens(request.prompt, thinking=request.thinking)
+    rendered, (prompt,) = text.tokens_of(request, request.thinking)
     _check_fit(len(prompt) + 1, text, model)
     limit = request.max_tokens or DEFAULT_MAX_TOKENS
     temperature = 1.0 if request.temperature is None else request.temperature
@@ -131,7 +132,7 @@ def generate(request: Request, text: Text, model: CausalModel) -> Steps:
         if cuts := [reply.index(stop) for stop in request.stop if stop and stop in reply]:
             reply, stopped = reply[: min(cuts)], True
     settings = {"temperature": temperature, "max_tokens": limit, "seed": request.seed}
-    return Reply(
+    made = Reply(
         text=reply if isinstance(request.prompt, str) else opened_by(rendered) + reply,
         finish="stop" if stopped else "length",
         sent=_sent(request, rendered, model, stop=list(request.stop), **settings),
@@ -139,6 +140,7 @@ def generate(request: Request, text: Text, model: CausalModel) -> Steps:
         output_tokens=len(written),
         cached_tokens=reused,
     )
+    return with_calls(made) if request.tools else made
 
 
 def _sample(logits: Floats, temperature: float, rng: np.random.Generator) -> int:

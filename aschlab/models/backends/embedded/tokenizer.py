@@ -5,15 +5,16 @@ import logging
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import cached_property, partial
-from typing import NoReturn, Protocol
+from typing import Any, NoReturn, Protocol
 
 from jinja2 import Template, TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from aschlab.core.errors import InputError
 from aschlab.core.reading.reasoning import opened_by
-from aschlab.models.backend import Message, Prompt
+from aschlab.models.backend import Message, Prompt, Request, Tool, alternating
 from aschlab.models.backends.embedded.files import ModelFiles
+from aschlab.models.backends.embedded.tool_calls import CALL_CLOSES, CALL_OPENS, as_written
 
 Tokens = tuple[int, ...]
 log = logging.getLogger(__name__)
@@ -25,7 +26,16 @@ _HELLO = [Message(role="user", content="Hello")]
 
 # Tokens around hidden reasoning, which decoding drops where a tokenizer lists them as special
 _OPENERS = ("<think>", "[THINK]", "<|channel>", "<|channel|>", "<seed:think>")
-_MARKERS = (*_OPENERS, "</think>", "[/THINK]", "<channel|>", "<|message|>", "</seed:think>")
+_MARKERS = (
+    *_OPENERS,
+    "</think>",
+    "[/THINK]",
+    "<channel|>",
+    "<|message|>",
+    "</seed:think>",
+    CALL_OPENS,
+    CALL_CLOSES,
+)
 
 
 class Encode(Protocol):
@@ -77,15 +87,30 @@ class Text:
         """Whether the chat template reads `enable_thinking`."""
         return self._render(_HELLO, True) != self._render(_HELLO, False)
 
+    def tokens_of(self, request: Request, thinking: bool | None) -> tuple[str, list[Tokens]]:
+        """`tokens` for a request's prompt, options and tools."""
+        if request.pictures:
+            raise InputError(
+                f"{self.spec} cannot see pictures here. Under hf:, SmolVLM and Idefics3 can; serve any "
+                "other model that sees behind an OpenAI-compatible endpoint."
+            )
+        return self.tokens(request.prompt, request.options, thinking, request.tools)
+
     def tokens(
-        self, prompt: Prompt, endings: Sequence[str] = (), thinking: bool | None = None
+        self,
+        prompt: Prompt,
+        endings: Sequence[str] = (),
+        thinking: bool | None = None,
+        tools: Sequence[Tool] = (),
     ) -> tuple[str, list[Tokens]]:
         """The prompt's text, and the tokens of that text alone and then with each ending.
 
         Each is tokenized whole, because an ending may merge with the prompt's last token.
         """
         text, opening = (
-            (prompt, self._opening) if isinstance(prompt, str) else (self._render(prompt, thinking), [])
+            (prompt, self._opening)
+            if isinstance(prompt, str)
+            else (self._render(as_written(prompt), thinking, tools), [])
         )
         rows = [(*opening, *self._encode(text + end, add_special_tokens=False)) for end in ("", *endings)]
         if not shared_length(*rows):  # a first token has nothing to be predicted from
@@ -100,14 +125,21 @@ class Text:
                 return self.continuation(prompt, written[:at]) + self._markers[token] + rest
         return self._decode([prompt[-1], *written]).removeprefix(self._decode([prompt[-1]]))
 
-    def _render(self, messages: list[Message], thinking: bool | None) -> str:
-        names = self._special | ({} if thinking is None else {"enable_thinking": thinking})
-        for attempt in (messages, _alternating(messages)):
+    def _render(self, messages: list[Message], thinking: bool | None, tools: Sequence[Tool] = ()) -> str:
+        names: dict[str, Any] = self._special | ({} if thinking is None else {"enable_thinking": thinking})
+        if tools:
+            names["tools"] = [{"type": "function", "function": one} for one in tools]
+        for attempt in (messages, alternating(messages)):
             try:
                 text = self._template.render(messages=attempt, add_generation_prompt=True, **names)
             except TemplateError as error:
                 problem = error
                 continue
+            if tools and (CALL_OPENS not in text or '"arguments"' not in text):
+                raise InputError(
+                    f"{self.spec}: its chat template does not ask for calls as JSON in {CALL_OPENS} tags. Use "
+                    "SmolLM3 or Qwen3, or serve it with llama-server. Actions also work with `read: auto`."
+                )
             if attempt is not messages and not self._warned:
                 self._warned = True
                 log.warning(
@@ -136,14 +168,3 @@ class Text:
 
 def _refuse(message: str) -> NoReturn:
     raise TemplateError(message)
-
-
-def _alternating(messages: list[Message]) -> list[Message]:
-    turns: list[Message] = []
-    for message in messages:
-        turn = Message(role="assistant" if message["role"] == "assistant" else "user", content="")
-        if turns and turns[-1]["role"] == turn["role"]:
-            turn["content"] = turns.pop()["content"] + "\n\n"
-        turn["content"] += message["content"]
-        turns.append(turn)
-    return turns

@@ -144,7 +144,9 @@ class Connection:
 def whole(data: Any, status: int) -> dict[str, Any] | Fault:
     """The JSON of a successful response if it holds a reply, else the fault that it stands for."""
     if not (isinstance(data, dict) and data.get("error")):
-        holds = isinstance(data, dict) and (data.get("choices") or data.get("data") or "content" in data)
+        holds = isinstance(data, dict) and (
+            data.get("choices") or data.get("data") or data.keys() & {"content", "output"}
+        )
         return data if holds else Fault(status, json.dumps(data))
     code = error_in(data).get("code")
     return Fault(

@@ -5,15 +5,17 @@ from collections.abc import Callable
 from typing import Any
 
 from aschlab.core.errors import InputError
-from aschlab.models.backend import Message, Request
+from aschlab.models.backend import Message, Request, alternating
 from aschlab.models.catalog import PROVIDERS, REQUIRED
 from aschlab.models.providers.anthropic import messages_body
-from aschlab.models.providers.blocks import explicit_caching, in_blocks
-from aschlab.models.providers.error_classes import Fault, limit_refused
+from aschlab.models.providers.blocks import explicit_caching, in_blocks, with_pictures
+from aschlab.models.providers.chat_tools import chat_messages, tool_fields
+from aschlab.models.providers.error_classes import Fault, limit_refused, refuse_if_unable
+from aschlab.models.providers.responses import responses_body
 from aschlab.models.providers.settings import ignored_by, refuse_factor, routing, true_spec
 from aschlab.models.spec import ModelSpec
 
-CHAT, COMPLETIONS, EMBEDDINGS = "/chat/completions", "/completions", "/embeddings"
+CHAT, COMPLETIONS, EMBEDDINGS, RESPONSES = "/chat/completions", "/completions", "/embeddings", "/responses"
 
 _TEXT_REPLY = 256  # left to itself, a completions endpoint stops after 16 tokens, or never
 _TOP_TOKENS, _FEWER_TOP_TOKENS = 20, 5
@@ -43,6 +45,7 @@ class Dialect:
         self.takes_text = model.api == "completions" or (model.api == "auto" and model.service == "openai")
         self._text_is_settled = model.api != "auto"
         self._takes_system = True
+        self._path_for_tools = CHAT
         self._refusals_of_markers = 0
         self.speaks_messages = PROVIDERS[model.service].messages
         self._length_field = "max_tokens"
@@ -66,9 +69,9 @@ class Dialect:
             else:
                 body |= {"prompt": prompt} | ({"logprobs": self._top} if request.kind == "score" else {})
         else:
-            path = CHAT
+            path = self._path_for_tools if request.tools else CHAT
             messages = [Message(role="user", content=prompt)] if isinstance(prompt, str) else prompt
-            body["messages"] = messages if self._takes_system else _without_system(messages)
+            body["messages"] = messages if self._takes_system else alternating(messages)
             if request.kind == "score":
                 body |= {"logprobs": True, "top_logprobs": self._top}
         for setting, value in self._settings(request, path).items():
@@ -78,23 +81,29 @@ class Dialect:
                 self._refuse_if_essential(request, setting, f"does not take {setting} {value}")
         if request.schema and self._service.messages and not self.speaks_messages:
             raise InputError(f"{self._model.spec} would ignore a JSON schema. Write anthropic:NAME.")
-        body |= self._service.always | request.response_format() | request.extra
+        body |= self._service.always | request.response_format() | request.extra | tool_fields(request)
         for setting in ignored_by(self._spec, body):  # left out, so that no record claims it
             body.pop(setting, None)
         return path, self._routed(body, request) if self._service.routes else body
 
     def on_the_wire(self, request: Request, path: str, body: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-        """What `write` gave, in the service's own protocol and with the markers for its cache."""
-        if path != CHAT:
+        """What `write` gave, in the service's own protocol, with its pictures and its cache's markers."""
+        if path not in (CHAT, RESPONSES):
             return path, body
         if request.marks and self._takes_system and not self._refusals_of_markers:
             blocks = in_blocks(body["messages"], request.marks)
             body = explicit_caching(request.marks) | body | {"messages": blocks}
-        return ("/messages", messages_body(body)) if self.speaks_messages else (path, body)
+        if request.pictures:
+            body = body | {"messages": with_pictures(body["messages"], request.pictures)}
+        if self.speaks_messages:
+            return "/messages", messages_body(body)
+        if path == RESPONSES:
+            return path, responses_body(body)
+        return path, body | {"messages": chat_messages(body["messages"])}
 
     def _routed(self, body: dict[str, Any], request: Request) -> dict[str, Any]:
         """Keep a router to the providers that take every field, where the study depends on one."""
-        if request.essential or request.schema:
+        if request.essential or request.schema or request.tools:
             body["provider"] = {REQUIRED: True} | routing(body)
         if routing(body).get(REQUIRED):  # what nobody asked for must not rule providers out
             body.pop("seed", None)
@@ -125,12 +134,16 @@ class Dialect:
                 return True
             self.takes_text = False  # each server has its own words for this
             return True
+        if request.tools and path == CHAT and re.search(r"v1/responses|Responses API", fault.text):
+            self._path_for_tools = RESPONSES
+            return True
+        refuse_if_unable(spec, fault, request)
         if request.marks and cause == "rejected" and re.search(r"cache_control|prompt_cache", fault.text):
             self._refusals_of_markers += 1  # the calls in flight had markers too
             return self._refusals_of_markers <= _MOST_IN_FLIGHT
         # llama-server gives 500 for what its chat template refuses.
         if path == CHAT and cause in ("rejected", "passing") and _NO_SYSTEM.search(fault.text):
-            if _without_system(body["messages"]) != body["messages"]:
+            if alternating(body["messages"]) != body["messages"]:
                 self._refuse_if_essential(request, "system", "takes no system message")
                 self._takes_system = False
                 self._warn(f"{spec} takes no system message, so its text now opens the first user message.")
@@ -197,7 +210,8 @@ class Dialect:
             "seed": request.seed if self._service.seed_field else None,
             "stop": list(request.stop) or None,
         }
-        return {setting: value for setting, value in settings.items() if value is not None}
+        unknown = ("seed", "stop") if path == RESPONSES else ()
+        return {name: value for name, value in settings.items() if value is not None and name not in unknown}
 
     def _field(self, setting: str, path: str) -> str:
         if setting == "max_tokens" and path == CHAT:
@@ -217,17 +231,3 @@ def blamed_extra(fault: Fault, request: Request) -> str | None:
 def _mark(setting: str, value: object) -> tuple[str, object]:
     """Name a setting with its value, since a model may refuse one value and take another."""
     return setting, value if setting in ("temperature", "max_tokens") else None
-
-
-def _without_system(messages: list[Message]) -> list[Message]:
-    """The same words as turns of the user and the assistant, which alternate."""
-    turns: list[Message] = []
-    for message in messages:
-        turn = Message(
-            role="assistant" if message["role"] == "assistant" else "user", content=message["content"]
-        )
-        if turns and turns[-1]["role"] == turn["role"]:
-            turns[-1]["content"] += "\n\n" + turn["content"]
-        else:
-            turns.append(turn)
-    return turns

@@ -7,6 +7,7 @@ from typing import Any
 
 from aschlab.models.backend import Reply, Request, Transient
 from aschlab.models.backends.endpoints.scoring import echoed, first_token
+from aschlab.models.providers import anthropic, chat_tools, responses
 from aschlab.models.providers.error_classes import Fault
 from aschlab.models.providers.finish_reasons import (
     finish_of,
@@ -22,6 +23,7 @@ _CACHE_READS = ("cache_read_input_tokens", "prompt_cache_hit_tokens")
 def read_reply(data: dict[str, Any], request: Request, sent: dict[str, Any]) -> Reply:
     """Read an endpoint's reply. Raises `Fault` or `Transient` if it is not whole."""
     try:
+        data = responses.as_chat_completion(data) if "output" in data and "choices" not in data else data
         reply = _vectors(data, request) if request.kind == "embed" else _choice(data, request)
     except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError):
         raise Transient("Its last reply was not in the service's format.", worked_on=True) from None
@@ -60,12 +62,23 @@ def _choice(data: dict[str, Any], request: Request) -> Reply:
     reasoning = text_and_reasoning(apart)[0] if isinstance(apart, str) else thinking
     if message.get("refusal"):
         text, finish = text_and_reasoning(message["refusal"])[0], "filtered"
+    if request.tools and finish == "stop":
+        return Reply(text, reasoning, **_calls(data, message))
     if request.kind == "generate" or finish == "filtered":
         return Reply(text, reasoning, finish)
     if request.scoring == "echo":
         return Reply(logprobs=echoed(data["choices"], str(request.prompt), request.options))
     # The first token of hidden reasoning says nothing about the answer.
     return Reply(text, reasoning, logprobs=[] if reasoning else first_token(choice, request.options))
+
+
+def _calls(data: dict[str, Any], message: dict[str, Any]) -> dict[str, Any]:
+    if "content" in data:
+        calls, whole = anthropic.tool_uses(data["content"]), {anthropic.PROTOCOL: data["content"]}
+    else:
+        calls = chat_tools.calls_in(message)
+        whole = {responses.PROTOCOL: data["output"]} if "output" in data else {chat_tools.PROTOCOL: message}
+    return {"calls": calls, "whole": whole} if calls else {}
 
 
 def _vectors(data: dict[str, Any], request: Request) -> Reply:

@@ -293,9 +293,15 @@ function eventView(record, event, turn, game) {
   return make("div", `event ${event.kind}${model ? " model" : ""}`,
     make("div", "who", make("b", "", speaker), role && ` (${role})`, !viewing.seat && ` ${to}`, turn && flags(turn),
       event.left?.[viewing.seat] && [" ", make("span", "tag", `out of view from its ask ${event.left[viewing.seat]} on`)]),
-    make("div", "said", event.text),
+    make("div", "said", (event.images ?? []).map(pictureView), event.text),
     !viewing.seat && event.verdicts && make("div", "verdicts", event.verdicts.map((text) => make("span", "tag", `Judge · ${text}`))),
     turn && (turn.calls.length > 0 || turn.answers.length > 1) && turnView(record, turn));
+}
+
+function pictureView(name) {
+  const src = runs[viewing.run].pictures[name];
+  return src ? Object.assign(make("img"), { src, alt: `The picture ${name}` })
+    : make("p", "note", `The picture study/${name} is left out, to keep this file small.`);
 }
 
 // A turn that left no event: a seat's that failed, or a judge's.
