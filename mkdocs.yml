@@ -10,6 +10,7 @@ nav:
       - language.md
       - topologies.md
       - agents.md
+      - actions.md
       - games.md
       - autogen-and-people.md
       - files.md

@@ -232,7 +232,10 @@ SIGHTS = (
 )
 """The first match holds."""
 
-BLIND = r"^(local|deepseek):|(?i:smollm|gpt-oss|[:/](distil)?gpt2|[:/]gpt-3\.5|[:/]o[13]-mini|[:/]deepseek-(chat|reasoner))"
+BLIND = (
+    r"^(local|deepseek):|(?i:smollm|gpt-oss)"
+    r"|[:/]((distil)?gpt2|gpt-3\.5|o[13]-mini|deepseek-(chat|reasoner))"
+)
 """The models that are known to take no pictures."""
 
 Cause = Literal[

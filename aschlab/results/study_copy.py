@@ -131,7 +131,7 @@ def as_json(value: Any, otherwise: Callable[[Any], Any]) -> str:
 
 
 def write_copy(blueprint: Blueprint, run: Path) -> bool:
-    """Write the copy into a run folder, and say whether the study allows one. Its pictures are always kept."""
+    """Write the copy into a run folder, and say whether the study allows one. Pictures are always kept."""
     if (files := copy_of(blueprint)) is None:
         (run / FOLDER / COPY).unlink(missing_ok=True)
     for name, content in (files or picture_files(blueprint)).items():

@@ -37,6 +37,8 @@ def test_one_line_matches_and_neither_its_place_nor_its_rank_gives_it_away():
 
 def test_a_subject_that_yields_to_seven_peers_on_hard_cards_is_found_there_alone(tmp_path):
     def decide(request):
+        if "Someone was asked" in request.text:  # as the reader
+            return re.findall(r"\*\*(.)\*\*", request.text)[0]
         lines, peers = (
             lengths(request.last[0]["image_url"]["url"]),
             re.findall(r"Participant \d: (.)", request.text),

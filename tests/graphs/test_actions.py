@@ -264,7 +264,10 @@ def test_an_action_can_end_the_talk_or_put_a_later_seat_out():
 
 def test_actions_whisper_and_win_in_a_games_phase():
     actions = {"whisper": WHISPER, "claim": {"steps": [{"record": {"claimed": True}}, {"end": "{{ side }}"}]}}
-    script = "{{ 'claim' if round == 2 and role == 'Spy' else {'action': 'whisper', 'to': others[0], 'words': seat[-1]} }}"
+    script = (
+        "{{ 'claim' if round == 2 and role == 'Spy' "
+        "else {'action': 'whisper', 'to': others[0], 'words': seat[-1]} }}"
+    )
     game = {
         "roles": {"Spy": {}, "Guard": {"count": 2}},
         "phases": {"day": [{"ask": "players", "actions": actions}]},

@@ -278,8 +278,7 @@ def test_a_person_sees_a_picture_and_fills_in_only_the_action_that_they_choose(s
     page.get_by_label("Send note").check()
     expect(page.get_by_label("Oak")).to_have_count(0)
     page.get_by_label("Words").fill(MARKUP)
-    page.screenshot(path="/tmp/w31/page.png", full_page=True)
     page.get_by_role("button", name="Send").click()
     expect(page.get_by_text("You have finished")).to_be_visible()
     site.stop()
-    assert site.run.answers["value"].tolist() == [{"action": "send_note", "words": MARKUP}]
+    assert site.run().answers["value"].tolist() == [{"action": "send_note", "words": MARKUP}]

@@ -27,7 +27,8 @@ def cue(turn: Turn, line: str | None = None) -> str:
     if turn.answering.read == "json" and not line and not thinks_aloud(turn):
         asked = worded(turn, "cue_json", explain=turn.answering.explain)
         return f"{shown_options(turn.question, turn.prompts)}\n{asked}".strip()
-    if turn.answering.read == "tools" and isinstance(turn.question, Actions) and not thinks_aloud(turn):
+    calls = turn.answering.read == "tools" and turn.seat["player"] == "model"
+    if calls and isinstance(turn.question, Actions) and not thinks_aloud(turn):
         line = line or "cue_tools"
     line = line or ("cue_steps" if thinks_aloud(turn) else "cue_explain" if turn.answering.explain else "cue")
     if turn.prompts.replaced.keys() & {*_PARTS, line}:

@@ -23,6 +23,7 @@ _LOST = "The run was stopped within this trial, and its MCP server no longer has
 class _InTrial:
     """What a trial holds while it is played."""
 
+    journal: Journal  # held, so that its id stays its own
     listing: asyncio.Lock = field(default_factory=asyncio.Lock)
     sessions: dict[str, Session] = field(default_factory=dict)
     made: set[str] = field(default_factory=set)  # the calls that were made in this playing
@@ -39,7 +40,9 @@ async def close_tools(journal: Journal, trial: str) -> None:
 
 
 def _held_by(caller: Caller) -> _InTrial:
-    return _trials.setdefault((id(caller.journal), caller.trial or caller.key.trial), _InTrial())
+    return _trials.setdefault(
+        (id(caller.journal), caller.trial or caller.key.trial), _InTrial(caller.journal)
+    )
 
 
 @dataclass(frozen=True)
@@ -110,7 +113,8 @@ class Toolbox:
         record = await caller.remember(TOOL, request, finish)
         if record["error"] == _LOST:
             raise TrialError(
-                f"{_LOST} --retry-invalid plays it anew; a server that keeps nothing may say `stateless: true`."
+                f"{_LOST} --retry-invalid plays it anew. "
+                "If the server keeps nothing between calls, give it `stateless: true`."
             )
         if server and not refusal and place not in held.made:
             held.behind.add(server.label)

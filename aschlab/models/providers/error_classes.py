@@ -81,13 +81,8 @@ def refuse_if_unable(spec: str, fault: Fault, request: Request) -> None:
     """Raise `InputError` if the service says that the model takes no tools or no pictures."""
 
     def denies(what: str) -> bool:
-        return bool(
-            re.search(
-                rf"(not|n't|no endpoints).{{0,30}}support.{{0,20}}({what})|({what}).{{0,40}}(not|only|un) ?support",
-                fault.text,
-                re.I,
-            )
-        )
+        before = rf"(not|n't|no endpoints).{{0,30}}support.{{0,20}}({what})"
+        return bool(re.search(rf"{before}|({what}).{{0,40}}(not|only|un) ?support", fault.text, re.I))
 
     if request.pictures and denies("image|vision|multimodal"):
         raise InputError(f"{spec} cannot see pictures ({fault}). Use a model that can.")

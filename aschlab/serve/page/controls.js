@@ -84,7 +84,7 @@ const KINDS = {
   // Only the chosen action's fields are in the page, so the others' cannot hold the form back.
   actions(spec, title, name) {
     const labels = spec.actions.map((one) =>
-      h("span", { dir: "auto" }, spelled(one.name), one.description && h("small", {}, ` ${one.description}`)),
+      h("span", { dir: "auto" }, spelled(one.name), one.description && [h("br"), h("small", {}, one.description)]),
     );
     const [inputs, rows] = boxes("radio", name, labels);
     const menu = oneOf(group(title, rows), inputs, 0);

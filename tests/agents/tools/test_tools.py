@@ -261,7 +261,8 @@ def test_tools_with_reasoning_go_through_the_responses_api(tmp_path):
         if request.path != "/v1/responses":
             return Fail(
                 400,
-                "Function tools with reasoning_effort are not supported for gpt-5.4 in /v1/chat/completions. Please use /v1/responses instead.",
+                "Function tools with reasoning_effort are not supported for gpt-5.4 in "
+                "/v1/chat/completions. Please use /v1/responses instead.",
             )
         last = request.body["input"][-1]
         done = [{"type": "message", "content": [{"type": "output_text", "text": last.get("output")}]}]

@@ -137,8 +137,8 @@ class Text:
                 continue
             if tools and (CALL_OPENS not in text or '"arguments"' not in text):
                 raise InputError(
-                    f"{self.spec}: its chat template does not ask for calls as JSON in {CALL_OPENS} tags. Use "
-                    "SmolLM3 or Qwen3, or serve it with llama-server. Actions also work with `read: auto`."
+                    f"{self.spec}: its chat template does not ask for calls as JSON in {CALL_OPENS} tags. "
+                    "Use SmolLM3 or Qwen3, or serve it with llama-server. Actions also take `read: auto`."
                 )
             if attempt is not messages and not self._warned:
                 self._warned = True

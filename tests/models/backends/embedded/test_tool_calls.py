@@ -22,7 +22,8 @@ def asking(model):
 
 def test_calls_are_read_outside_reasoning_and_a_broken_one_has_no_arguments():
     thought = '<think><tool_call>{"name": "never", "arguments": {}}</tool_call></think>'
-    made = '<tool_call>\n{"name": "add", "arguments": {"a": 1}}\n</tool_call><tool_call>{"name": "add", "arguments": {a: 2}}'
+    made = '<tool_call>\n{"name": "add", "arguments": {"a": 1}}\n</tool_call>'
+    made += '<tool_call>{"name": "add", "arguments": {a: 2}}'
     calls = with_calls(Reply(thought + made)).calls
     assert [(one["name"], arguments_of(one)) for one in calls] == [("add", {"a": 1}), ("add", None)]
     assert not with_calls(Reply(made, finish="length")).calls
