@@ -8,6 +8,7 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
+from aschlab.core.actions import Actions
 from aschlab.core.events import Event, EventKind, EventPlace, make_event
 from aschlab.core.questions import Fields, Options, Question, Text
 from aschlab.games.moves import Answers, Ask, Tell
@@ -42,6 +43,16 @@ class Given(NamedTuple):
     by_fallback: bool = False
 
 
+def audiences_of(
+    texts: Mapping[str, str], images: Mapping[str, tuple[str, ...]]
+) -> dict[tuple[str, tuple[str, ...]], list[str]]:
+    """The seats that get each text with the same pictures. They share one event."""
+    audiences: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+    for seat, text in texts.items():
+        audiences.setdefault((text, images.get(seat, ())), []).append(seat)
+    return audiences
+
+
 class Table(ABC):
     """Carries out `Tell` and `Ask`. A subclass holds the events and gets the answers."""
 
@@ -71,10 +82,10 @@ class Table(ABC):
         texts = news.text
         if isinstance(texts, str):
             texts = dict.fromkeys(self.present() if news.to is None else news.to, texts)
-        self._announce(place, "tell", texts, news.data)
+        self._announce(place, "tell", texts, news)
 
     async def ask(self, place: EventPlace, ask: Ask) -> Answers:
-        self._announce(place, "ask", {seat: ask.text_for(seat) for seat in ask.seats}, ask.data)
+        self._announce(place, "ask", {seat: ask.text_for(seat) for seat in ask.seats}, ask)
         if ask.conventions.rotates_by_lot and isinstance(question := ask.question, Options):
             ask = replace(ask, question=question.shown({}, self.rotation().randrange(len(question.options))))
         values, clear = {}, set[str]()
@@ -83,14 +94,19 @@ class Table(ABC):
                 values[given.seat] = given.value
                 clear.update(() if given.by_fallback else [given.seat])
                 self._speak(place, ask, given)
+                await self.follow_up(ask, given)
         return Answers(values, (seat for seat in ask.seats if seat not in clear))
+
+    async def follow_up(self, ask: Ask, given: Given) -> None:  # noqa: B027
+        """Do what follows from an answer, before the next one is heard."""
 
     def is_private(self, ask: Ask, seat: str) -> bool:
         """Whether it is sure beforehand that no other seat hears this seat's answer."""
         return not callable(ask.heard_by) and all(one == seat for one in self._listeners(ask, seat, None))
 
     def _listeners(self, ask: Ask, seat: str, value: Any) -> Sequence[str]:
-        if isinstance(question := ask.question_for(seat), Fields) and not question.heard:
+        question = ask.question_for(seat)
+        if isinstance(question, Actions) or (isinstance(question, Fields) and not question.heard):
             return []
         if callable(ask.heard_by):
             return ask.heard_by(seat, value)
@@ -99,14 +115,12 @@ class Table(ABC):
         return ask.heard_by[seat] if isinstance(ask.heard_by, Mapping) else ask.heard_by
 
     def _announce(
-        self, place: EventPlace, kind: EventKind, texts: Mapping[str, str], data: dict[str, Any]
+        self, place: EventPlace, kind: EventKind, texts: Mapping[str, str], move: Tell | Ask
     ) -> None:
-        """Give each seat its text. Seats with the same text share one event."""
-        audiences: dict[str, list[str]] = {}
-        for seat, text in texts.items():
-            audiences.setdefault(text, []).append(seat)
-        for text, audience in audiences.items():
-            if event := make_event(place, kind, text, audience, None, data and deepcopy(data)):
+        for (text, images), audience in audiences_of(texts, move.images).items():
+            if event := make_event(
+                place, kind, text, audience, None, move.data and deepcopy(move.data), images=images
+            ):
                 self.add(event)
 
     def _speak(self, place: EventPlace, ask: Ask, given: Given) -> None:

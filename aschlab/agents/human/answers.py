@@ -13,7 +13,7 @@ from aschlab.agents.prompting.views import line
 from aschlab.agents.turn import Answer, Turn
 from aschlab.core.answers import Reading
 from aschlab.core.journal import MemoryJournal
-from aschlab.core.questions import Fields, Options, Text
+from aschlab.core.questions import Options, Text
 from aschlab.core.reading import read
 from aschlab.core.templates import as_text
 
@@ -45,7 +45,8 @@ def _by_interrupt(turn: Turn) -> list[Any]:
             "heard": [line(turn, event) for event in turn.view],
             "question": _question(turn, again=bool(given)),
         }
-        given.append(interrupt(shown))
+        images = {name: picture.url for name, picture in turn.caller.pictures.items()}
+        given.append(interrupt(shown | {"images": images} if images else shown))
     return given
 
 
@@ -85,9 +86,7 @@ def _read(turn: Turn, given: Any) -> Reading:
     question, text = turn.question, as_text(given).strip()
     if isinstance(question, Text):
         return Reading("valid", text) if text else Reading("unreadable")
-    if isinstance(question, Fields) and isinstance(given, dict):
-        given = dict.fromkeys(question.optional) | given
-    if question.allows(given):
+    if question.allows(given := question.completed(given)):
         return Reading("valid", given)
     answer, _, reason = text.partition(";") if turn.answering.explain else (text, "", "")
     reading = read(

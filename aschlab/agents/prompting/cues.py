@@ -1,11 +1,16 @@
 """The options and the answer-format line that close a prompt."""
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from aschlab.agents.prompting.prompts import Prompts
 from aschlab.agents.turn import Turn
+from aschlab.core.actions import Actions
 from aschlab.core.questions import Fields, Question, Text
+
+_FORMATS: dict[type[Question], str] = {Fields: "format_fields", Actions: "format_action"}
+_PARTS = ("options", "options_lead", "actions_lead", "format", "field", "optional", *_FORMATS.values())
 
 
 def worded(turn: Turn, prompt: str, **names: Any) -> str:
@@ -22,16 +27,11 @@ def cue(turn: Turn, line: str | None = None) -> str:
     if turn.answering.read == "json" and not line and not thinks_aloud(turn):
         asked = worded(turn, "cue_json", explain=turn.answering.explain)
         return f"{shown_options(turn.question, turn.prompts)}\n{asked}".strip()
+    calls = turn.answering.read == "tools" and turn.seat["player"] == "model"
+    if calls and isinstance(turn.question, Actions) and not thinks_aloud(turn):
+        line = line or "cue_tools"
     line = line or ("cue_steps" if thinks_aloud(turn) else "cue_explain" if turn.answering.explain else "cue")
-    if turn.prompts.replaced.keys() & {
-        "options",
-        "options_lead",
-        "format",
-        "field",
-        "format_fields",
-        "optional",
-        line,
-    }:
+    if turn.prompts.replaced.keys() & {*_PARTS, line}:
         return _cue(turn.question, line, turn.prompts)
     return _default_cue(turn.question, line, turn.prompts.language)
 
@@ -48,7 +48,7 @@ def _default_cue(question: Question, line: str, language: str) -> str:
 
 def parts_of(question: Question, prompts: Prompts) -> dict[str, Any]:
     """What a prompt can say of a question."""
-    parts, named = question.parts(), "format_fields" if isinstance(question, Fields) else "format"
+    parts, named = question.parts(), _FORMATS.get(type(question), "format")
     return parts | {
         "shown": shown_options(question, prompts),
         "format": "" if isinstance(question, Text) else prompts.render(named, **parts),
@@ -56,6 +56,12 @@ def parts_of(question: Question, prompts: Prompts) -> dict[str, Any]:
 
 
 def shown_options(question: Question, prompts: Prompts) -> str:
+    if isinstance(question, Actions):
+        lines = [prompts.render("actions_lead")]
+        for name, description, own in question.in_order():
+            lines.append(f"- {name}: {description}" if description else f"- {name}")
+            lines += (f"    {line}" for line in shown_options(own, prompts).splitlines())
+        return "\n".join(lines)
     if isinstance(question, Fields):
         fields = ((name, parts_of(inner, prompts)) for name, inner in question.fields)
         return "\n".join(
@@ -73,3 +79,8 @@ def shown_options(question: Question, prompts: Prompts) -> str:
 
 def thinks_aloud(turn: Turn) -> bool:
     return turn.seat["settings"].get("reasoning") == "steps" and not isinstance(turn.question, Text)
+
+
+def directly(turn: Turn) -> Turn:
+    """The turn of a seat that has done its thinking aloud."""
+    return replace(turn, seat=turn.seat | {"settings": turn.seat["settings"] | {"reasoning": "direct"}})
