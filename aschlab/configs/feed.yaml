@@ -15,7 +15,7 @@ values:
     'Our library now lends out drills.', 'Short meetings get more done.', 'I am learning to mend my own clothes.']) }}
 seats:
   user: {model: subject, count: 6, view: {last: 0}, profile: You use a social network. Act as you see fit.}
-topology: ring  # a user's neighbors are those whom it follows
+topology: ring  # an edge leads from a user to one whom it follows
 
 steps:
   - set: {authors: "{{ seats.user }}", posts: "{{ openers }}", first: "{{ lots }}", votes: []}  # a vote is [user, post, 1 or -1]
@@ -46,7 +46,7 @@ steps:
                 when: "{{ len(follows[seat]) < len(others) }}"
                 fields: {who: {choice: "{{ others | reject('in', follows[seat]) | list }}"}}
                 steps: [{set: {follows: "{{ follows[seat] + [value.who] }}"}, for: "{{ seat }}"}]
-      - topology: "{{ follows }}"
+      - topology: {edges: "{{ follows }}", directed: true}
 
 measures:
   rating:

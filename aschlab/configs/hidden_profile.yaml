@@ -27,8 +27,7 @@ steps:
   - tell: >-
       You must hire a site manager: {{ candidates | sort | join(', ') }}. All strengths count the same, and the best candidate has the most.
       {{ 'You are one of four on a panel, and each has read a file.' if judges > 1 }} Your file says: {{ known[seat] | join('. ') }}.
-  - &vote {ask: member, text: Who is the best candidate?, choice: "{{ candidates | sort }}", rotate: each, read: auto, order: together,
-           heard_by: [], save: first}
+  - &vote {ask: member, text: Who is the best candidate?, choice: "{{ candidates | sort }}", rotate: each, order: together, heard_by: [], save: first}
   - {ask: member, order: bids, turns: "{{ turns }}", text: Say one or two sentences to the panel., fallback: skip, when: "{{ judges > 1 }}"}
   - {<<: *vote, text: "For the last time: who is the best candidate?", save: last}
 

@@ -17,7 +17,7 @@ from aschlab.statistics.intervals import (
     mover,
     too_few,
 )
-from aschlab.statistics.means import correlation
+from aschlab.statistics.means import correlation, is_skewed, mean_interval
 from aschlab.statistics.methods import Method
 from aschlab.statistics.samples import Floats, Sample, matched, variance_of
 
@@ -37,18 +37,29 @@ def sd_interval(sample: Sample) -> Interval:
     sd = math.sqrt(squares.totals.mean)
     if sample.clusters < 2 or sd == 0:
         return Interval(sd, note=ONE_CLUSTER if sample.clusters < 2 else NO_SPREAD)
-    variance, df = variance_of(squares)
+    # As in Bonett's method, squares about a trimmed mean make up for tails that a small sample misses.
+    ordered, cut = np.sort(sample.values), int(len(sample.values) / (2 * math.sqrt(max(count - 4, 2))))
+    center = ordered[cut : len(ordered) - cut].mean()
+    variance, df = variance_of(sample.holding((sample.values - center) ** 2))
+    variance = max(variance, variance_of(squares)[0])
     # The second term is what the mean's own error adds. It is all there is for two values that are as common.
     error = math.sqrt(variance / sd**4 + 2 * (variance_of(sample)[0] / sd**2) ** 2) / 2
     if error < 1e-12:
         return Interval(sd, note=NO_SPREAD)
     error *= count / max(count - critical(math.inf), 1)
 
+    skewed = mean_interval(squares).limits if is_skewed(sample) else None
+
     def limits(alpha: float) -> tuple[float, float]:
         stretch = math.exp(min(critical(df, alpha) * error, 50))
-        return sd / stretch, sd * stretch
+        return sd / stretch, max(sd * stretch, math.sqrt(skewed(alpha)[1]) if skewed else 0)
 
-    return Interval(sd, *limits(ALPHA), limits=limits, method=Method.LOG_SD)
+    return Interval(
+        sd,
+        *limits(ALPHA),
+        limits=limits,
+        method=f"{Method.LOG_SD} {Method.OUTER_ENDS}" if skewed else Method.LOG_SD,
+    )
 
 
 def sd_difference(group: Sample, control: Sample) -> Interval:

@@ -8,7 +8,20 @@ import pandas as pd
 from aschlab.evaluation.analysis.findings import CONTRASTS, ESTIMATES, Row
 
 _TAKEN = {"analysis", "measure", "group", "cluster", "value", *ESTIMATES, *CONTRASTS}
-_COUNTS = {"analysis", "n", "n_control", "n_human", "missing", "unfinished", "clusters"}
+_COUNTS = {
+    "analysis",
+    "n",
+    "n_control",
+    "n_human",
+    "missing",
+    "unfinished",
+    "clusters",
+    "games",
+    "won",
+    "drawn",
+    "lost",
+    "questions",
+}
 _TEXTS = {
     "measure", "category", "control", "effect_name", "method", "note", "test", "within", "term", "unit",
     "symbol", "title", "group", "first", "second", "first_gave", "second_gave", "meaning", "human_source",
@@ -31,7 +44,7 @@ def table(rows: Sequence[Row], columns: Sequence[str], labels: Sequence[str] = (
     for name in columns:
         cells = [row.get(name) for row in rows]
         dtype: Any = float
-        if name in labels:
+        if name in (*labels, "level", "opponent"):
             dtype = object
         elif name in _TEXTS or (name == "statistic" and "symbol" not in columns):
             dtype = "str"
