@@ -240,7 +240,8 @@ class _Assembly:
             named += [(("seats", group, "script"), seat.script)] if seat.script_is_code else []
             named += [(("seats", group, "custom", name), module) for name, module in seat.custom.items()]
             for index, tool in enumerate(seat.tools):
-                named.append((key := ("seats", group, "tools", index), tool))
+                key: Key = ("seats", group, "tools", index)
+                named.append((key, tool))
                 if isinstance(tool, McpEntry):
                     yield tool.mcp.label, Server(tool.mcp, self.document.path(key, ""))
                     if not tool.mcp.stateless and any(hasattr(one, "branch") for one in self.spec.steps):

@@ -90,6 +90,8 @@ class Toolbox:
         )
         place, server = fingerprint(caller.key, request), source.spec if isinstance(source, Server) else None
 
+        tool: Any = None
+
         async def finish() -> dict[str, Any]:
             error = refusal or (None if place in held.made else _INTERRUPTED)
             if not refusal and server and not server.stateless and (error or server.label in held.behind):
@@ -107,7 +109,6 @@ class Toolbox:
             held.made.add(place)
             return {}
 
-        tool: Any = None
         if not refusal:
             await caller.remember("tool start", request, start)
         record = await caller.remember(TOOL, request, finish)

@@ -76,5 +76,5 @@ else:
     _tagged = tuple(Annotated[kind, Tag(f"<{key}>")] for key, kind in STEP_KINDS.items())
     AnyStep = Annotated[Union[_tagged], Discriminator(_kind_of), BeforeValidator(_is_one_step)]  # noqa: UP007
 
-for _kind in (ActionSpec, *STEP_KINDS.values()):
+for _kind in ({"action": ActionSpec} | STEP_KINDS).values():
     _kind.model_rebuild(_types_namespace={"AnyStep": AnyStep})

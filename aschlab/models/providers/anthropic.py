@@ -34,7 +34,7 @@ def _tool(tool: dict[str, Any]) -> dict[str, Any]:
 def _turns(messages: list[Any]) -> list[Any]:
     """The results of one turn's calls go into one message of the user, with whatever follows them."""
     turns: list[Any] = []
-    for before, message in zip([{}, *messages], messages, strict=False):
+    for index, message in enumerate(messages):
         content = message["content"]
         if "calls" in message:
             uses = [
@@ -47,7 +47,7 @@ def _turns(messages: list[Any]) -> list[Any]:
             content = [result | {"is_error": message.get("failed", False)}]
         elif not isinstance(content, str):
             content = list(map(_block, content))
-        if "call" in before and message["role"] != "assistant":
+        if index and "call" in messages[index - 1] and message["role"] != "assistant":
             turns[-1]["content"] += (
                 [{"type": "text", "text": content}] if isinstance(content, str) else content
             )
