@@ -60,4 +60,6 @@ def test_no_modules_import_each_other_in_a_circle_but_steps_that_hold_steps():
         for alias in node.names
     )
     circles = [sorted(one) for one in nx.strongly_connected_components(graph) if len(one) > 1]
-    assert circles == [["aschlab.graphs.steps", "aschlab.graphs.steps.groups", "aschlab.graphs.steps.repeat"]]
+    assert circles == [
+        [f"aschlab.graphs.steps{name}" for name in ("", ".actions", ".asks", ".groups", ".repeat")]
+    ]

@@ -3,7 +3,7 @@
 import math
 from collections import OrderedDict
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -112,7 +112,7 @@ def own_share(option: Tokens, logprobs: dict[Tokens, float]) -> float:
 
 def generate(request: Request, text: Text, model: CausalModel) -> Steps:
     _check_switch(request, text)
-    rendered, (prompt,) = text.tokens_of(request, request.thinking)
+    rendered, (prompt,) = text.tokens_of(replace(request, options=()), request.thinking)
     _check_fit(len(prompt) + 1, text, model)
     limit = request.max_tokens or DEFAULT_MAX_TOKENS
     temperature = 1.0 if request.temperature is None else request.temperature
