@@ -140,8 +140,8 @@ def _print_entry(entry: Entry) -> None:
         _print_rows(entry.coefficients, named, columns | _equivalence(entry))
     if not entry.likeness.empty:
         _print_likeness(entry, number)
-    for name, value, count in (("ratings", "rating", "games"), ("reliability", "alpha", "n")):
-        _print_scale(entry, name, value, count)
+    _print_scale(entry, "ratings", "rating", "games")
+    _print_scale(entry, "reliability", "alpha", "n")
     crowded = entry.tests.groupby("test")["test"].transform("size") > _MOST_TESTS
     for name, count in entry.tests.loc[crowded, "test"].value_counts(sort=False).items():
         say(f"{name}: {count:,} results are in the report.")

@@ -45,7 +45,7 @@ def replace_models(document: Document, bare: Sequence[Any], named: Mapping[str, 
 
 
 def _round_robins(document: Document) -> list[list[Any]]:
-    """The lists of players that name `subject`. Several models take its place there, and so meet each other."""
+    """The lists of players that name `subject`. Several models take its place, and so meet each other."""
     factors = document.data.get("factors")
     written = factors.values() if isinstance(factors, dict) else ()
     lists = [one["round_robin"] for one in written if is_round_robin(one)]

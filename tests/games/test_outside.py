@@ -11,8 +11,8 @@ from tests.configs.fluent import fluently
 from tests.loopback import Loopback
 
 OPENSPIEL = [
-    "kuhn_poker", "liars_dice", "bargaining", "negotiation", "sheriff", "first_sealed_auction", "social_deduction",
-    "matrix_pd", "matrix_sh",
+    "kuhn_poker", "liars_dice", "bargaining", "negotiation", "sheriff", "first_sealed_auction",
+    "social_deduction", "matrix_pd", "matrix_sh",
 ]  # fmt: skip
 EVERY = [*(f"openspiel:{name}" for name in OPENSPIEL), *(f"textarena:{name}-v0" for name in GAMES)]
 SCORE = {"per": "game", "each": {"seat": "{{ game.seats }}"}, "value": "{{ game.scores[seat] }}"}

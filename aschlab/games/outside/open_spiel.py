@@ -1,13 +1,15 @@
 """Plays a game of OpenSpiel. Chance is drawn here, so that a game replays."""
 
 import random
+from pathlib import Path
 from typing import Any, Self
 
 import pyspiel
 from pydantic import model_validator
 
 from aschlab.core.errors import TrialError, suggest
-from aschlab.core.questions import LETTERS, Choice
+from aschlab.core.questions import Choice
+from aschlab.files import read_yaml
 from aschlab.games.moves import Ask, Phase
 from aschlab.games.outside.base import MOST_MOVES, POSITIONS, Outside
 from aschlab.games.rules import State
@@ -15,46 +17,7 @@ from aschlab.games.rules import State
 _Type = pyspiel.GameType
 _SEEDS = ("rng_seed", "seed")
 
-# OpenSpiel states no rules. These are filled from a game's parameters.
-_RULEBOOKS = {
-    "kuhn_poker": (
-        "The deck has one card of each number from 0 to {players}. Each player puts 1 chip in the pot and gets one "
-        "card. In turn, each may pass or bet 1 chip. After a bet, each other player may bet too, to call, or pass, "
-        "to fold. The highest card still in takes the pot. You see your card, and then the moves so far: p for a "
-        "pass and b for a bet."
-    ),
-    "liars_dice": (
-        "Each player rolls {numdice} hidden dice with {dice_sides} sides. The bid Q-F claims that at least Q of all "
-        "the dice show the face F, where a {dice_sides} counts as any face. In turn, each bids higher or calls "
-        "Liar. A false bid loses when it is called, and a true one wins. You see your dice, and then the bids."
-    ),
-    "bargaining": (
-        "Two players divide a pool of items, on which each puts private values. An offer names what its maker "
-        "keeps, and the other gets the rest. In turn, each makes an offer or agrees to the last one. You score the "
-        "value of your items. With no agreement in {max_turns} turns, both score 0."
-    ),
-    "negotiation": (
-        "Two players divide a pool of items. Your util vec gives your private value of each kind. A proposal names "
-        "what its maker keeps, and the other gets the rest. In turn, each proposes or agrees to the last proposal, "
-        "and may then utter symbols that have no set meaning. You score the value of your items. With no agreement "
-        "within the steps allowed, both score 0."
-    ),
-    "sheriff": (
-        "Player 0, a smuggler, secretly loads up to {max_items} illegal items. Then, {num_rounds} times, the "
-        "smuggler names a bribe and Player 1, the sheriff, says whether they will inspect. Only the last time "
-        "counts. With no inspection, the smuggler earns {item_value:g} an item and pays the bribe. With one, the "
-        "smuggler pays the sheriff {item_penalty:g} an item, or is paid {sheriff_penalty:g} by the sheriff if there is none."
-    ),
-    "first_sealed_auction": (
-        "One lot is sold. Each player is told its private value of the lot, from 1 to {max_value}, and makes one "
-        "sealed bid. The highest bidder, by lot in a tie, scores the value less the bid. The others score 0."
-    ),
-    "social_deduction": (
-        "Of {players} players, {imposters} are secretly imposters. Each round, innocents get a private signal that "
-        "may be wrong, everyone sends one message, and all vote on whom to put out. The innocents win by putting "
-        "the imposters out, and the imposters by lasting."
-    ),
-}
+_RULEBOOKS = read_yaml(Path(__file__).with_name("rulebooks.yaml"))[0]
 
 
 class OpenSpiel(Outside):
@@ -99,8 +62,9 @@ class OpenSpiel(Outside):
         rules = _RULEBOOKS.get(self.game, "").format(**game.get_parameters())
         if isinstance(game, pyspiel.MatrixGame):
             rules = "Both choose at once. " + " ".join(
-                f"If Player 0 plays {game.row_action_name(row)} and Player 1 plays {game.col_action_name(column)}, "
-                f"they score {game.player_utility(0, row, column):g} and {game.player_utility(1, row, column):g}."
+                f"If Player 0 plays {game.row_action_name(row)} and Player 1 plays "
+                f"{game.col_action_name(column)}, they score {game.player_utility(0, row, column):g} "
+                f"and {game.player_utility(1, row, column):g}."
                 for row in range(game.num_rows())
                 for column in range(game.num_cols())
             )
@@ -143,7 +107,7 @@ class OpenSpiel(Outside):
 
 
 def _choice(moves: dict[str, int]) -> Choice:
-    return Choice(*moves, show="letters" if len(moves) <= len(LETTERS) else "words")
+    return Choice(*moves, show="letters" if len(moves) <= 26 else "words")
 
 
 def _moves(board: Any, player: int) -> dict[str, int]:

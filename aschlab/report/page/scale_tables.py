@@ -9,8 +9,8 @@ from aschlab.report.page.tabular import Cell, Table, label_columns, tabulate, wi
 
 _CAPTIONS = {
     "ratings": (
-        "The leaderboard: Bradley-Terry strengths in log odds, allowing for role, with 95% confidence intervals. "
-        "Their mean is 0. A lead of 1 means winning 73% of games."
+        "The leaderboard: Bradley-Terry strengths in log odds, allowing for role, with 95% confidence "
+        "intervals. Their mean is 0. A lead of 1 means winning 73% of games."
     ),
     "reliability": "Cronbach's alpha, with Feldt's 95% confidence interval.",
 }
