@@ -5,13 +5,20 @@ validation: {anchors: warn, unrecognized_links: warn, omitted_files: warn}
 not_in_nav: source/
 nav:
   - Home: index.md
-  - Your first study: first-study.md
+  - Start here:
+      - first-study.md
+      - first-game.md
+      - first-people.md
+      - cookbook.md
+      - glossary.md
+      - troubleshooting.md
   - Writing studies:
       - language.md
       - topologies.md
       - agents.md
       - actions.md
       - games.md
+      - arena.md
       - autogen-and-people.md
       - files.md
       - replies.md

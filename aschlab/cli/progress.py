@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from aschlab.cli.terminal import err, note, warn
-from aschlab.core.amounts import dollars
+from aschlab.core.amounts import counted, dollars
 from aschlab.core.errors import InputError
 from aschlab.runner.dry_run import Forecast
 from aschlab.runner.progress import Tally, Watcher
@@ -32,7 +32,7 @@ class TerminalWatcher(Watcher):
     def approve(self, forecast: Forecast, tally: Tally) -> None:
         super().approve(forecast, tally)
         done = f", {tally.finished:,} of them finished before" if tally.finished else ""
-        note(f"{self.title}: {tally.planned:,} trials in {forecast.cells:,} cells{done}.")
+        note(f"{self.title}: {counted(tally.planned, 'trial')} in {counted(forecast.cells, 'cell')}{done}.")
         stale = tally.planned - tally.finished - tally.to_play
         parts = [
             (forecast, forecast.most, tally.to_play / forecast.trials),

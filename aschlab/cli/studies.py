@@ -9,7 +9,7 @@ import typer
 
 from aschlab.cli.options import Limit, Models, Settings, StudyName, load_studies, load_study
 from aschlab.cli.terminal import say, say_table, warn
-from aschlab.core.amounts import dollars
+from aschlab.core.amounts import counted, dollars
 from aschlab.core.errors import StudyError, dotted
 
 if TYPE_CHECKING:
@@ -74,7 +74,9 @@ def _print_forecasts(forecasts: list[tuple[str, "Forecast"]], placebos: "list[Pl
 
 
 def _print_forecast(name: str, forecast: "Forecast") -> None:
-    design = f"{forecast.cells:,} cells x {forecast.items:,} items x {forecast.repetitions:,} repetitions"
+    design = " x ".join(
+        counted(getattr(forecast, f"{noun}s"), noun) for noun in ("cell", "item", "repetition")
+    )
     say(f"{name}: no mistakes found. {design}; {forecast.trials:,} trials to run.", "bold")
     rows = [
         [

@@ -52,6 +52,7 @@ class _Reader:
         self.errors: list[StudyError] = []
 
     def read(self, text: str) -> Any:
+        self.text = text
         try:
             with warnings.catch_warnings(action="ignore"):  # about an anchor that is defined again
                 documents = [one for one in YAML(typ="safe", pure=True).compose_all(text) if one.value != ""]
@@ -109,6 +110,10 @@ class _Reader:
             self.values += 1
             if not isinstance(at, ScalarNode) or at.value.startswith("\xa0"):
                 self._add(at, _NO_BREAK if isinstance(at, ScalarNode) else _TEMPLATE)
+            elif node.flow_style and ":" not in self.text[at.end_mark.index : value.start_mark.index]:
+                self._add(
+                    at, f"{at.value!r} has no value. Inside {{ }}, put text that holds a comma in quotes."
+                )
             elif (first := own.setdefault(key := self._scalar(at), (at, value))[0]) is not at:
                 self._add(at, f"The key {str(key)!r} is already on line {first.start_mark.line + 1}.")
         merged: dict[Any, tuple[Any, Any]] = {}

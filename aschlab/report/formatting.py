@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from aschlab.core import amounts
+from aschlab.core.amounts import counted as counted
 from aschlab.evaluation.analysis.phrases import Phrases, phrase
 from aschlab.report.export import plain
 
@@ -97,10 +98,6 @@ def fold(text: str, width: int, lines: int = 1) -> str:
 def listing(words: Iterable[str], link: str = "and") -> str:
     *most, last = list(words) or [""]
     return f"{', '.join(most)} {link} {last}" if most else last
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def number(value: Any, scale: float | None = None, signed: bool = False) -> str:

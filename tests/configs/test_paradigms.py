@@ -162,7 +162,7 @@ def test_counting_strengths_gives_the_best_candidate_only_with_all_the_facts():
 
 def test_rubinsteins_players_agree_at_once():
     offer = "{{ {'action': 'offer', 'price': cost + (worth - cost) / (1 + discount), 'message': 'Deal?'} }}"
-    accept = "{{ 'accept' if worth - offers[-1] >= discount * (worth - cost) / (1 + discount) - 1e-9 else 'leave' }}"
+    accept = "{{ 'accept' if 60 - offers[-1] >= discount * 20 / (1 + discount) - 1e-9 else 'leave' }}"
     run = scripted("bargaining", {"seller": offer, "buyer": accept}, repetitions=1)
     assert list(run.trials["seller_share"]) == pytest.approx([1 / 1.9] * 3)
     assert list(run.trials["surplus"]) == [20] * 3

@@ -106,3 +106,10 @@ def test_endless_nesting_is_refused(tmp_path, text):
 def test_a_study_file_past_its_size_limit_is_refused(tmp_path):
     with pytest.raises(StudyError, match="limit of 2 MB"):
         read(tmp_path, "#" * 2_000_001)
+
+
+@pytest.mark.parametrize("written", ["{low: Few, high: Over 40,000 people}", "{a: Well, maybe, b: No}"])
+def test_a_comma_in_braces_makes_no_key_of_its_own(written):
+    with pytest.raises(StudyError, match="put text that holds a comma in quotes"):
+        parse_yaml_value(written)
+    assert parse_yaml_value('{a: , b: "Well, maybe"}') == {"a": None, "b": "Well, maybe"}
