@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py [PART]... [--inspect PYTHON] [--edsl PYTHON]
 
-The parts are commands, cpu, throughput, scale, long, avalon and dask.
+The parts are commands, cpu, throughput, scale, long, growth, avalon and dask.
 
 --inspect and --edsl name the Python of an environment that holds openai, with inspect-ai or edsl.
 """
@@ -158,6 +158,23 @@ def long(url: str, _: argparse.Namespace) -> None:
         row(f"Two seats, 100 to 1,000 rounds: {what}", grown(*sizes, unit))
 
 
+def growth(url: str, _: argparse.Namespace) -> None:
+    def viewing(rounds: int) -> str:
+        seats = {"talker": {"count": 2, "model": "subject", "view": {"last": 2}}}
+        steps = [{"repeat": rounds, "steps": [{"ask": "talker", "text": "Tell me more."}]}]
+        return saved({"models": {"subject": "random"}, "seats": seats, "steps": steps}, f"view{rounds}")
+
+    few, many = (command("run", viewing(rounds)).cpu for rounds in (300, 3000))
+    row("`view: {last: 2}`, 300 to 3,000 rounds: CPU", grown(few, many, "s"))
+    few, many = (
+        command("run", saved(one_call_study(url, items), f"first{items}"), "--limit", 10).cpu
+        for items in (30, 30_000)
+    )
+    row("`--limit 10` of 30 to 30,000 items: CPU", grown(few, many, "s"))
+    for study in ("naming_game", "avalon/ablations"):
+        row(f"`check {study}`: CPU", f"{command('check', study).cpu:.1f} s")
+
+
 def avalon(_url: str, _: argparse.Namespace) -> None:
     arguments = [
         "avalon/match",
@@ -193,7 +210,7 @@ def dask(url: str, _: argparse.Namespace) -> None:
         row("The whole command", f"{times[0]:.0f} to {times[1]:.0f} s: {times[0] / times[1]:.2f} x")
 
 
-PARTS = {part.__name__: part for part in (commands, cpu, throughput, scale, long, avalon, dask)}
+PARTS = {part.__name__: part for part in (commands, cpu, throughput, scale, long, growth, avalon, dask)}
 
 
 def main() -> None:

@@ -51,7 +51,7 @@ def game_yaml(page: Page) -> None:
     game = text[text.index("game:") : text.index("\nseats:")]
     style = "font-size: 13px; line-height: 1.5; padding: 12px; white-space: pre-wrap"
     page.set_content(highlight(game, YamlLexer(), HtmlFormatter(noclasses=True, prestyles=style)))
-    page.set_viewport_size({"width": 1100, "height": 430})
+    page.set_viewport_size({"width": 1100, "height": 350})
 
 
 def first_game(page: Page) -> None:
@@ -87,7 +87,7 @@ def main() -> None:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         for take in PICTURES:
             if (name := take.__name__.replace("_", "-")) in (sys.argv[1:] or [name]):
-                take(page := browser.new_page(viewport={"width": 1000, "height": 800}))
+                take(page := browser.new_page(viewport={"width": 1000, "height": 900}))
                 if take is not room:  # which must be taken while its server is up
                     page.screenshot(path=DOCS / f"images/{name}.png")
 

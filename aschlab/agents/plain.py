@@ -27,5 +27,5 @@ async def answer_plainly(turn: Turn) -> Answer:
     note = f"The context overflowed, so the seat's oldest {forgotten} events were left out."
     for attempt in answer.attempts:
         attempt["note"] = f"{note} {attempt.get('note', '')}".strip()
-    moves = turn.seat["settings"].get("view")  # so the count would mean other events in the next turn
+    moves = turn.seat["settings"].get("view")  # a limited view shifts between turns, so do not keep the count
     return Answer(answer.attempts, answer.reason, answer.named, None if moves else {"forgotten": forgotten})

@@ -20,7 +20,7 @@ from aschlab.models.spec import EMBEDDED, ModelSpec
 NO_ANSWER, DECLINED = "NO_ANSWER", "DECLINED"  # the reader's words in every language
 
 _WHOLE_SENTENCES = re.compile(r"(?s).*(?:[.!](?=\s)|[。\n])")
-_POOR_READERS = re.compile(r"(?i)smollm")  # measured, so they are no better behind an endpoint
+_POOR_READERS = re.compile(r"(?i)smollm")  # too weak to be readers, embedded or at an endpoint
 
 
 def reader_of(turn: Turn) -> ModelSpec | None:
@@ -55,7 +55,7 @@ async def read_by_model(turn: Turn, reply: str, attempt: int, *, cut: bool) -> R
         if isinstance(question, Actions):
             return await _action(caller, reader, turn, question, reply)
         return await ask_reader(caller, reader, turn.prompts, turn.text, question, reply, cut=cut)
-    except Overflow:  # the seat's own prompt fitted, so it must not be made to forget
+    except Overflow:  # only the reader's prompt overflowed, so the seat keeps its view
         return None
 
 

@@ -12,7 +12,7 @@ from aschlab.evaluation.analysis.regression import main_term
 from aschlab.evaluation.analysis.spec import Analysis, same_label
 
 ALPHA = 0.01  # over all the tests of one check, by Bonferroni's correction
-_LEAST_CLUSTERS = 6  # for a gap that never varies, and so has no p
+_LEAST_CLUSTERS = 6  # clusters that must agree before a constant gap counts as an effect
 
 
 class Tested(NamedTuple):

@@ -58,7 +58,7 @@ def _node_function(study: CompiledStudy, step: str, work: Work) -> NodeFunction:
         except StudyError as error:
             if not (seat := _skipped_person(node.state)):
                 raise
-            # A study that was written for models need not allow for a missing answer.
+            # A study written for models may not handle a person's missing answer.
             node.change(
                 status="invalid", error=f"It cannot go on without {seat}'s answer. {error}", cause="other"
             )

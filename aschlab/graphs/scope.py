@@ -158,7 +158,7 @@ class Scope:
             *free_texts(self.state, with_events=not used.isdisjoint(("events", "heard", "games"))),
         ]
         written += (one for row in self.state["answers"] for one in _twins_in(row.get("options", ())))
-        if self.dry_run:  # its filler must not hide a cell that spells the same word
+        if self.dry_run:  # a dry run's random words must not count as replies
             return text in written
         part = re.compile(rf"(?<![^\W_]){re.escape(text.strip())}(?![^\W_])", re.IGNORECASE)
         return any(map(part.search, written))

@@ -38,8 +38,8 @@ class Loop(TypedDict):
     name: str | None
     elements: list[Any]
     index: int
-    group: NotRequired[bool]  # the elements are groups of seats that play at once, and not passes
-    actor: NotRequired[Actor]  # it is no loop, but the steps of this seat's action
+    group: NotRequired[bool]  # true for `groups`, whose elements play at the same time
+    actor: NotRequired[Actor]  # set in the steps of a seat's action
 
 
 class Rewiring(TypedDict):
@@ -117,7 +117,7 @@ class TrialState(TypedDict, total=False):
     rewired: Annotated[list[Rewiring], operator.add]
     values: dict[str, Any]
     skipped: dict[str, list[str]]  # saved name -> the seats whose answer was skipped; a judge's is ""
-    doubts: dict[str, dict[str, Doubt]]  # name -> seat, or "" for the whole -> why it is no first answer
+    doubts: dict[str, dict[str, Doubt]]  # name -> seat ("" for a plain value) -> second try or fallback
     loops: list[Loop]
     leaving: str | None  # after an `end` or a `go`: the loop up to which steps are skipped, or `ALL`
     past: str | None  # before a `branch` step: stands for the trial in seeds, so that all branches play alike

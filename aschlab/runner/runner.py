@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from aschlab.runner.dask.driver import Cluster
 
 
-_TRIALS_FOR_WORKERS = 20_000  # on an endpoint, they were measured to break even at half of this
+_TRIALS_FOR_WORKERS = 20_000  # below half of this, workers were no faster on an endpoint
 _CALLS_FOR_WORKERS = 10  # in a trial with more, a call's trips to the driver cost more than its share of work
 _CALLS_TO_REPLAY = 3  # with --batch, a trial with more stays in memory between batches
 _MOST_OPEN = 10_000

@@ -21,7 +21,7 @@ class Played(NamedTuple):
     outcome: Outcome
     calls: list[Call]
     loops: ShortLoops
-    more: float = 1  # for calls that stand for another cell's: how many times as many that makes
+    more: float = 1  # scales these calls up to estimate another cell's
     longer: float = 1  # and how many times as long
     weight: float = 1  # a usual game's length over this one's
 

@@ -26,7 +26,7 @@ from aschlab.study.design import Slot
 from aschlab.study.loading import Blueprint
 
 MOST_FAILURES = 20  # trials that hit a mistake in the study, before the run gives up
-FEW_PROMPTS = 3  # if no more are left failing, the fault may be theirs and not the service's
+FEW_PROMPTS = 3  # with this few trials still failing, test whether the service is up
 MOST_CUT = 5  # replies that run into the budget's cap, and one more for every four finished trials
 MOST_UNANSWERED = 5  # first trials, all without probabilities or a visible reply, before the run gives up
 

@@ -113,7 +113,7 @@ def reached_interval(sample: Sample, top: float) -> Interval:
         return Interval(note="No row was followed that far.")
     values = Survival.of(sample, top).reached()
     if values.totals.mean > 1 - 1e-12 and (seen := sample.values >= top).any():
-        values = values.take(seen)  # only those that got there show that nobody stops
+        values = values.take(seen)  # count only the rows that were followed to the top
     return _named(rates.rate_interval(values), Method.KAPLAN_MEIER)
 
 

@@ -37,7 +37,7 @@ def _ranks(sample: Sample) -> Ranks:
     order = np.argsort(sample.values)
     ordered, shares = sample.values[order], np.cumsum(sample.weight[order]) / sample.weight.sum()
     median = Ranks(ordered, shares, sample, 0).median
-    # With ties, the doubt is about the step that lies nearest to one half.
+    # With ties, use the step of the distribution that lies nearest to one half.
     splits = [(sample.values > median).astype(float), (sample.values >= median).astype(float)]
     above = min(splits, key=lambda split: abs(float(np.average(split, weights=sample.weight)) - 0.5))
     sides = sample.holding(above)

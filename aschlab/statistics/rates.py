@@ -45,7 +45,7 @@ def rate_interval(sample: Sample, null: float = math.nan) -> Interval:
     rate, (variance, df) = _rate(sample), variance_of(sample)
     flat = math.sqrt(variance) <= sample.totals.noise
     if _one_answer_each(sample) or rate in (0, 1) or (flat and not sample.binary):
-        # Values in [0, 1] vary most if each cluster is all or nothing, so that serves where none is seen.
+        # With no observed variance, assume the largest: each cluster is all 0 or all 1.
         found = wilson_interval(rate, sample.effective_clusters)
     else:
         rows = len(sample.values) if sample.binary else math.inf

@@ -42,7 +42,7 @@ def sd_interval(sample: Sample) -> Interval:
     center = ordered[cut : len(ordered) - cut].mean()
     variance, df = variance_of(sample.holding((sample.values - center) ** 2))
     variance = max(variance, variance_of(squares)[0])
-    # The second term is what the mean's own error adds. It is all there is for two values that are as common.
+    # The second term is the mean's own error, which dominates for two equally common values.
     error = math.sqrt(variance / sd**4 + 2 * (variance_of(sample)[0] / sd**2) ** 2) / 2
     if error < 1e-12:
         return Interval(sd, note=NO_SPREAD)

@@ -26,8 +26,8 @@ class _InTrial:
     journal: Journal  # held, so that its id stays its own
     listing: asyncio.Lock = field(default_factory=asyncio.Lock)
     sessions: dict[str, Session] = field(default_factory=dict)
-    made: set[str] = field(default_factory=set)  # the calls that were made in this playing
-    behind: set[str] = field(default_factory=set)  # servers that an earlier playing made calls to
+    made: set[str] = field(default_factory=set)  # the calls made since this trial was started or resumed
+    behind: set[str] = field(default_factory=set)  # servers that were called before the trial was resumed
 
 
 _trials: dict[tuple[int, str], _InTrial] = {}

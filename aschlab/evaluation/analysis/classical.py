@@ -350,7 +350,7 @@ def _range_critical(count: int, df: float) -> float:
     """The studentized range's 95th percentile over √2."""
     if count == 2:
         return critical(df)
-    # Each exact value takes several slow integrals, but its ratio to Bonferroni's hardly moves with the df.
+    # Exact values are slow. Their ratio to Bonferroni's hardly changes with the df, so it is reused.
     return _bonferroni(count, df) * _range_ratio(count, float(f"{df:.2g}"))
 
 

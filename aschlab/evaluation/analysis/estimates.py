@@ -152,7 +152,7 @@ def at_worst(grouping: Grouping, group: Group, values: Floats) -> tuple[Sample, 
     if not len(sample.values) or not (len(group.lost) or censored.any()):
         return None
     least, most = (0.0, 1.0) if rows.bounded else (np.nanmin(values), np.nanmax(values))
-    # An invalid trial left one row, where a finished one may have many.
+    # An invalid trial has one row. Count it as many times as a finished trial has rows.
     each = len(group.valued) / len(np.unique(rows.trial[group.valued]))
     so_far = np.where(rows.whose("status", "invalid")[group.lost], each, 1).cumsum().round().astype(np.intp)
     lost = np.repeat(group.lost, np.diff(so_far, prepend=0))

@@ -65,7 +65,7 @@ class Grouping:
         members, strays = _members(rows, columns)
 
         item = _distinct_items(rows)
-        # A crossed column that makes the groups, or has only one level, is no sample.
+        # Drop a crossed column that is in `by` or has one level: it is not a random sample.
         crossed = [name for name in analysis.crossed if name not in names]
         crossed = [name for name in crossed if len(np.unique(rows.column(name).codes[rows.present])) > 1]
         past = _pasts(rows)

@@ -144,7 +144,7 @@ def _stands_at_worst(
     pulls = design[len(members) :] @ np.linalg.pinv(design.T @ design)[place]
     values, every = rows.values.copy(), np.append(members, lost)
     values[lost] = np.where(pulls * direction > 0, least, most)
-    # An invalid trial left one row, where a finished one may have many.
+    # An invalid trial has one row. Count it as many times as a finished trial has rows.
     each = np.where(rows.whose("status", "invalid"), len(members) / len(np.unique(rows.trial[members])), 1)
     sample = replace(grouping.sample_of(every, values), weights=(weights * each)[every])
     return least_squares.fit(design, sample, logit)[place].direction == direction

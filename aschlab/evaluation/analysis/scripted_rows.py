@@ -10,7 +10,7 @@ from aschlab.evaluation.analysis.spec import Analysis
 from aschlab.statistics.samples import Mask
 
 _SCRIPTED = ["script", "bot"]
-_STANDING = {"script": 0, "bot": 0, "recorded": 1}  # below that of a model or a person, which is 2
+_STANDING = {"script": 0, "bot": 0, "recorded": 1}  # models and people rank 2
 
 
 def among_others(rows: Rows, analysis: Analysis) -> Mask:

@@ -48,7 +48,7 @@ class Column:
         return self._ranked(list(dict.fromkeys([*self.matching(first), *range(len(self.labels))])))
 
     def _ranked(self, ranked: list[int]) -> Self:
-        # The added -1 is what the code -1 looks up.
+        # Missing labels have the code -1, which indexes the -1 that is appended here.
         recode = np.append(np.argsort(ranked), -1).astype(np.intp)
         return replace(self, codes=recode[self.codes], labels=[self.labels[code] for code in ranked])
 
@@ -191,7 +191,7 @@ class Rows:
         keep, notes, lost = np.ones(len(self), bool), [], ~self.whose("status", "done")
         for name, labels in wanted.items():
             column = self.column(name)
-            # A trial that did not finish may have been bound for any seat or pass.
+            # Keep unfinished trials: their missing rows might have matched.
             keep &= np.isin(column.codes, column.matching(labels)) | (lost & (column.codes < 0))
             notes += [
                 f"`where` matches no row with {name} = {label}."

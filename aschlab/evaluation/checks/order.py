@@ -94,7 +94,7 @@ def _first_place_effect(answers: pd.DataFrame, item: Integers) -> dict[str, floa
     """Regress being chosen on being shown first, within each option."""
     answer, option, chosen = _one_row_per_option(answers)
     first = np.diff(answer, prepend=-1).astype(float)
-    # Best is an item that was shown in several orders. Failing that, items with the same options differ.
+    # Compare orders within an item if possible, and else between items with the same options.
     for stratum in (combine([option, item[answer]], len(answer)), option):
         sizes = np.bincount(stratum)
         early, liked = (part - (np.bincount(stratum, part) / sizes)[stratum] for part in (first, chosen))
@@ -105,7 +105,7 @@ def _first_place_effect(answers: pd.DataFrame, item: Integers) -> dict[str, floa
         effect = float(products.sum() / weights.sum())
         residuals, cluster = (products - effect * weights)[varied] / weights[varied].mean(), item[varied]
         if stratum is not option and len(np.unique(cluster)) < 10:
-            # With few items the trials are the clusters, and centering took one of each item's away.
+            # With few items the trials are the clusters, and centering costs one degree of freedom an item.
             together = sizes[stratum[first == 1]][varied]
             residuals *= np.sqrt(together / (together - 1))
             cluster = answers["place"].to_numpy()[varied]

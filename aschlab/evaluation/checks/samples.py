@@ -136,7 +136,7 @@ def _sampled_columns(rows: Rows, measure: str, cluster: list[str]) -> list[str]:
     spec = (rows.results.study.get("measures") or {}).get(measure)
     own = [name for name in spec.get("columns") or () if name in rows.own] if isinstance(spec, dict) else []
     of_items = [f"item.{name}" for name in rows.results.items if name != "id"]
-    # Repetitions are a sample only where the study uses them, say to pick a name. Else they turn the options.
+    # Repetitions count as a sample only if the study uses them, for example to pick a name.
     played = str([rows.results.study.get(key) for key in ("values", "seats", "steps", "game")])
     own += ["repetition"] if "repetition" in played else []
     return list(dict.fromkeys(["trial", "item", *cluster, *own, *of_items]))

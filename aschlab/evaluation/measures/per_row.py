@@ -89,7 +89,7 @@ def rows_of(node: Node, spec: MeasureSpec, key: Key, earlier: Mapping[str, Taken
             with watching() as own:
                 said = _or(_UNKNOWN, node, spec.when, (*key, "when"), bound)
                 holds = said is not _UNKNOWN and as_boolean(said, (*key, "when"))
-                # A row that a missing answer keeps out is lost, and not left out by design.
+                # If `when` failed only because an answer is missing, keep the row and count it as lost.
                 if (
                     spec.per
                     and not holds

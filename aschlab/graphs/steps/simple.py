@@ -110,7 +110,7 @@ class SetStep(ForSeats):
                         own[seat] = scope.render(written, (*key, "set", name), **_of(seat))
                     doubted = doubted if seat else {}
                     doubted.pop(seat, None)
-                # What follows from a fallback alone is no behavior either, but a running total must go on.
+                # A value computed from a fallback alone is missing, except in a running total.
                 is_lost = "fallback" in read and name not in names_used(written)
                 doubted |= {seat: "fallback" if is_lost else "derived"} if read or steered else {}
             if self.seats is not None:
