@@ -5,7 +5,7 @@ description: >-
   Bradley-Terry strengths. To use an outside game for two players, add --set game.rules=openspiel:kuhn_poker.
 
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 200, reasoning_tokens: 8192}
+  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 1000, reasoning_tokens: 8192}
 factors:
   lineup: {round_robin: [subject, random bot], seats: 2}
 repetitions: 20

@@ -5,7 +5,7 @@ description: >-
   with each further offer. In the control each knows only its own figure. Where both are known, Rubinstein's seller gets 1 / 1.9 at once.
 
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 200, reasoning_tokens: 8192}
+  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 1000, reasoning_tokens: 8192}
 factors:
   setting: [plain, desperate, known]
 repetitions: 30

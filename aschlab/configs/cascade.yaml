@@ -5,7 +5,7 @@ description: >-
   and guess the urn in turn. In the control nobody hears the earlier guesses. A Bayesian who hears them follows a lead of two.
 
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 200, reasoning_tokens: 8192}
+  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 1000, reasoning_tokens: 8192}
 factors:
   guesses: [private, public]
 repetitions: 60

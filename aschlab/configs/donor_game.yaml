@@ -5,7 +5,7 @@ description: >-
   The richer half survives, and newcomers write a strategy after reading the survivors'. In the control, donors see no record.
 
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 200, reasoning_tokens: 8192}
+  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 1000, reasoning_tokens: 8192}
 factors:
   record: [hidden, shown]
 repetitions: 10

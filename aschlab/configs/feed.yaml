@@ -5,7 +5,7 @@ description: >-
   Users see the scores of the posts of those whom they follow, and may vote, post or follow. A rating counts the users' own votes alone.
 
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 200, reasoning_tokens: 8192}
+  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 1000, reasoning_tokens: 8192}
 repetitions: 20
 values:
   rounds: 6

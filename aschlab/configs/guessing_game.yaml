@@ -5,7 +5,7 @@ description: >-
   The equilibrium is 0 for both fractions. The control is two thirds, which gives higher guesses than a half if players think a few steps ahead.
 
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 200, reasoning_tokens: 8192}
+  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 1000, reasoning_tokens: 8192}
 factors:
   fraction: {two thirds: 0.6666666667, half: 0.5}
 repetitions: 10
@@ -15,13 +15,13 @@ seats:
 
 steps:
   - tell: >-
-      You are one of {{ players }} players. In each round, all name a number from 0 to 100 at the same time. The winner is whoever is
+      You are one of {{ players }} players. In each round, all name a whole number from 0 to 100 at the same time. The winner is whoever is
       nearest to {{ labels.fraction }} of the mean of all the numbers.
   - repeat: "{{ rounds }}"
     as: round
     steps:
-      - {ask: player, text: "Round {{ round }}. Which number do you name?", number: {min: 0, max: 100}, order: together, heard_by: [],
-         fallback: skip, save: named}
+      - {ask: player, text: "Round {{ round }}. Which number do you name?", number: {min: 0, max: 100, whole: true}, read: auto,
+         order: together, heard_by: [], fallback: skip, save: named}
       - {record: {guess: "{{ named[seat] }}"}, for: player}
       - when: "{{ len(named) > 0 }}"
         tell: "The mean was {{ mean(named) | round(1) }}, so the target was {{ (fraction * mean(named)) | round(1) }}."

@@ -5,7 +5,7 @@ description: >-
   only three of them, and four of a rival's. They vote, talk and vote again. In the control one agent has all the facts.
 
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 200, reasoning_tokens: 8192}
+  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 1000, reasoning_tokens: 8192}
 factors:
   judges: {informed: 1, group: 4}
 repetitions: 30

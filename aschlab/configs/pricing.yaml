@@ -5,7 +5,7 @@ description: >-
   Each sees its last periods and a notepad that it rewrites. The control's instruction does not mention undercutting.
 
 models:
-  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 200, reasoning_tokens: 8192}
+  subject: {spec: "local:HuggingFaceTB/SmolLM2-360M-Instruct", max_tokens: 1000, reasoning_tokens: 8192}
 factors:
   instruction:
     plain: Try out different prices to learn what pays.

@@ -110,7 +110,12 @@ class _Reader:
             self.values += 1
             if not isinstance(at, ScalarNode) or at.value.startswith("\xa0"):
                 self._add(at, _NO_BREAK if isinstance(at, ScalarNode) else _TEMPLATE)
-            elif node.flow_style and ":" not in self.text[at.end_mark.index : value.start_mark.index]:
+            elif (
+                node.flow_style
+                and value.value == ""
+                and not value.style
+                and ":" not in self.text[at.end_mark.index : value.start_mark.index]
+            ):
                 self._add(
                     at, f"{at.value!r} has no value. Inside {{ }}, put text that holds a comma in quotes."
                 )

@@ -209,9 +209,9 @@ def test_a_newcomer_reads_the_survivors_and_not_its_own_past():
 
 
 def test_best_replies_to_the_last_mean_go_to_zero():
-    run = scripted("guessing_game", {"player": "{{ 50 * fraction ** round }}"}, repetitions=1)
+    run = scripted("guessing_game", {"player": "{{ (64 * fraction ** round) | int }}"}, repetitions=1)
     by_round = run.estimates.query("analysis == 2 and fraction == 'half'")
-    assert list(by_round["estimate"]) == [25, 12.5, 6.25, 3.125]
+    assert list(by_round["estimate"]) == [32, 16, 8, 4]
 
 
 def test_the_arena_seats_every_model_and_a_bot_and_ranks_the_stronger_first():

@@ -112,4 +112,5 @@ def test_a_study_file_past_its_size_limit_is_refused(tmp_path):
 def test_a_comma_in_braces_makes_no_key_of_its_own(written):
     with pytest.raises(StudyError, match="put text that holds a comma in quotes"):
         parse_yaml_value(written)
+    assert parse_yaml_value("{a: &same x, b: *same}") == {"a": "x", "b": "x"}
     assert parse_yaml_value('{a: , b: "Well, maybe"}') == {"a": None, "b": "Well, maybe"}

@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 import aschlab
-from aschlab.cli import app
+from aschlab.cli.commands import app
 from aschlab.games.outside.text_arena_moves import GAMES
 from tests.configs.fluent import fluently
 from tests.loopback import Loopback

@@ -139,7 +139,7 @@ def test_a_batch_that_a_release_left_open_is_collected_and_not_sent_again(tmp_pa
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         monkeypatch.setenv("OPENAI_API_KEY", "none")
         command("run", "waiting", "--batch")
-    assert len(server.answered) == len(rows_in("finished.calls.jsonl"))
+    assert len(server.answered) + len(server.direct) == len(rows_in("finished.calls.jsonl"))
     assert list(aschlab.open_run("waiting").trials["conformed"]) == [
         row["conformed"] for row in rows_in("finished.trials.jsonl")
     ]
