@@ -71,7 +71,7 @@ def check_yaml(block, file):
     file.write_text(block.text, encoding="utf-8")
     written = read_yaml(file)[0]
     keys = set(written) if isinstance(written, dict) else set()
-    if "extends" in keys or ({"seats", "models"} <= keys and keys & {"steps", "game"}):
+    if "extends" in keys or ("seats" in keys and keys & {"steps", "game"}):
         aschlab.load(file).check()
         return
     place = next(
@@ -90,6 +90,8 @@ def check_yaml(block, file):
         parent[last] = written
     else:
         (parent[last] if place else parent).update(written)
+    models = study.get("models", {})
+    models |= {name: {"spec": one} for name, one in models.items() if isinstance(one, str)}
     assert not parse(study)[1]
 
 

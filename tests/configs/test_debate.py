@@ -113,7 +113,8 @@ def test_check_prints_the_calls_and_cost_of_the_full_design(monkeypatch):
     assert moderator["calls"] == 500 * 3 * 2 + seats * 3  # a summary and a verdict a turn, and the ratings
     prices = [(debaters, 0.15, 0.6), (moderator, 2.5, 10)]
     dollars = sum(one["input_tokens"] * a + one["output_tokens"] * b for one, a, b in prices) / 1e6
-    assert forecast["cost"] == pytest.approx(dollars, rel=1e-3)
+    output = sum(one["output_tokens"] * b for one, _, b in prices) / 1e6
+    assert (dollars + output) / 2 < forecast["cost"] < 0.8 * dollars  # cached input costs half
     assert [warning for warning in forecast["warnings"] if "are the same model" in warning]
 
 

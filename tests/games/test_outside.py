@@ -73,7 +73,7 @@ def test_an_illegal_offer_is_asked_again_and_an_offer_is_what_its_maker_keeps():
     def subject(request):
         offers = re.findall(r"Offer: Book: [0-8], Hat: \d, Basketball: \d", request.text)
         return (
-            fluently(request, offers[-1])
+            fluently(request, max(offers))
             if len(server.requests) > 1
             else "Offer: Book: 9, Hat: 9, Basketball: 9"
         )

@@ -305,7 +305,7 @@ seats: {players: {model: subject}}
 """
     (tmp_path / "game.yaml").write_text(text.replace(*edit))
     if words is None:
-        assert aschlab.load("game.yaml").check().most_calls == 5
+        assert aschlab.load("game.yaml").check().most_calls == 6  # a kill, and five votes if nobody is out
         return
     with pytest.raises(aschlab.StudyError, match=words) as refusal:
         aschlab.load("game.yaml").check()

@@ -157,9 +157,9 @@ def test_a_fork_starts_from_the_game_as_it_stood():
     [
         (avalon(BOT, BOT, varient="paper"), "Did you mean 'variant'"),
         (avalon(BOT, BOT, players=11), "game.players"),
-        (avalon(BOT, BOT, rules="avalone"), "Use avalon, or module:Class"),
+        (avalon(BOT, BOT, rules="avalone"), "Use avalon or werewolf"),
         (avalon(BOT, {"bot": "rules_based"}), "Did you mean 'rule_based'"),
-        (avalon(BOT, BOT | {"count": 2}), "deals and names the seats"),
+        (avalon(BOT, BOT | {"count": 2}), "deals the seats"),
         (avalon(BOT, BOT) | {"seats": {"good": BOT, "evel": BOT}}, "Did you mean 'evil'"),
         (avalon(BOT, BOT) | {"seats": {"good": BOT, "Morgana": BOT}}, "Nobody plays Assassin"),
         (avalon(BOT, BOT) | {"seats": {"good": BOT, "evil": BOT, "Mordred": BOT}}, "Mordred is never dealt"),

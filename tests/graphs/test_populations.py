@@ -11,6 +11,7 @@ from langgraph.types import Command
 import aschlab
 from aschlab.graphs.mermaid import mermaid
 from aschlab.report.figures.network_rounds import course_of
+from aschlab.report.rounds import Rounds
 from aschlab.study.spec import StudySpec
 from tests.loopback import Fail, Loopback
 from tests.sketches import heard, play, run, served, sketch
@@ -262,7 +263,7 @@ def test_the_report_draws_each_round_s_answers_on_that_round_s_network(tmp_path)
         {"repeat": 3, "as": "n", "steps": [pairs, {"topology": "{{ ['star', 'chain', 'ring'][n - 1] }}"}]}
     ]
     played = run(sketch(steps, {"agent": {"count": 4, "script": "{{ n }}"}}, topology="ring"), tmp_path)
-    course = course_of(played.transcript(played.trials["trial"][0]), steps, "")
+    course = course_of(played.transcript(played.trials["trial"][0]), Rounds({"steps": steps}), "")
     assert [set(moment.answers.values()) for moment in course.moments] == [{1}, {2}, {3}]
     assert [len(moment.neighbors["agent_1"]) for moment in course.moments] == [2, 3, 1]
     assert "latest answer (said) over the rounds" in played.report().read_text()
