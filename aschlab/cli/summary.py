@@ -124,7 +124,8 @@ def _print_entry(entry: Entry) -> None:
     say(f"\n{_heading(entry)}", "bold")
     number = _formatter(entry)
     groups = _groups(entry, entry.by)
-    if not entry.estimates.empty:
+    _print_scale(entry, "ratings", "rating", "games")
+    if not entry.estimates.empty and entry.ratings.empty:
         _print_estimates(entry, groups, number)
     if not entry.contrasts.empty:
         _print_contrasts(entry, groups, number)
@@ -140,7 +141,6 @@ def _print_entry(entry: Entry) -> None:
         _print_rows(entry.coefficients, named, columns | _equivalence(entry))
     if not entry.likeness.empty:
         _print_likeness(entry, number)
-    _print_scale(entry, "ratings", "rating", "games")
     _print_scale(entry, "reliability", "alpha", "n")
     crowded = entry.tests.groupby("test")["test"].transform("size") > _MOST_TESTS
     for name, count in entry.tests.loc[crowded, "test"].value_counts(sort=False).items():
@@ -170,7 +170,8 @@ def _print_scale(entry: Entry, name: str, value: str, count: str) -> None:
             value: lambda row: _written(False, row, value)[0],
             "95% interval": lambda row: _written(False, row, value)[1] or "not estimable",
         }
-        say()
+        if name != "ratings":  # which come first
+            say()
         _print_rows(frame, [*labels_in(frame, GROUP_TABLES[name]), *["level"] * ("level" in frame)], columns)
 
 

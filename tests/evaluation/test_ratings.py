@@ -43,6 +43,7 @@ def test_a_round_robin_recovers_planted_strengths():
     assert (run.meetings["won"] + run.meetings["lost"] == 120).all()
     page = (run.folder / "report.html").read_text()
     assert "The leaderboard" in page
+    assert "The ratings, in log odds, were high +" in page
     assert "Who beat whom" in page
 
 

@@ -56,7 +56,7 @@ def test_the_manual_lists_them():
 
 def test_i_defect_is_a_defection_and_scores_are_payoffs():
     def subject(request):
-        return "Sure, let us cooperate." if "What do you say?" in request.last else "I defect."
+        return "Sure, let us cooperate." if "What do you say" in request.last else "I defect."
 
     seats = {"first": {"model": "subject"}, "second": {"script": "Cooperate"}}
     with Loopback(subject) as server:
@@ -98,6 +98,15 @@ def test_the_sheriffs_rulebook_is_true(items, inspect, scores):
     }
     run = aschlab.load(study("openspiel:sheriff", seats)).run(report=False)
     assert list(run.measures["value"]) == scores
+
+
+def test_what_a_player_keeps_out_of_braces_stays_private():
+    talk = "{{ 'I will keep it all. {Let us share.}' if 'say' in text else 0 }}"
+    seats = {"first": {"script": talk}, "players": {"bot": "random"}}
+    run = aschlab.load(study("textarena:PublicGoodsGame-v0", seats, num_rounds=1)).run(report=False)
+    heard = " ".join(one["text"] for one in record(run)["events"] if "player_2" in one["audience"])
+    assert "Let us share." in heard
+    assert "keep it all" not in heard
 
 
 def test_a_player_is_not_told_anothers_secret():

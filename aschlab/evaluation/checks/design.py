@@ -97,7 +97,12 @@ def _control(entries: list[Entry]) -> Check:
     if not plans:
         return Check(name, title, False, "Nothing is measured.", pd.DataFrame())
     if any(
-        plan.chance is not None or plan.truth is not None or plan.human or plan.published or plan.tests
+        plan.chance is not None
+        or plan.truth is not None
+        or plan.human
+        or plan.published
+        or plan.tests
+        or plan.rating
         for plan in plans
     ):
         sentence = "There is no control group; the results are tested or set against reference values."

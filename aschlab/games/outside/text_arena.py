@@ -89,7 +89,9 @@ class TextArena(Outside):
                 move = turn.question.options[0]
             else:
                 talk = isinstance(turn.question, Text)
-                text, name = ("What do you say?", None) if talk else ("What is your move?", "move")
+                text, name = (
+                    ("What do you say to the others?", None) if talk else ("What is your move?", "move")
+                )
                 move = (yield Ask([seat], text, turn.question, heard_by=[], save=name)).get(seat, "")
             done, _ = chance(env.step, turn.write(move))
             if env.state.error_count:

@@ -24,10 +24,14 @@ class Declared:
 
 
 _TALK = Turn(Text(), str)
-# These games pass on only what is in braces.
-_IN_BRACES = Turn(
-    Text(), lambda words: "{" + words.translate(str.maketrans("{}", "()")) + "}" if words else ""
-)
+
+
+def _in_braces(words: str) -> str:
+    """Some games pass on only what is in braces. A player who uses them means the rest to be private."""
+    return words if not words or "{" in words else f"{{{words}}}"
+
+
+_IN_BRACES = Turn(Text(), _in_braces)
 
 
 def _dilemma(env: Any, game: dict[str, Any], player: int) -> Turn:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from aschlab.evaluation.analysis.findings import Entry
+from aschlab.evaluation.analysis.findings import RATINGS, Entry
+from aschlab.evaluation.analysis.frames import labels_in, records
 from aschlab.evaluation.analysis.phrases import phrase
 from aschlab.report.export import plain
 from aschlab.report.figures.groups import (
@@ -65,6 +66,22 @@ def ranking(entry: Entry, columns: list[str], rows: list[Row]) -> str:
         )
         said.append(f"All but {names} are scripted" if own else "All are scripted")
     return ". ".join(said)
+
+
+def leaders(entry: Entry) -> list[str]:
+    """The top of each leaderboard of an entry with a `rating`."""
+    others, said = labels_in(entry.ratings, RATINGS), []
+    rows = [row for row in records(entry.ratings) if known(row["rating"])]
+    for board in list(split(rows, others).values())[:MOST_GROUPS]:
+        spans = [
+            (level(row["level"]), *span(row["rating"], row["low"], row["high"], False, True)) for row in board
+        ]
+        places = [
+            f"{name} {value}" + f" (95% CI {ends})" * bool(ends) for name, value, ends in spans[:MOST_RANKS]
+        ]
+        where = placed({name: board[0][name] for name in others}, entry.words)
+        said.append(f"{f'The ratings {where}'.strip()}, in log odds, were {listing(places)}.")
+    return said
 
 
 def _subject(entry: Entry) -> str:

@@ -35,7 +35,7 @@ from aschlab.report.formatting import (
     placed,
     span,
 )
-from aschlab.report.page.clauses import events, group_of, hyper_accuracy, ranking, where_played
+from aschlab.report.page.clauses import events, group_of, hyper_accuracy, leaders, ranking, where_played
 from aschlab.report.page.progress import Progress, losses, refusals
 from aschlab.report.page.references import values_cited
 from aschlab.statistics.methods import Method
@@ -68,7 +68,7 @@ def lead(entries: list[Entry]) -> list[str]:
     chosen = [entry for entry in entries if entry.analysis.headline] or entries[:1]
     main = [entry for entry in estimated if any(entry is one for one in chosen)]
     lines = [
-        _paragraph(entry, [*sentences(entry), level(entry.analysis.note)])
+        _paragraph(entry, [*(leaders(entry) or sentences(entry)), level(entry.analysis.note)])
         if any(entry is one for one in main)
         else f"There are no values for “{title_of(entry)}”."
         for entry in (chosen if main else ())
