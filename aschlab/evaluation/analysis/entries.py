@@ -35,7 +35,7 @@ from aschlab.statistics.samples import matched
 
 
 def work_out(results: Results, analysis: Analysis, position: int) -> Entry:
-    if "model" not in results.trials and analysis.rating != "model":
+    if "model" not in results.trials:
         analysis = _for_one_model(analysis)
     try:
         entry = _entry(results, analysis, position)
@@ -95,8 +95,9 @@ def _entry(results: Results, analysis: Analysis, position: int) -> Entry:
     if not len(rows):
         return _without_data(analysis, position, notes or ["There are no rows."])
     if analysis.rating:
-        rows = with_players(rows, analysis.rating)
-        analysis = analysis.model_copy(update={"by": list(dict.fromkeys([*analysis.by, analysis.rating]))})
+        rows, rated = with_players(rows, analysis.rating)
+        changes = {"by": list(dict.fromkeys([*analysis.by, rated])), "figure": analysis.figure or "none"}
+        analysis = analysis.model_copy(update=changes | {"rating": rated})
     if analysis.statistic == "sd" and rows.kind != "text":
         if rows.whose("expected", True)[rows.present].any():
             raise Unanswerable(

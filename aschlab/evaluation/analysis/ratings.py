@@ -17,8 +17,11 @@ from aschlab.statistics.strengths import strengths
 _MOST_LEVELS = 200
 
 
-def with_players(rows: Rows, column: str) -> Rows:
-    """Give each row its seat's `role` and `side`, and the column that is rated."""
+def with_players(rows: Rows, column: str) -> tuple[Rows, str]:
+    """Give each row its seat's `role` and `side`, and the column that is rated, whose name is returned.
+
+    A seat's model goes under `player`, since `model` stands for a whole run's in the report.
+    """
     if rows.kind == "text":
         raise Unanswerable("`rating` needs a score, or true and false, and the measure holds text.")
     trials = rows.results.trials["trial"].to_numpy()[rows.trial]
@@ -36,10 +39,10 @@ def with_players(rows: Rows, column: str) -> Rows:
     )
     added = {name: found[name] for name in ("role", "side") if name not in rows.own}
     if column == "model" and column not in rows.own:
-        added[column] = found[column]
+        column, added["player"] = "player", found[column]
     elif column not in added:
         added[column] = pd.Series(rows.column_or_measure(column).cells(), rows.own.index, object)
-    return replace(rows, own=rows.own.assign(**added))
+    return replace(rows, own=rows.own.assign(**added)), column
 
 
 def _players(transcript: dict[str, Any]) -> dict[tuple[Any, str], Row]:

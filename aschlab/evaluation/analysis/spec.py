@@ -329,7 +329,7 @@ class Analysis(Spec):
         }
         for key, group in named.items():
             # `model` needs no listing: it is added to `by` whenever there are several.
-            if stray := [name for name in group or {} if name not in (*self.by, "model", self.rating)]:
+            if stray := [name for name in group or {} if name not in (*self.by, "model")]:
                 raise ValueError(f"`{key}` names '{stray[0]}', which is not in `by`. Add it there.")
         if self.rank is not None and self.rank not in self.by:
             raise ValueError(f"`rank` names '{self.rank}', which is not in `by`. Add it there.")

@@ -176,7 +176,7 @@ def _with_model(entry: Entry, run: ReportedRun) -> Entry:
 def credited(entry: Entry, run: ReportedRun) -> Entry:
     """The entry with its scripted groups under a name of their own, in place of the model's."""
     scripted = {key_of(row, entry.by) for row in rows_of(entry) if plain(row["scripted"])}
-    if not scripted or entry.analysis.rank == "model":
+    if not scripted or entry.analysis.rank == "model" or entry.analysis.rating:
         return entry
     by, several = entry.by, "model" in entry.by
     entry = entry if several else replace(_with_model(entry, run), tests=entry.tests)
