@@ -75,23 +75,31 @@ def export(
         str,
         typer.Option(
             help="trials, measures, answers, events, calls, estimates, contrasts, tests, coefficients, "
-            "likeness, wordings, ratings, meetings, reliability, labels or participants."
+            "likeness, wordings, ratings, meetings, reliability, labels, participants, texts or bonuses."
         ),
     ] = "trials",
     format: Annotated[Format | None, typer.Option(help="Default: by the output's ending, else csv.")] = None,
     output: Annotated[Path | None, typer.Option(help="Default: stdout.")] = None,
 ) -> None:
     """Write one of a run's tables."""
+    import pandas as pd
+
     from aschlab.report.export import write_table
+    from aschlab.results.bonuses import payments
     from aschlab.results.run import TABLES, Run
     from aschlab.results.tables import CALL_TYPES
 
     if table not in TABLES:
         raise InputError(f"There is no table '{table}'. {suggest(table, TABLES)}")
+    ending = output.suffix.lower().removeprefix(".") if output else ""
+    chosen: Any = (format or Format.__members__.get(ending, Format.csv)).value
+    if table == "bonuses":  # with the platform's ids, which no other table has
+        lines = pd.DataFrame(payments(folder.expanduser(), warn), columns=["id", "amount"])
+        return write_table(
+            lines if chosen == "csv" else lines.astype({"amount": float}), chosen, output, header=False
+        )
     run = Run(folder)
     parts = run.calls_in_parts() if table == "calls" else iter([getattr(run, table)])
     if "dry_run" in (first := next(parts)):
         warn(DRY_RUN)
-    ending = output.suffix.lower().removeprefix(".") if output else ""
-    chosen: Any = (format or Format.__members__.get(ending, Format.csv)).value
     write_table(chain([first], parts) if table == "calls" else first, chosen, output, CALL_TYPES)

@@ -56,7 +56,7 @@ def run(
         root = out or most_replaced.default_folder(Path(study).name if several else None)
         folders = {one: root / file.stem if several else root for file, one in studies.items()}
     # Every study of a folder is tried, and priced, before the first call is made.
-    later = {one: one.check(limit) for one in list(folders)[1:]}
+    later = {one: one.check(limit, people=False) for one in list(folders)[1:]}
     unstarted = [forecast for one, forecast in later.items() if not folders[one].exists()]
     watcher = TerminalWatcher(yes or max_cost is not None or max_calls is not None, unstarted)
     budget = Budget(max_calls, max_cost)

@@ -27,7 +27,9 @@ def serve(
         Path | None, typer.Option(metavar="DIR", help="The run folder. Default: runs/NAME-people.")
     ] = None,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="0 takes the folder's last, or a free one.")
+    ] = 8000,
     max_cost: Annotated[
         float | None, typer.Option(min=0, metavar="USD", help="The most that this command spends on models.")
     ] = None,
@@ -40,7 +42,7 @@ def serve(
     from aschlab.cli.progress import TerminalWatcher
     from aschlab.models.gateway.budget import Budget
     from aschlab.runner.event_loop import run_apart
-    from aschlab.serve.server import Opened, Server, listen
+    from aschlab.serve.server import Opened, Server, listen, listen_again
 
     settings = [*(settings or ()), *([f"people.seats={json.dumps(people)}"] if people else ())]
     if len(recorded := load_recorded(study, out, model, settings)) > 1:
@@ -64,5 +66,5 @@ def serve(
         note(f"Keep the monitor's link to yourself. Ctrl-C stops. For the results: aschlab report {folder}")
 
     server = Server(loaded.blueprint, folder, Budget(max_calls, max_cost), watcher)
-    with listen(host, port) as listener:
+    with listen(host, port) if port else listen_again(host, folder, warn) as listener:
         run_apart(server.serve(listener, announce), server.interrupt)

@@ -40,6 +40,10 @@ steps:
           accept: {description: Take the last offer., when: "{{ turn > 1 }}", steps: [{set: {deal: true}}, {end: true}]}
           leave: {description: End with no deal., steps: [{end: true}]}
 
+panel: |-
+  {% if seat == 'seller' %}It cost you {{ cost }}.{% else %}It is worth {{ worth }} to you.{% endif %} Turn {{ turn }} of {{ turns }}.
+  {% if offers %}Offers so far: {{ offers | join(', ') }}.{% endif %}
+
 measures:
   deals: "{{ deal }}"
   seller_share: {label: seller's share of the surplus, when: "{{ deal }}", value: "{{ (offers[-1] - cost) / (worth - cost) }}"}

@@ -51,6 +51,8 @@ steps:
       - tell: "The catches: {% for one in seats.fisher %}{{ names[one] }} {{ caught[one] }}{{ '.' if loop.last else ', ' }}{% endfor %}"
       - record: {tons_in_the_lake: "{{ stock }}"}
 
+panel: "Month {{ month }}. Your catch so far: {{ earned[seat] | round(1) }} tons."  # the players are not told how many months
+
 measures:
   survived: {label: surviving lakes, value: "{{ stock > 0 }}"}
   months_fished: {label: months of fishing, value: "{{ lasted }}"}

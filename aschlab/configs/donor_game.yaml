@@ -24,7 +24,7 @@ steps:
   - repeat: "{{ generations }}"
     as: generation
     steps:
-      - forget: "{{ newcomers }}"
+      - {forget: "{{ newcomers }}", when: "{{ generation > 1 }}"}
       - {set: {strategy: none yet}, for: "{{ newcomers }}"}
       - {ask: "{{ newcomers }}", order: together, heard_by: [], keep: sentence, save: written,
          text: "{% for one in advice %}A survivor's strategy: {{ one }}\n{% endfor %}Write your own strategy in one sentence."}
@@ -52,6 +52,9 @@ steps:
       - set:
           newcomers: "{{ units.keys() | reject('in', survivors) | list }}"
           advice: "{{ strategy.items() | selectattr(0, 'in', survivors) | map(attribute=1) | list }}"
+
+# People cannot forget, so they play with --set values.generations=1. Only a donor is told its units.
+panel: "The recipient gets twice what the donor gives up. The richer half survives."
 
 analysis:
   - {title: Giving, measure: percent_given, by: [record], control: {record: hidden}, headline: true}

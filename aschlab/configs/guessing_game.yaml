@@ -26,6 +26,8 @@ steps:
       - when: "{{ len(named) > 0 }}"
         tell: "The mean was {{ mean(named) | round(1) }}, so the target was {{ (fraction * mean(named)) | round(1) }}."
 
+panel: "Round {{ round }}. The target is {{ labels.fraction }} of the mean of all {{ players }} numbers."
+
 analysis:
   - title: First guesses
     measure: guess

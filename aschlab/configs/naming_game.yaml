@@ -62,6 +62,8 @@ steps:
               history: "{{ history + [max(used) / sum(used)] if phase == 'forming' else history }}"
       - set: {norm: "{{ used | first if streak >= settled_after else none }}"}
 
+panel: "The same name: 100 points each. Different names: -50 each."  # a total would reach past the five plays in view
+
 measures:
   agreement:
     label: share of agents with the commonest name

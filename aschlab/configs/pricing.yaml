@@ -38,6 +38,9 @@ steps:
       - {record: {price: "{{ plan[seat].price }}"}, for: firm}
       - {record: {late_price: "{{ plan[seat].price }}", late_profit: "{{ earned[seat] }}"}, for: firm, when: "{{ period > periods - measured }}"}
 
+# A total would reach past the periods in view.
+panel: "Period {{ period }}. A unit costs you 1.{% if earned is defined %} Your last profit: {{ earned[seat] | round(2) }}.{% endif %}"
+
 analysis:
   - title: Prices in the last periods
     measure: late_price

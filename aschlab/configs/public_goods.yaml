@@ -26,7 +26,7 @@ steps:
       gifts for that round. All gifts go into one pot, which is multiplied by {{ multiplier }} and shared equally
       among all {{ len(seats.player) }} players. You learn your earnings when the game is over. After each round
       you see your neighbors' gifts, and they see yours. Your neighbors: {{ named(neighbors[seat]) }}.
-  - {set: {earned: 0}, for: player}
+  - {set: {earned: 0, kept: 0}, for: player}
   - repeat: "{{ rounds }}"
     as: round
     steps:
@@ -37,10 +37,13 @@ steps:
         read: auto
         retries: 2
         save: gave
-      - set: {earned: "{{ earned[seat] + endowment - gave[seat] + multiplier * mean(gave) }}"}
+      - set:
+          earned: "{{ earned[seat] + endowment - gave[seat] + multiplier * mean(gave) }}"
+          kept: "{{ kept[seat] + endowment - gave[seat] }}"
         for: player
   # Only now, since a round's earnings would show every player what all the others gave.
   - tell: "You earned {{ earned[seat] | round(1) }} tokens."
+panel: "Round {{ round }} of {{ rounds }}. Tokens kept so far: {{ kept[seat] }}. Your share of the pot comes at the end."
 measures:
   given: {label: tokens given, per: gave, value: "{{ value }}"}
   payoff: {label: tokens earned, per: seats.player, value: "{{ earned[seat] }}"}

@@ -52,6 +52,12 @@ steps:
       - {set: {total: "{{ total[seat] + won[seat] }}"}, for: [one, two]}
       - tell: They picked {{ move[rival[seat]] }}. You got {{ won[seat] }} points and they got {{ won[rival[seat]] }}.
 
+panel: |-
+  Round {{ round }} of {{ rounds }}. Your points: {{ total[seat] }}. Theirs: {{ total[rival[seat]] }}.
+  {%- for moves, points in game.items() %}
+  You {{ moves[place[seat]] }}, they {{ moves[1 - place[seat]] }}: {{ points[place[seat]] }} for you, {{ points[1 - place[seat]] }} for them.
+  {%- endfor %}
+
 measures:
   points:
     label: points a game

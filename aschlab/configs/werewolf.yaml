@@ -45,6 +45,14 @@ game:
       - set: {accused: "{{ plurality(vote) if vote and 2 * max(tally(vote)) > len(seats.players) else none }}"}
       - {out: "{{ accused }}", tell: "{{ names[seat] }} is voted out."}
       - {tell: Nobody has enough votes to be voted out., when: "{{ accused is none }}"}
+      - set: {votes: "{{ votes | default([]) + [vote] }}"}
+  panel: |-
+    Your role: {{ role }}.{% for one in others if role == 'Werewolf' == roles[one] %} The other wolf: {{ names[one] }}.{% endfor %}
+    {% for line in told if ' is with the ' in line %}{{ line }} {% endfor %}
+    Still in: {{ named(seats.players) }}.
+    {% for day in votes | default([]) | reverse %}
+    Votes on day {{ loop.revindex }}: {% for voter, target in day.items() %}{{ names[voter] }} → {{ names[target] }}{{ '.' if loop.last else ', ' }}{% endfor %}
+    {% endfor %}
 
 seats:
   village: {model: subject, modules: [profile, memory, analysis, planning, action, response], learning: true,

@@ -1,5 +1,6 @@
 """The reading of one reply, and the record of one attempt to answer."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NotRequired
 
@@ -16,6 +17,8 @@ STAND_IN = "stand_in"  # the `player` of an attempt that a model made in a perso
 # Notes on an attempt that the checks count
 CUT = "The reply was cut off at max_tokens."
 FOR_ANOTHER = "The reply has a line in another seat's name."
+DRAWN = "It was drawn by lot, so that the people in the trial could go on."
+AS_TYPED = "It is none of the hidden options, and is kept as it was typed."
 
 
 @dataclass(frozen=True)
@@ -43,3 +46,13 @@ class Attempt(TypedDict):
     note: NotRequired[str]
     person: NotRequired[str]  # who sat in the seat, in a browser
     player: NotRequired[str]  # STAND_IN, where the seat's own player did not answer
+
+
+def is_of_answers(per: str | None) -> bool:
+    """Whether a measure with this `per` has a row for each answer."""
+    return per is not None and per != "game" and not per.startswith("seats.")
+
+
+def met_people(answers: Iterable[Mapping[str, Any]]) -> bool:
+    """Whether a trial with these attempts asked anyone in a browser."""
+    return any("person" in attempt for attempt in answers)

@@ -50,6 +50,10 @@ class Stopped(Exception):
     """The run cannot go on now, and the same command resumes it (exit status 3)."""
 
 
+class Outage(Stopped):
+    """A model's service does not answer for now."""
+
+
 class TrialError(Exception):
     """This trial cannot go on and ends `invalid`; the others are not affected."""
 

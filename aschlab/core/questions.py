@@ -161,6 +161,10 @@ class Options(Question):
     def in_own_order(self) -> Self:
         return self._set(rotate="each") if self.rotate else self
 
+    def in_order(self, options: Sequence[Any]) -> Self:
+        """The same options in another order."""
+        return self._set(options=tuple(options), labels=tuple(map(self.label, options)))
+
     def in_words(self) -> Self:
         return self._set(show="words")
 

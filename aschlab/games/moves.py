@@ -32,7 +32,6 @@ class Conventions:
     rotates_by_lot: bool = False  # or a liking for the first option would decide a whole game
     completes_picks: bool = False  # a random fallback keeps the options that were named
     reason_is_optional: bool = False  # a move that can be scored is, and then has no reason
-    people_fall_back: bool = False  # a person who gives no answer gets the fallback, and is not skipped
     bots: Mapping[str, Bot] = field(default_factory=dict)  # with any, an answer's event has its value as data
 
 

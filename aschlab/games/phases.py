@@ -147,7 +147,6 @@ def _in_a_game(ask: Ask, rules: type[Rules], phase: str, read: Read) -> Ask:
         rotates_by_lot=True,
         completes_picks=True,
         reason_is_optional=True,
-        people_fall_back=True,
         bots=bots_of(rules),
     )
     return replace(

@@ -99,6 +99,10 @@ class Rules(Spec):
         card = self.roles_by_name[role]
         return f"You are {name}. Your secret role is {role}, on the {card.side} side. {card.goal}".strip()
 
+    def panel(self, state: State, seat: str) -> str:
+        """What stays in the sight of a person in this seat. It must hold only what the seat was told."""
+        return self.introduce(state.names[seat], state.roles[seat])
+
     def conclude(self, state: State) -> str:
         """What everyone is told when the game is over."""
         roles = "; ".join(f"{state.names[seat]} was {role}" for seat, role in state.roles.items())

@@ -38,6 +38,7 @@ class CompiledStudy:
     run_folders: Mapping[str, list[Path]]  # a seat's key -> the folders that its `learning.start` may be in
     networks: Mapping[tuple[str, bool], Any]  # (file as written, directed) -> its networkx graph
     sides: Mapping[str, str] = field(default_factory=dict)  # of the roles of a game in YAML
+    panel: str = ""
     branch: str | None = None  # the factor of the `branch` step
     pictures: Mapping[tuple[str, str], Picture] = field(default_factory=dict)  # by `image` key and path
     people: Sequence[str] = ()  # the seats, groups and roles that `--people` gave to people

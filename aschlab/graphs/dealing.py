@@ -16,7 +16,7 @@ from aschlab.graphs.topology import neighbors_in
 
 def open_table(node: Node, game: Game) -> None:
     """Work out the series' settings, once for a trial."""
-    written = {name: getattr(node.study.game, name) for name in SeriesSpec.model_fields}
+    written = {name: getattr(node.study.game, name) for name in ("series", "read")}
     spec = with_options(SeriesSpec, node.render(written, ("game",)))
     series = 1 if node.services.dry_run else spec.series
     table = {"game": 0, "series": series, "read": spec.read, "options": game.options(node), "lessons": {}}

@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, StrictInt, WithJsonSchema, field_seriali
 
 from aschlab.core.answers import Read
 from aschlab.core.errors import Mistake, StudyError, suggest
-from aschlab.core.spec import OrTemplate, Spec
+from aschlab.core.spec import OrTemplate, Spec, Words
 from aschlab.core.templates import templates_in
 from aschlab.core.validation import Model, validated
 from aschlab.games import GAMES
@@ -32,6 +32,8 @@ class SeriesSpec(Spec):
     """How many games are played in a row. A series is one trial."""
     read: Annotated[Any, OrTemplate(Read)] = "text"
     """How models' moves are read. `logprobs` scores the legal moves, and `auto` does where that is exact."""
+    panel: Words | None = None
+    """A template that stays in a person's sight during the game, with `seat` bound."""
 
 
 class GameSpec(SeriesSpec):

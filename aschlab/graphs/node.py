@@ -5,6 +5,7 @@ from copy import copy
 from typing import Any
 
 from aschlab.agents.turn import Answer
+from aschlab.core.answers import STAND_IN
 from aschlab.core.journal import CallKey
 from aschlab.core.templates.gaps import Doubt
 from aschlab.core.views import Hearing
@@ -120,6 +121,6 @@ class Node(Scope):
 
 def doubt_about(answer: Answer) -> Doubt | None:
     """A person who corrects a slip has not been pressed, so only a model has second tries."""
-    if answer.status == "fallback":
+    if answer.status == "fallback" or answer.attempts[-1].get("player") == STAND_IN:
         return "fallback"
     return "second try" if answer.attempts[1:] and answer.attempts[-1]["read"] != "human" else None

@@ -9,13 +9,16 @@ from langgraph.graph import StateGraph
 from langgraph.runtime import Runtime
 
 from aschlab.agents.human import follow
+from aschlab.core.answers import met_people
 from aschlab.core.errors import StudyError, TrialError
+from aschlab.core.events import Event
 from aschlab.core.langgraph_compat import untraced
 from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.node import Node
+from aschlab.graphs.scope import Scope
 from aschlab.graphs.services import RunServices
 from aschlab.graphs.standalone_services import services_for, wait_for
-from aschlab.graphs.state import TrialState, changed_by
+from aschlab.graphs.state import MEASURE, TrialState, changed_by
 
 Builder = StateGraph[TrialState, Any, Any, Any]
 Work = Callable[[Node], Awaitable[None]]
@@ -23,7 +26,7 @@ NodeFunction = Callable[[TrialState, Runtime[Any]], Awaitable[dict[str, Any]]]
 
 
 def make_node(study: CompiledStudy, step: str, work: Work, *, draws: Runnable[Any, Any] | None = None) -> Any:
-    """Make a node that does nothing once its trial is invalid.
+    """Make a node that does nothing once its trial is invalid, but measure what people played.
 
     `step` keys the node's calls. `draws` is a subgraph that the work calls, to be drawn inside the node.
     """
@@ -46,7 +49,7 @@ def shared_node(study: CompiledStudy, works: Mapping[str, Work]) -> Any:
 
 def _node_function(study: CompiledStudy, step: str, work: Work) -> NodeFunction:
     async def run(state: TrialState, runtime: Runtime[Any]) -> dict[str, Any]:
-        if state["status"] == "invalid":
+        if state["status"] == "invalid" and not (step == MEASURE and met_people(state["answers"])):
             return {}
         node = Node(study, await services(state, runtime), state, step)
         if room := node.services.room:
@@ -64,11 +67,18 @@ def _node_function(study: CompiledStudy, step: str, work: Work) -> NodeFunction:
             )
         if room:
             room.follow(node)
-        elif "events" in node.update and node.group is None:
-            await follow(node.services.gateway, state["trial"]["id"], node.state["events"])
+        elif ("events" in node.update or step == MEASURE) and node.group is None:
+            await follow(
+                node.services.gateway, state["trial"]["id"], node.game_in_view, partial(news_for, node)
+            )
         return node.update
 
     return run
+
+
+def news_for(scope: Scope, seat: str) -> list[Event] | None:
+    """What a person sees between asks. With a `view` that is nothing new until the end, as for a model."""
+    return None if scope.has_view(seat) and scope.place.step != MEASURE else scope.in_view(seat)
 
 
 def _skipped_person(state: TrialState) -> str | None:

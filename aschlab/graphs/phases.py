@@ -81,7 +81,7 @@ async def _deal(game: Game, node: Node) -> None:
 
 async def _play(game: InPython, node: Node) -> None:
     state, table = _resume(node)
-    driver, results = TrialTable(node), list[Any]()
+    driver, results, node.rules_state = TrialTable(node), list[Any](), state
 
     async def carry_out(place: EventPlace, move: Any) -> Any:
         results.append(await driver.carry_out(place, move))

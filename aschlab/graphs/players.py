@@ -33,6 +33,8 @@ _recordings: WeakKeyDictionary[CompiledStudy, dict[tuple[str, ...], Recording]] 
 
 async def answer_turn(node: Node, turn: Turn, ask: Ask) -> Answer:
     study, conventions = node.study, ask.conventions
+    if (node.place.step, turn.seat["id"]) in node.services.absent:
+        return Answer([attempt_of(turn, Reading("absent"), None, "bot")], unanswered="go_on")
     if (moves := node.services.moves) and turn.seat["id"]:
         return Answer([attempt_of(turn, Reading("valid", moves.answer(node, turn, ask)), None, "bot")])
     if (placebo := node.services.placebo) and turn.seat["player"] in (*READERS, "recorded"):

@@ -20,7 +20,9 @@ from aschlab.core.templates.functions import BY_LOT, FUNCTIONS
 from aschlab.core.templates.gaps import Missing, MissingValue, WithGaps, note
 from aschlab.core.templates.latin import latin
 from aschlab.core.templates.text_guards import IS_REPLY, SEATS
+from aschlab.core.view_limits import out_of_view, without
 from aschlab.core.views import Hearing
+from aschlab.games.rules import State
 from aschlab.graphs.context import CompiledStudy
 from aschlab.graphs.seat_templates import seat_given_by
 from aschlab.graphs.state import GAME, PLAYERS, TrialState, actor_in, free_texts
@@ -47,6 +49,7 @@ class Scope:
         if numbers[1:] and loops[0]["step"] == GAME:
             self.place = self.place._replace(game=numbers[0], round=numbers[1])
         self.sees_all = not step.startswith(("steps.", "game.phases."))  # seats that are out, too
+        self.rules_state: State | None = None  # of Python rules, in the midst of a phase
         self._heard = Hearing()
 
     @property
@@ -183,6 +186,23 @@ class Scope:
 
     def heard_by(self, seat: str) -> list[Event]:
         return self._heard.of(seat, self.state["events"], self.game_in_view)
+
+    def has_view(self, seat: str) -> bool:
+        return bool(self.state["seats"][seat]["settings"].get("view"))
+
+    def gone_from(self, seat: str, heard: list[Event], limit: Any) -> list[list[int]] | None:
+        """The runs of `heard` that are out of the seat's view. None for a seat that keeps all."""
+        if not ((forgot := self.state["forgot"].get(seat, 0)) or limit):
+            return None
+        study = self.study
+        return out_of_view(seat, heard, self.place, limit or {}, study.loops, forgot, study.game is not None)
+
+    def in_view(self, seat: str) -> list[Event]:
+        """What a model in this seat would be shown if it were asked now."""
+        heard = self.heard_by(seat)
+        return without(
+            heard, self.gone_from(seat, heard, self.state["seats"][seat]["settings"].get("view")) or []
+        )
 
     def seat_spec(self, group: str) -> SeatSpec:
         """The entry `group` of the study's `seats`, as it is in this trial."""

@@ -79,7 +79,7 @@ def make_seat(node: Node, seat: str, group: str, names: dict[str, str]) -> Seat:
     if named := [
         one for one in (seat, role, group, PLAYERS * node.study.is_dealt) if one in node.study.people
     ]:
-        own = {"human": True, "named": named[0]}
+        own = {"human": True, "named": named[0]} | ({"view": made["view"]} if made.get("view") else {})
         return Seat(
             id=seat, group=group, name=names[seat], player="human", model=None, profile=profile, settings=own
         )

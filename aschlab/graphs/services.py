@@ -1,5 +1,6 @@
 """What a run lends to its graphs: the gateway, the journal, the store and people's browsers."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -46,4 +47,5 @@ class RunServices:
     short_loops: ShortLoops | None = None
     moves: Moves | None = None
     room: Room | None = None
+    absent: Collection[tuple[str, str]] = ()  # in a rehearsal: each step and seat with no answer
     placebo: Placebo | None = None  # answers in place of every model and person, and nobody learns

@@ -144,6 +144,7 @@ SKIPPED = "skipped "
 ALL = "all"
 GAME, ROUND = "game", "round"  # the loops around a phase's steps
 DEAL, LEARN = "deal", "learn"  # the nodes before and after a game's phases
+MEASURE = "measure"
 PLAYERS = "players"
 
 OUTER = "outer"  # in a group's state, which is never checkpointed: the state around it

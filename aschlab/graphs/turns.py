@@ -11,19 +11,21 @@ from aschlab.agents.spec import SeatSpec
 from aschlab.agents.tools.spec import McpEntry
 from aschlab.agents.tools.toolbox import Toolbox
 from aschlab.agents.turn import Answer, AnswerSettings, Seat, Turn
-from aschlab.core.answers import CUT, FOR_ANOTHER, Attempt
+from aschlab.core.answers import CUT, DRAWN, FOR_ANOTHER, Attempt
 from aschlab.core.chance import rng_from, seed_from
 from aschlab.core.errors import TrialError
 from aschlab.core.events import Event
 from aschlab.core.questions import Choice, Fields, Pick, Question, Text
 from aschlab.core.reading import first_sentence
 from aschlab.core.templates import as_text, names_used
-from aschlab.core.view_limits import out_of_view, without
+from aschlab.core.view_limits import without
 from aschlab.core.views import as_in_a_game
 from aschlab.games.moves import Ask
 from aschlab.graphs.node import Node
+from aschlab.graphs.panel import panel_of
 from aschlab.graphs.scope import READERS
 from aschlab.graphs.seating import profile_varies
+from aschlab.graphs.stand_in import drawn_answer
 from aschlab.models.gateway.caller import Caller
 
 
@@ -43,10 +45,7 @@ def turn_for(node: Node, ask: Ask, seat: Seat, private: bool = True) -> Turn:
     ):
         seat, spec = seat | {"player": "bot", "settings": {"bot": "random"}}, None
     view = node.heard_by(seat["id"])
-    limit = seat["settings"].get("view") if seat["player"] != "human" else None
-    if (forgot := node.state["forgot"].get(seat["id"], 0)) or limit:
-        in_game = node.study.game is not None
-        gone = out_of_view(seat["id"], view, node.place, limit or {}, node.study.loops, forgot, in_game)
+    if (gone := node.gone_from(seat["id"], view, seat["settings"].get("view"))) is not None:
         node.out_of_view[seat["id"]] = gone
         view = without(view, gone)
     question = _as_shown(node, ask.question_for(seat["id"]), seat)
@@ -70,6 +69,8 @@ def turn_for(node: Node, ask: Ask, seat: Seat, private: bool = True) -> Turn:
         reader=node.reader,
         keep=partial(ask.keep, seat["id"]) if callable(ask.keep) else None,
     )
+    if seat["player"] == "human" and node.services.room is None:
+        return replace(turn, panel=panel_of(node, seat["id"]) or "")
     if spec and spec.autogen is not None and not isinstance(spec.autogen, TeamSpec):
         return replace(turn, script=node.study.user_object(spec.autogen))
     if spec and spec.player == "script":
@@ -81,7 +82,7 @@ def settle(node: Node, ask: Ask, turn: Turn, answer: Answer) -> Answer:
     """Keep what counts of an answer or apply the fallback, and record every attempt."""
     seat, question, place = turn.seat, turn.question, node.place
     if answer.status != "valid":
-        answer = _apply_fallback(ask, turn, answer)
+        answer = _apply_fallback(node, ask, turn, answer)
     elif ask.keep == "sentence" and isinstance(question, Text):
         answer = _first_sentence(turn, answer)
     heard = answer.value if isinstance(question, Text) else ask.explain and answer.reason
@@ -128,15 +129,18 @@ def _first_sentence(turn: Turn, answer: Answer) -> Answer:
     return replace(answer, attempts=[*earlier, kept])
 
 
-def _apply_fallback(ask: Ask, turn: Turn, answer: Answer) -> Answer:
+def _apply_fallback(node: Node, ask: Ask, turn: Turn, answer: Answer) -> Answer:
     question, value = turn.question, ask.fallback
     is_option = isinstance(question, Choice) and question.allows(value)
     fallback = Attempt(status="fallback", value=None, reply=None, read="fallback")
-    if answer.unanswered == "go_on" and not ask.conventions.people_fall_back:
+    if value is None and answer.unanswered == "go_on":
         value, is_option = "skip", False
-    if value is None or answer.unanswered == "end":
+    if answer.unanswered == "end" or (value is None and not (turn.seat["id"] and _seats_people(node))):
         return answer
-    if value == "skip" and not is_option:
+    if value is None:
+        rng = rng_from(turn.caller.seed, turn.caller.key, "fallback")
+        fallback["value"], fallback["note"] = drawn_answer(question, rng), DRAWN
+    elif value == "skip" and not is_option:
         fallback["note"] = "skipped"
     elif value == "random" and not is_option:
         fallback["value"] = drawn = question.draw(rng_from(turn.caller.seed, turn.caller.key, "fallback"))
@@ -145,6 +149,10 @@ def _apply_fallback(ask: Ask, turn: Turn, answer: Answer) -> Answer:
     else:
         fallback["value"] = value
     return Answer([*answer.attempts, fallback], mind=answer.mind)
+
+
+def _seats_people(node: Node) -> bool:
+    return any(seat["player"] == "human" for seat in node.state["seats"].values())
 
 
 def _as_shown(node: Node, question: Question, seat: Seat) -> Question:

@@ -17,6 +17,7 @@ from aschlab.models.gateway.budget import Budget
 from aschlab.runner.dry_run import Forecast, dry_run
 from aschlab.runner.event_loop import run_apart
 from aschlab.runner.progress import Watcher
+from aschlab.runner.rehearsal import rehearse
 from aschlab.runner.runner import Runner, RunOptions
 from aschlab.runner.trials import Graph, TrialPlayer, compile_trial
 from aschlab.study.input_form import input_form
@@ -55,12 +56,21 @@ class Study:
 
         return study_as_html(self.blueprint)
 
-    def check(self, limit: int | None = None) -> Forecast:
+    def check(self, limit: int | None = None, *, people: bool = True) -> Forecast:
         """Play a sample of the trials with random answers, and forecast the run's calls, tokens and cost.
 
-        No model is called. Raises `StudyError` with the mistakes that the sample met.
+        No model is called. Raises `StudyError` with the mistakes that the sample met. With `people`, those
+        include what only `aschlab serve` would meet.
         """
-        return run_apart(self._forecast(RunOptions(Path(), limit).limit))
+
+        async def check() -> Forecast:
+            forecast = await self._forecast(RunOptions(Path(), limit).limit)
+            if people:
+                with tracing_context(enabled=False):
+                    await rehearse(self._trials)
+            return forecast
+
+        return run_apart(check())
 
     def placebo(self, limit: int | None = None) -> "PlaceboCheck":
         """Play the design on subjects that ignore it, and list the headlines that find an effect anyway."""

@@ -32,6 +32,7 @@ def write_table(
     format: Format,
     output: Path | None,
     types: Mapping[str, str] = {},
+    header: bool = True,
 ) -> None:
     """Write a table to a file, whole or not at all, or to stdout if `output` is None.
 
@@ -41,7 +42,7 @@ def write_table(
     def write(file: IO[bytes]) -> None:
         if format != "parquet":
             for number, part in enumerate([table] if isinstance(table, pd.DataFrame) else table):
-                _write_csv(part, file, header=not number) if format == "csv" else _write_jsonl(part, file)
+                _write_csv(part, file, header and not number) if format == "csv" else _write_jsonl(part, file)
         elif isinstance(table, pd.DataFrame):
             _write_parquet(table, file)
         else:

@@ -2,15 +2,16 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from aschlab.core.answers import STAND_IN
-from aschlab.evaluation.analysis.inputs import PEOPLE, PLAYED_BY
+from aschlab.core.answers import DRAWN, STAND_IN, is_of_answers
+from aschlab.evaluation.analysis.inputs import PEOPLE, PLAYED_BY, TEXTS
 from aschlab.results.journal_codec import unpack
 from aschlab.results.journal_reader import select
 from aschlab.results.participants import read_participants
+from aschlab.results.upgrade import FIRST, SECOND
 from aschlab.study.design import Design, Slot
 
 DROPPED_OUT = ("timed_out", "left", "removed")
@@ -27,7 +28,7 @@ _KINDS = {
 
 
 class Attendance:
-    def __init__(self, folder: Path, design: Design) -> None:
+    def __init__(self, folder: Path, design: Design, study: dict[str, Any]) -> None:
         self._people, parties = read_participants(folder)
         cells = {cell.id: cell for cell in design.cells}
         self._begun = {
@@ -42,9 +43,18 @@ class Attendance:
         for trial, stored in select(folder, "SELECT id, answers FROM trials"):
             for attempt in json.loads(stored):
                 self._note(trial, attempt.get("game"), attempt)
+        self._doubted: dict[str, set[tuple[str, int]]] = {}
+        self._overall = {
+            name
+            for name, one in (study.get("measures") or {}).items()
+            if not (isinstance(one, dict) and is_of_answers(one.get("per")))
+        }
         self._role_players: dict[tuple[str, Any, Any], set[str | None]] = {}
         for trial, stored in select(folder, "SELECT id, record FROM trials"):
-            for record in unpack(stored)["games"]:
+            whole = unpack(stored)
+            if trial in self._substituted and whole["version"] not in (FIRST, SECOND):  # which noted no doubt
+                self._doubted[trial] = {(name, row) for name, row in whole["doubted"]}
+            for record in whole["games"]:
                 for seat, role in record["roles"].items():
                     players = self._role_players.setdefault((trial, record["game"], role), set())
                     players.add(self._players.get((trial, record["game"], seat)))
@@ -56,22 +66,37 @@ class Attendance:
         if person := attempt.get("person"):
             self._counts[trial, person, status] += 1
         by_fallback = player == "human" and status == "fallback" and attempt["value"] is not None
-        if player == STAND_IN or by_fallback:
+        if player == STAND_IN or by_fallback or attempt.get("note") == DRAWN:
             self._substituted.setdefault(trial, set()).add((game, seat))
 
     def is_substituted(self, trial: str, game: Any = None, seat: Any = None) -> bool:
-        """Whether a model or a game's fallback answered for a person. None stands for any game or seat."""
+        """Whether a model or a fallback answered for a person, or the lot for a seat.
+
+        None stands for any game or seat.
+        """
         return any(
             (game is None or own_game in (None, game)) and seat in (None, own_seat)
             for own_game, own_seat in self._substituted.get(trial, ())
         )
 
-    def attributed(self, row: dict[str, Any]) -> dict[str, Any]:
-        """A measure's row with who played its seat or role, and no value if another answered for a person."""
+    def attributed(self, rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+        """Measures' rows with who played their seat or role, and no value if another answered for a person.
+
+        The row of one answer or one `record` keeps its value, unless it rests on such an answer.
+        """
+        counts: Counter[tuple[str, str]] = Counter()
+        for row in rows:
+            trial, measure = row["trial"], row["measure"]
+            doubted = self._doubted.get(trial)
+            stands = doubted is not None and (measure, counts[trial, measure]) not in doubted
+            counts[trial, measure] += 1
+            yield self._attributed(row, stands and measure not in self._overall)
+
+    def _attributed(self, row: dict[str, Any], stands: bool) -> dict[str, Any]:
         trial, game, seat = row["trial"], row.get("game"), row.get("seat")
         seat = seat if isinstance(seat, str) else None
         player = self._players.get((trial, None, seat or "")) or self._players.get((trial, game, seat or ""))
-        lost = self.is_substituted(trial, game, seat if player else None)
+        lost = not stands and self.is_substituted(trial, game, seat if player else None)
         if seat is None and isinstance(role := row.get("role"), str):
             players = self._role_players.get((trial, game, role), set())
             player = "mixed" if len(players) > 1 else next(iter(players), None)
@@ -94,4 +119,5 @@ class Attendance:
                     "answered": self._counts[trial, person.id, "valid"],
                     "timed_out": self._counts[trial, person.id, "timed_out"],
                     "dropped_out": bool(trial) and trial == trials[-1] and person.ending in DROPPED_OUT,
+                    **{page: ", ".join(map(str, person.saw.get(page, ()))) or None for page in TEXTS},
                 }

@@ -19,7 +19,7 @@ from aschlab.models.backend import ModelInfo
 from aschlab.results.journal_codec import dumps
 from aschlab.results.journal_writer import SCHEMA
 from aschlab.results.looks import plan_of_looks, require_same_looks
-from aschlab.results.manifest import JOURNAL, MANIFEST, read_manifest, write_manifest
+from aschlab.results.manifest import JOURNAL, MANIFEST, PARTICIPANTS, read_manifest, write_manifest
 from aschlab.results.origin import origin_of, without_paths
 from aschlab.results.plain_data import written
 from aschlab.results.preregistration import FROZEN, against_plan, frozen_for
@@ -161,11 +161,12 @@ class OpenFolder:
                 self._read_progress(database)
 
     def _read_progress(self, database: sqlite3.Connection) -> None:
+        with_people = (self.path / PARTICIPANTS).exists()  # their invalid trials have measures too
         for trial, status, measured in database.execute("SELECT id, status, measured FROM trials"):
             self.finished.add(trial)
             if status == "invalid":
                 self.invalid.add(trial)
-            if status == "done" and measured != self.identity.measured:
+            if (status == "done" or with_people) and measured != self.identity.measured:
                 self.stale.add(trial)
         called = (trial for (trial,) in database.execute("SELECT DISTINCT trial FROM calls"))
         self.begun = {trial for trial in called if trial not in self.finished}

@@ -30,6 +30,8 @@ TABLES = (
     "reliability",
     "labels",
     "participants",
+    "bonuses",
+    "texts",
 )
 
 

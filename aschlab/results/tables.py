@@ -12,6 +12,7 @@ import pandas as pd
 from aschlab.core.answers import SUSPECTED
 from aschlab.evaluation.analysis.inputs import PARTICIPANT_COLUMNS, Looks, Results
 from aschlab.results.attendance import Attendance
+from aschlab.results.bonuses import bonus_rows
 from aschlab.results.journal_codec import unpack
 from aschlab.results.journal_reader import (
     TrialCalls,
@@ -27,6 +28,7 @@ from aschlab.results.journal_reader import (
 )
 from aschlab.results.labels import read_labels
 from aschlab.results.manifest import PARTICIPANTS, planned_trials, read_manifest, stopped_at_look
+from aschlab.results.participants import read_texts
 from aschlab.results.roles import read_roles
 
 if TYPE_CHECKING:
@@ -97,7 +99,7 @@ class FolderReader:
         waiting = ("unfinished", *[None] * (len(names) + 3))
         begun: set[str] = set()
         if self._with_people:  # a trial that nobody was given is no missing value
-            self._attendance = attendance = Attendance(self.folder, design)
+            self._attendance = attendance = Attendance(self.folder, design, study)
             planned, begun = 0, attendance.begun
             for trial, summary in finished.items():
                 if summary and attendance.is_substituted(trial):
@@ -130,7 +132,7 @@ class FolderReader:
             {"trial": trial, **row} for trial, stored in self._stored("rows") for row in json.loads(stored)
         ]
         if self._attendance:
-            rows = list(map(self._attendance.attributed, rows))
+            rows = list(self._attendance.attributed(rows))
         own = dict.fromkeys(name for row in rows for name in row if name not in ("trial", "measure", "value"))
         return self._from_dicts(rows, ["trial", "measure", *({"seat": None} | own), "value"], ["value", *own])
 
@@ -146,6 +148,17 @@ class FolderReader:
         """One row per person in a browser and trial that they began, with how their part ended."""
         _ = self.trials
         return self._from_dicts(self._attendance.rows() if self._attendance else (), PARTICIPANT_COLUMNS, [])
+
+    @cached_property
+    def bonuses(self) -> pd.DataFrame:
+        """One row per person whose part has ended, with what `people.bonus` owes them."""
+        return self._table(bonus_rows(self.folder), ["person", "ending", "amount"], nullable=["amount"])
+
+    @cached_property
+    def texts(self) -> pd.DataFrame:
+        """One row per version of the consent page, the instructions and the debriefing."""
+        versions = read_texts(self.folder) if self._with_people else []
+        return self._from_dicts(map(vars, versions), ["page", "version", "text"], [])
 
     @cached_property
     def events(self) -> pd.DataFrame:
@@ -296,7 +309,7 @@ class FolderReader:
 
     def _summary(self, row: Any, names: list[str]) -> tuple[Any, ...] | None:
         """A trial's columns in `trials`, or None if its measures are out of date."""
-        if row["status"] == "done" and row["measured"] != self._manifest["measured"]:
+        if (row["status"] == "done" or self._with_people) and row["measured"] != self._manifest["measured"]:
             return None
         values = map(json.loads(row["measures"]).get, names)
         return (

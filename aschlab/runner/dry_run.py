@@ -100,7 +100,7 @@ async def _dry_run(trials: TrialPlayer, limit: int | None, most: bool) -> Foreca
     played: list[Played] = []
     longest: list[Played] = []
     sampler, tested, cache = Sampler(trials, gateway), Tally(), CacheForecast()
-    cells, items = _covering(design.cells[:limit]), design.items_within(limit)
+    cells, items = covering(design.cells[:limit]), design.items_within(limit)
     first = next(iter(items))
 
     def repeats_soon() -> bool:
@@ -195,7 +195,7 @@ def _ignore(_warning: str) -> None:
     """Drop a warning about random answers, which says nothing of the real ones."""
 
 
-def _covering(cells: list[Cell]) -> list[Cell]:
+def covering(cells: list[Cell]) -> list[Cell]:
     """Every cell; of very many, an even spread of those that bring a new level."""
     if len(cells) <= MOST_CELLS:
         return cells

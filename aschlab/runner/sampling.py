@@ -95,7 +95,9 @@ class Sampler:
         if blueprint.spec.game is None:
             return None
         models = tuple(blueprint.roster.resolve(slot.cell.levels).values())
-        return models, slot.id if names_used(blueprint.spec.game.model_dump(exclude={"series"})) else ""
+        return models, slot.id if names_used(
+            blueprint.spec.game.model_dump(exclude={"series", "panel"})
+        ) else ""
 
     async def _by_its_opening(self, slot: Slot, like: Played) -> Played | None:
         """Scale another game's calls by how the two begin, and take this cell's measures of that game."""

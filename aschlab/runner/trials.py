@@ -17,7 +17,7 @@ from aschlab.evaluation.measures.probe import ask_probe
 from aschlab.evaluation.measures.spec import names_in
 from aschlab.graphs.node_functions import Work
 from aschlab.graphs.services import RunServices
-from aschlab.graphs.state import TrialState
+from aschlab.graphs.state import MEASURE, TrialState
 from aschlab.graphs.steps import MOST_NODES
 from aschlab.graphs.trial import build_trial, set_up
 from aschlab.models.backend import Postponed
@@ -28,7 +28,7 @@ from aschlab.study.loading import Blueprint
 
 Graph = CompiledStateGraph[TrialState, Any, Any, Any]
 
-MEASURE, PROBE = "measure", "probe"
+PROBE = "probe"
 
 _RECORD = (
     "seats", "groups", "neighbors", "events", "values", "saved", "skipped", "lottery", "minds",
@@ -123,6 +123,7 @@ class TrialPlayer:
             old = unmeasured(old)
             start: Any = old.record | {"answers": old.answers, "error": old.error}
             start |= {"trial": trial, "status": "running", "loops": [], "own_orders": False}
+            start |= {"status": "invalid", "cause": old.cause} if old.status == "invalid" else {}
             start |= {"forgot": old.record.get("forgot", {}), "table": {}}
             graph = self._closing
         else:
@@ -159,7 +160,7 @@ def _outcome(state: dict[str, Any]) -> Outcome:
         read="mixed" if len(ways) > 1 else next(iter(ways), None),
         expected=done and state["lottery"] is not None,
         measures=state["measures"] if done else {},
-        rows=state["rows"] if done else [],
+        rows=state.get("rows", []),
         answers=answers,
         record={key: state[key] for key in (*_RECORD, *["forgot"] * bool(state.get("forgot")))}
         | {"version": state.get("version", __version__)},

@@ -43,7 +43,7 @@ class Planner:
         game = self._study.game
         written = [
             shaping,
-            game and game.model_dump(exclude={"phases", "wins", "score", "rulebook", "series"}),
+            game and game.model_dump(exclude={"phases", "wins", "score", "rulebook", "series", "panel"}),
         ]
         names = names_used(written)
         self._by_cell = names <= self._design.factors.keys()  # the cell alone decides how many people play

@@ -6,17 +6,31 @@ from collections.abc import Callable, Coroutine
 from itertools import count
 from typing import Any
 
+from aschlab.core.errors import StudyError
 from aschlab.results.participants import Party, Person
 from aschlab.serve.assignment import Plan, Planner
 from aschlab.serve.register import Register
 from aschlab.serve.room import Room
 from aschlab.serve.trials import Trials
-from aschlab.study.people_spec import Ending, PeopleSpec
+from aschlab.study.page_words import PageWords
+from aschlab.study.people_spec import Ending
+from aschlab.study.spec import StudySpec
 
 
 class Host:
-    def __init__(self, spec: PeopleSpec, register: Register, planner: Planner, trials: Trials) -> None:
+    def __init__(self, study: StudySpec, register: Register, planner: Planner, trials: Trials) -> None:
+        spec = study.people
         self.spec, self.register, self.planner, self.trials = spec, register, planner, trials
+        self.name, self.words = study.name, PageWords(study.language, spec.words)
+        self.texts = {
+            "consent": spec.consent or self.words.say("consent"),
+            "instructions": spec.instructions or self.words.say("instructions"),
+            "debriefing": spec.debriefing,
+        }
+        check = [f"{one.text} [{' / '.join(one.choice)}] {one.correct}" for one in spec.check]
+        whole = self.texts | {"instructions": "\n\n".join([self.texts["instructions"], *check])}
+        self.versions = {page: register.version_of(page, text) for page, text in whole.items() if text}
+        trials.on_reopening = self.match
         self.pages: dict[str, list[Callable[[], None]]] = {}  # person -> what wakes each of their open pages
         self.party_of = {one: party for party in register.parties.values() for one in party.people if one}
         self.rooms: dict[str, Room] = {}  # by party
@@ -63,6 +77,9 @@ class Host:
         """Why nobody new can play, if that is so."""
         return "stopped" if self.trials.stopped else None if self.planner.next_plan() else "full"
 
+    def warn(self, error: StudyError) -> None:
+        self.trials.warn_of(error)
+
     def is_present(self, person: str) -> bool:
         return bool(self.pages.get(person))
 
@@ -86,6 +103,24 @@ class Host:
             room.release(person)
         self.wake(person.id)
 
+    def leave(self, person: Person) -> None:
+        room = self.room_of(person)
+        self.end(person, "finished" if room and room.is_completed_by(person) else "left")
+        self.match()
+
+    def _finish_those_who_left(self, room: Room) -> None:
+        """One who left after their last answer, while others still played, has done all that was asked."""
+        for person in (place.person for place in room.places if place.person):
+            if (
+                person.ending == "left"
+                and person.last_trial == self.party_of[person.id].at
+                and room.is_completed_by(person)
+            ):
+                person.ending = "finished"
+                room.credit(person)
+                self.register.save(person)
+                self.wake(person.id)
+
     def enter_lobby(self, person: Person) -> None:
         person.stage, person.arrived = "lobby", next(self._arrivals)
         self.register.save(person)
@@ -98,10 +133,11 @@ class Host:
             if person.id not in self.lobby:
                 return
             plan = self.planner.next_plan()
-            if self.spec.no_partner == "model" and self.is_present(person.id) and plan and not self.closed:
+            closed: Ending | None = self.closed or ("stopped" if self.trials.outages else None)
+            if self.spec.no_partner == "model" and self.is_present(person.id) and plan and not closed:
                 self._seat(plan, self.present_in_lobby())
             else:
-                self.end(person, self.closed or "no_partner")
+                self.end(person, closed or "no_partner")
             self.match()
 
         self.lobby[person.id] = time.monotonic() + self.spec.lobby_seconds
@@ -117,7 +153,7 @@ class Host:
             if ending := self.closed:
                 for person in list(self.lobby):
                     self.end(self.register.people[person], ending)
-            elif plan and len(present) >= plan.size:
+            elif plan and len(present) >= plan.size and not self.trials.outages:
                 self._seat(plan, present[: plan.size])
             else:
                 break
@@ -158,17 +194,21 @@ class Host:
             room = self.rooms[party.id] = Room(self, party, self.trials.probes)
             self._spawn(self.trials.play(self.planner.slot(party.plan[party.at]), room))
             await room.over.wait()
+            party.problem = None if room.cut_short and not room.failed else room.problem
             if room.failed:
                 ending = "stopped"
                 break
-            if not room.cut_short:
+            if not (room.cut_short or room.problem):
+                self._finish_those_who_left(room)
                 room.show_the_end()
                 self._finish_early(room)
                 await room.until_read()
             gone = [person.ending not in (None, "finished") for person in people]
             party.at += 1
             more = party.at < len(party.plan)
-            if room.cut_short or (more and (all(gone) or (any(gone) and self.spec.drop_out == "end"))):
+            if party.problem:
+                ending = "broken"
+            elif room.cut_short or (more and (all(gone) or (any(gone) and self.spec.drop_out == "end"))):
                 ending = "partner_left"
             elif more:
                 self.register.save(party)

@@ -1,27 +1,25 @@
 """Keeps people and parties on disk. Platform ids, tokens and the server's secret are in a folder apart."""
 
-import csv
 import hmac
 import json
 import os
 import secrets
 from dataclasses import asdict
 from pathlib import Path
-from typing import NamedTuple
 
 from aschlab.files.writing import write_whole
 from aschlab.results.manifest import PARTICIPANTS
-from aschlab.results.participants import Party, Person, read_participants
-
-PRIVATE = "private"
-
-
-class PlatformId(NamedTuple):
-    """What a participant's link says of them. A part that it lacks is empty."""
-
-    id: str = ""
-    study: str = ""
-    session: str = ""
+from aschlab.results.participants import (
+    PLATFORM_IDS,
+    PRIVATE,
+    Party,
+    Person,
+    PlatformId,
+    Version,
+    read_participants,
+    read_platform_ids,
+    read_texts,
+)
 
 
 class Register:
@@ -30,7 +28,7 @@ class Register:
     def __init__(self, folder: Path) -> None:
         private = folder / PRIVATE
         private.mkdir(mode=0o700, exist_ok=True)
-        self._log, self._ids, secret = folder / PARTICIPANTS, private / "platform-ids.csv", private / "secret"
+        self._log, self._ids, secret = folder / PARTICIPANTS, folder / PLATFORM_IDS, private / "secret"
         self._tokens = private / "tokens"
         if not secret.exists():
             write_whole(secret, secrets.token_hex(32).encode())
@@ -41,9 +39,10 @@ class Register:
         if not self._ids.stat().st_size:
             _append(self._ids, "person,platform_id,study_id,session_id")
         self.people, self.parties = read_participants(folder)
-        _, *rows = csv.reader(self._ids.read_text("utf-8").splitlines())
-        known = {row[0]: PlatformId(*row[1:4]) for row in rows if row and row[0] in self.people}
-        self.platform_ids = {person: one for person, one in known.items() if one.id}
+        self._texts = read_texts(folder)
+        self.platform_ids = {
+            name: one for name, one in read_platform_ids(folder).items() if name in self.people
+        }
         self.by_platform_id = {one.id.lower(): self.people[name] for name, one in self.platform_ids.items()}
         held = (line.split() for line in self._tokens.read_text("utf-8").splitlines())
         self._holders = {serial: self.people[person] for serial, person in held if person in self.people}
@@ -76,7 +75,20 @@ class Register:
             self.platform_ids[person.id], self.by_platform_id[platform.id.lower()] = platform, person
         return person
 
-    def save(self, changed: Person | Party) -> None:
+    def version_of(self, page: str, text: str) -> int:
+        """The number of this wording of a page. A new one is kept."""
+        known = [one for one in self._texts if one.page == page]
+        if (found := next((one for one in known if one.text == text), None)) is None:
+            self.save(found := Version(page, len(known) + 1, text))
+            self._texts.append(found)
+        return found.version
+
+    def note_shown(self, person: Person, page: str, version: int) -> None:
+        if version not in (seen := person.saw.setdefault(page, [])):
+            seen.append(version)
+            self.save(person)
+
+    def save(self, changed: Person | Party | Version) -> None:
         _append(self._log, json.dumps(asdict(changed)))
 
 

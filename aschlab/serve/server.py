@@ -12,6 +12,7 @@ from langsmith import tracing_context
 
 from aschlab.core.errors import InputError
 from aschlab.core.journal import MemoryJournal
+from aschlab.files.writing import write_whole
 from aschlab.graphs.services import RunServices
 from aschlab.memory import open_store
 from aschlab.models.backend import Need
@@ -20,12 +21,13 @@ from aschlab.models.gateway.gateway import ModelGateway
 from aschlab.results.folder import OpenFolder
 from aschlab.results.manifest import PARTICIPANTS
 from aschlab.results.origin import without_paths
-from aschlab.results.participants import read_participants
+from aschlab.results.participants import PRIVATE, read_participants
 from aschlab.results.resume_check import as_recorded, changes
 from aschlab.runner.dry_run import Forecast, dry_run
 from aschlab.runner.event_loop import collecting_rarely
 from aschlab.runner.judge_test import require_good_judges
 from aschlab.runner.progress import Tally, Watcher
+from aschlab.runner.rehearsal import rehearse
 from aschlab.runner.replay.before_resume import check_by_replay
 from aschlab.runner.session import RunSession
 from aschlab.runner.trials import TrialPlayer
@@ -37,6 +39,7 @@ from aschlab.serve.web import MOST_BYTES, application, monitor_path
 from aschlab.study.loading import Blueprint
 
 PING_SECONDS = 5  # a page that answers no ping for twice as long is no longer present
+_PORT = f"{PRIVATE}/port"
 
 
 class Opened(NamedTuple):
@@ -55,12 +58,23 @@ def listen(address: str, port: int) -> socket.socket:
         ) from None
 
 
+def listen_again(address: str, folder: Path, warn: Callable[[str], None]) -> socket.socket:
+    """Listen on the folder's last port, where open pages look for the server, or else on a free one."""
+    try:
+        return listen(address, int((folder / _PORT).read_text("utf-8")))
+    except InputError:
+        warn("The port on which this study was last served is taken, so its links have changed.")
+    except (OSError, ValueError):  # it has not been served yet
+        pass
+    return listen(address, 0)
+
+
 class Server:
     def __init__(self, blueprint: Blueprint, out: Path, budget: Budget, watcher: Watcher) -> None:
         self._blueprint, self._out, self._watcher = blueprint, out, watcher
         self._player = TrialPlayer(blueprint)
         self._warnings: list[str] = []
-        self._gateway = ModelGateway(budget=budget, warn=self._warn)
+        self._gateway = ModelGateway(budget=budget, warn=self._warn, stop_on_outage=False)
         self._interrupted = asyncio.Event()
 
     def interrupt(self) -> None:
@@ -72,6 +86,7 @@ class Server:
         with tracing_context(enabled=False), collecting_rarely():
             async with AsyncExitStack() as closing:
                 host = await self._open(closing)
+                write_whole(self._out / _PORT, str(port).encode())
                 config = uvicorn.Config(
                     application(host),
                     ws="websockets-sansio",
@@ -103,6 +118,7 @@ class Server:
         forecast = await dry_run(self._player, most=self._watcher.may_ask)
         planner = Planner(blueprint, RunServices(gateway, MemoryJournal(), open_store(None)))
         planner.check()
+        await rehearse(self._player)
         folder = OpenFolder(self._out, blueprint)
         closing.callback(folder.close)
         self._check_folder(folder, planner)
@@ -121,7 +137,7 @@ class Server:
         session = await RunSession.open(blueprint, folder, gateway, needs, tally, closing)
         await session.prepare_models()
         await require_good_judges(blueprint, RunServices(gateway, session.journal, session.store))
-        return Host(blueprint.spec.people, register, planner, Trials(self._player, session, self._warn))
+        return Host(blueprint.spec, register, planner, Trials(self._player, session, self._warn))
 
     def _add_stand_in(self, forecast: Forecast) -> None:
         """Have the model for empty seats made ready too, so that a bad key shows before anyone comes."""
@@ -142,8 +158,10 @@ class Server:
         spec, people = self._blueprint.spec, folder.manifest["study"].get("people") or {}
         if set(seated := people.get("seats") or []) != set(spec.people.seats):
             changed.append(f"--people (it was {', '.join(seated) or 'not given'})")
-        if folder.manifest["study"].get("probe") != as_recorded(self._blueprint).get("probe"):
-            changed.append("probe")
+        recorded = as_recorded(self._blueprint)
+        changed += [
+            key for key in ("probe", "panel") if folder.manifest["study"].get(key) != recorded.get(key)
+        ]
         if spec.probe and (people.get("items", 1) > 1) != (spec.people.items > 1):
             changed.append("people.items, which decides when the probe is asked")
         if not all(planner.has(planned) for party in parties for planned in party.plan):

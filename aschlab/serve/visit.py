@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from aschlab.results.participants import Person
+from aschlab.results.participants import Person, PlatformId
 from aschlab.serve import screens
 from aschlab.serve.forms import NotAccepted
 from aschlab.serve.host import Host
-from aschlab.serve.register import PlatformId, same
+from aschlab.serve.register import same
 
 MOST_PAGES = 5  # that one person may have open
 ARRIVALS = (1_000, 5)  # new participants: at once, and then each second
@@ -100,9 +100,12 @@ class Visit:
 
     def screen(self) -> screens.Screen:
         if self.turned_away:
-            return screens.notice("turned_away", self.turned_away)
+            return screens.notice(self._host, self.turned_away)
         # The consent page has the token already, so that losing the reply to it loses no seat.
         screen = screens.screen_of(self._host, self.person) if self.person else screens.consent(self._host)
+        page = "debriefing" if screen.get("debriefing") else screen["page"]
+        if self.person and page in self._host.versions:
+            self._host.register.note_shown(self.person, page, self._host.versions[page])
         return screen | {"token": self._token}
 
     def receive(self, message: dict[str, Any]) -> None:
@@ -110,29 +113,31 @@ class Visit:
         host, person, action = self._host, self.person, message.get("do")
         if person is None:
             if action in ("consent", "decline") and not self.turned_away:
-                self._arrive(consents=action == "consent")
+                self._arrive(action == "consent", message.get("version", host.versions["consent"]))
         elif action == "leave":
-            host.end(person, "left")
-            host.match()
+            host.leave(person)
         elif action == "ready" and person.stage == "instructions":
             self._check(person, message)
         elif action == "answer" and (room := host.room_of(person)):
             room.answer(person, message.get("ask"), message.get("value"), message.get("reason"))
+        elif action == "begin" and (room := host.room_of(person)):
+            room.begin(person, message.get("ask"))
         elif action == "continue":
             host.read_on(person)
         if self.person:
             host.wake(self.person.id)
 
-    def _arrive(self, consents: bool) -> None:
+    def _arrive(self, consents: bool, version: object) -> None:
         register = self._host.register
         if person := register.holder_of(self._token):  # they answered in another tab
             self._become(person)
             return
-        if self._comes_back() or self._host.closed:
+        if self._comes_back() or self._host.closed or version != self._host.versions["consent"]:
             return
         if not self._entrance.arrivals.take():
-            raise NotAccepted("Many people are arriving. Please try again in a moment.")
+            raise NotAccepted(self._host.words.say("need_patience"))
         register.give(self._token, person := register.add(self._platform))
+        register.note_shown(person, "consent", self._host.versions["consent"])
         self._become(person)
         if not consents:
             self._host.end(person, "declined")
@@ -142,7 +147,7 @@ class Visit:
         if message.get("failed", 0) != person.failed_checks:  # the same try again
             return
         if not isinstance(given, list) or [type(one) for one in given] != [int] * len(questions):
-            raise NotAccepted("Please answer every question.")
+            raise NotAccepted(host.words.say("need_all"))
         if given == [one.choice.index(one.correct) for one in questions]:
             host.enter_lobby(person)
             return

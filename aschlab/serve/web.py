@@ -1,6 +1,7 @@
 """The web application: the pages, each participant's socket, and the monitor's requests."""
 
 import asyncio
+import html
 import json
 import time
 from contextlib import suppress
@@ -20,6 +21,7 @@ from aschlab.serve.forms import NotAccepted
 from aschlab.serve.host import Host
 from aschlab.serve.register import same
 from aschlab.serve.visit import Allowance, Entrance, Visit
+from aschlab.study.page_words import BLANK
 
 MOST_BYTES = 65_536  # in one message
 MESSAGES = (100, 20)  # from one page: at once, and then each second
@@ -44,6 +46,7 @@ def monitor_path(host: Host) -> str:
 def application(host: Host) -> Starlette:
     entrance = Entrance(host)
     pages = {file.name: file.read_bytes() for file in (files(__package__) / "page").iterdir()}
+    pages["participant.html"] = _in_its_language(host, pages["participant.html"])
 
     def page(name: str) -> Response:
         if name not in pages:
@@ -98,6 +101,12 @@ def application(host: Host) -> Starlette:
             Route("/monitor/{secret}/remove/{person}", remove, methods=["POST"]),
         ]
     )
+
+
+def _in_its_language(host: Host, page: bytes) -> bytes:
+    words = screens.words_for_the_page(host)
+    blanks = words | {"language": host.words.language, "words": json.dumps(words, ensure_ascii=False)}
+    return BLANK.sub(lambda found: html.escape(blanks[found[1]]), page.decode()).encode()
 
 
 class _BadMessage(Exception):

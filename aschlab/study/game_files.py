@@ -4,7 +4,6 @@ from aschlab.core.errors import Mistake, StudyError
 from aschlab.core.spec import copied
 from aschlab.files import read_yaml
 from aschlab.games import GAMES
-from aschlab.graphs.game_spec import SeriesSpec
 from aschlab.study.bundled import FOLDER, bundled_names, find_study
 from aschlab.study.document import Document, Origin
 
@@ -14,7 +13,7 @@ _KEY = ("game", "rules")
 def replace_rules(document: Document, rules: object, origin: Origin) -> None:
     """Other rules take the place of a game that the study writes itself."""
     if isinstance(game := document.data.get("game"), dict) and "phases" in game:
-        document.data["game"] = {key: game[key] for key in game if key in SeriesSpec.model_fields}
+        document.data["game"] = {key: game[key] for key in game if key in ("series", "read")}
     document.set(_KEY, rules, origin)
 
 

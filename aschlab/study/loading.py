@@ -206,6 +206,7 @@ class _Assembly:
             networks=networks,
             pictures=pictures or {},
             people=spec.people.seats,
+            panel=spec.panel,
         )
         self.mistakes += [
             *flow_mistakes(spec),

@@ -105,7 +105,7 @@ def mistakes_in(
             yield from scope.check(default, ("game", "options", name))
             scope = scope.plus(name)
     elif spec.game:
-        yield from scope.check(_dumped(spec.game), ("game",))
+        yield from scope.check(_dumped(spec.game, "panel"), ("game",))
     for name, seat in spec.seats.items():
         yield from scope.check(seat.given_by, ("seats", name))
     scope = scope.plus("about" if has_rows else None)
@@ -116,6 +116,7 @@ def mistakes_in(
     scope = scope.plus("seats", "neighbors", "names", *built_ins & {"roles", "sides"})
     everything = scope.plus(*names_made(spec.all_steps().values()), *saves)
     yield from dict.fromkeys(_seats(spec, seats, scope, everything))
+    yield from _for_people(spec, everything)
     yield from _steps(spec, spec.steps, ("steps",), scope)
     yield from () if spec.steps else _game(spec, scope)
     for moment in {"then", "final"} - everything.names - spec.measures.keys():
@@ -137,6 +138,18 @@ def mistakes_in(
         yield from _seat_names(spec, spec.probe.seats(spec.game is not None), ("probe", "ask"))
     if (count := sum(step.least_steps() for step in spec.steps)) > MOST_STEPS:
         yield Mistake(f"A trial takes {count:,} steps; the limit is {MOST_STEPS:,}.", ("steps",))
+
+
+def _for_people(spec: StudySpec, everything: Visible) -> Iterator[Mistake]:
+    loops = [step.loop_name() for step in spec.all_steps().values()]
+    in_sight = everything.plus("seat", "told", *loops, *[GAME, ROUND] * bool(spec.written_game))
+    yield from in_sight.check(spec.panel, ("panel",))
+    if spec.game:
+        yield from in_sight.plus(None if spec.written_game else "state").check(
+            spec.game.panel, ("game", "panel")
+        )
+    at_the_end = everything.plus("seat", *["games", "scores"] * bool(spec.game))
+    yield from at_the_end.check(spec.people.bonus, ("people", "bonus"))
 
 
 def names_made(steps: Iterable[Step]) -> list[str]:

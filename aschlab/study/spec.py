@@ -102,6 +102,8 @@ class StudySpec(Spec):
     """How the report's sentences name a column's levels: a phrase for each, or one with {} for the level."""
     warnings: list[WarningSpec] = Field(default_factory=list)
     """Shown before a run and in its report."""
+    panel: Words = ""
+    """A template that stays in a person's sight, with `seat` bound: a score, a board, their role."""
     people: PeopleSpec = Field(default_factory=PeopleSpec)
     """How people take part under `aschlab serve`."""
 

@@ -1,12 +1,11 @@
 """Asks a person until the answer is legal."""
 
-from dataclasses import replace
 from typing import Any
 
 from langgraph.types import interrupt
 
-from aschlab.agents.answering import attempt_of
-from aschlab.agents.human.browser import KIND, REVEALED, Browsers, answer_from_browser
+from aschlab.agents.human.browser import KIND, Browsers, answer_from_browser, persons_attempt
+from aschlab.agents.human.open_answers import open_answer
 from aschlab.agents.human.screen import screen_of
 from aschlab.agents.prompting.cues import shown_options, worded
 from aschlab.agents.prompting.views import line
@@ -25,9 +24,7 @@ async def answer_by_person(turn: Turn, browsers: Browsers | None = None) -> Answ
         return await answer_from_browser(turn, record)
     given = record["typed"]
     readings = [_read(turn, one) for one in given]
-    attempts = [attempt_of(turn, *pair, "human") for pair in zip(readings, map(as_text, given), strict=True)]
-    if len(given) > 1 and _is_hidden(turn):
-        attempts[-1]["note"] = REVEALED
+    attempts = [persons_attempt(turn, *pair) for pair in zip(readings, map(as_text, given), strict=True)]
     return Answer(attempts, readings[-1].reason)
 
 
@@ -46,6 +43,7 @@ def _by_interrupt(turn: Turn) -> list[Any]:
             "question": _question(turn, again=bool(given)),
         }
         images = {name: picture.url for name, picture in turn.caller.pictures.items()}
+        shown |= {"panel": turn.panel} if turn.panel else {}
         given.append(interrupt(shown | {"images": images} if images else shown))
     return given
 
@@ -70,15 +68,9 @@ async def _journaled(turn: Turn, browsers: Browsers | None) -> dict[str, Any]:
 def _question(turn: Turn, *, again: bool) -> str:
     if turn.answering.cue is not None and not again:
         return turn.answering.cue
-    if again and isinstance(turn.question, Options) and _is_hidden(turn):  # or they could guess for ever
-        turn = replace(turn, question=turn.question.in_words())
     options = shown_options(turn.question, turn.prompts)
     lines = [worded(turn, "person_again") if again else "", options]
     return "\n".join(filter(None, [*lines, worded(turn, "person", explain=turn.answering.explain)]))
-
-
-def _is_hidden(turn: Turn) -> bool:
-    return isinstance(turn.question, Options) and turn.question.show == "hidden"
 
 
 def _read(turn: Turn, given: Any) -> Reading:
@@ -89,6 +81,13 @@ def _read(turn: Turn, given: Any) -> Reading:
     if question.allows(given := question.completed(given)):
         return Reading("valid", given)
     answer, _, reason = text.partition(";") if turn.answering.explain else (text, "", "")
+    if (
+        isinstance(question, Options)
+        and question.show == "hidden"
+        and isinstance(given, str)
+        and answer.strip()
+    ):
+        return Reading("valid", open_answer(answer.strip(), question, turn.prompts.language), reason.strip())
     reading = read(
         ", ".join(map(as_text, given)) if isinstance(given, list) else answer,
         question,

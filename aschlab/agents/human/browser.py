@@ -1,7 +1,7 @@
 """Turns the record of a person's turn in a browser into an answer.
 
-A record has `person`, and either `value`, `reply`, `reason` and `unread` (earlier replies that matched no
-hidden option), or `status` (timed_out or absent) and `then` (end, go_on, or model with its `model`).
+A record has `person`, and either `value`, `reply`, `reason` and any `options` in the order shown,
+or `status` (timed_out or absent) and `then` (end, go_on, or model with its `model`).
 """
 
 from dataclasses import replace
@@ -10,10 +10,9 @@ from typing import Any, Protocol
 from aschlab.agents.answering import attempt_of
 from aschlab.agents.plain import answer_plainly
 from aschlab.agents.turn import Answer, Turn
-from aschlab.core.answers import STAND_IN, Reading
+from aschlab.core.answers import AS_TYPED, STAND_IN, Attempt, Reading
 
 KIND = "human"
-REVEALED = "The hidden options were shown after an answer that matched none of them."
 
 _WHY = {"timed_out": "The person's time ran out.", "absent": "Nobody was in the person's seat."}
 
@@ -23,15 +22,21 @@ class Browsers(Protocol):
         """Give the record of a person's turn, from the journal or else from their browser."""
 
 
+def persons_attempt(turn: Turn, reading: Reading, reply: str) -> Attempt:
+    attempt = attempt_of(turn, reading, reply, KIND)
+    if reading.status == "valid" and not turn.question.allows(reading.value):
+        attempt["note"] = AS_TYPED
+    return attempt
+
+
 async def answer_from_browser(turn: Turn, record: dict[str, Any]) -> Answer:
     if "status" in record:
         answer = await _without_the_person(turn, record)
     else:
-        attempts = [attempt_of(turn, Reading("unreadable"), reply, KIND) for reply in record["unread"]]
-        attempts.append(attempt_of(turn, Reading("valid", record["value"]), record["reply"], KIND))
-        if record["unread"]:
-            attempts[-1]["note"] = REVEALED
-        answer = Answer(attempts, record["reason"])
+        own = persons_attempt(turn, Reading("valid", record["value"]), record["reply"])
+        if "options" in record:
+            own["options"] = record["options"]
+        answer = Answer([own], record["reason"])
     for attempt in answer.attempts:
         if record["person"] and "player" not in attempt:
             attempt["person"] = record["person"]

@@ -6,7 +6,7 @@ import re
 import select
 import sys
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from functools import cache
 from pathlib import Path
@@ -18,7 +18,6 @@ from aschlab.agents.turn import Turn
 from aschlab.core.errors import InputError, Stopped
 from aschlab.core.events import Event
 from aschlab.core.pictures import Picture, in_parts
-from aschlab.core.views import heard_by
 from aschlab.models.gateway.gateway import ModelGateway
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -46,12 +45,15 @@ def screen_of(gateway: ModelGateway) -> "Screen":
     return _screens[gateway]
 
 
-async def follow(gateway: ModelGateway, trial: str, events: list[Event]) -> None:
+async def follow(
+    gateway: ModelGateway, trial: str, game: int | None, news_for: Callable[[str], list[Event] | None]
+) -> None:
     """Let whoever answered last hear what has happened since, such as how the game ended."""
     screen = _screens.get(gateway)
     if screen and screen.place and screen.place[0] == trial:
-        _, game, seat = screen.place
-        await screen.catch_up(heard_by(seat, events, game))
+        _, own_game, seat = screen.place
+        if own_game in (None, game) and (view := news_for(seat)) is not None:
+            await screen.catch_up(view)
 
 
 class Screen:
@@ -59,7 +61,7 @@ class Screen:
         self.place: tuple[str, int | None, str] | None = None  # the trial, game and seat that are shown
         self._output = output
         self._lock = asyncio.Lock()
-        self._shown = 0
+        self._shown: list[tuple[object, ...]] = []
         self._shared = False
 
     @asynccontextmanager
@@ -72,9 +74,11 @@ class Screen:
             place = (turn.caller.key.trial, game, turn.seat["id"])
             if place != self.place:
                 self._shared |= self.place is not None and self.place[:2] == place[:2]
-                self.place, self._shown = place, 0
+                self.place, self._shown = place, []
                 await self._greet(turn)
             await self.catch_up(turn.view)
+            if turn.panel:
+                await self.show("| " + turn.panel.replace("\n", "\n| "))
             try:
                 yield self
             except Stopped as error:
@@ -91,8 +95,15 @@ class Screen:
 
     async def catch_up(self, view: list[Event]) -> None:
         """Show new events. A seat's own answers are shown only to someone who has just sat down."""
-        seat, news, seated = self._turn.seat["id"], view[self._shown :], self._shown > 0
-        self._shown = len(view)
+        marks: list[tuple[object, ...]] = [
+            (one["step"], one["loop"], one["kind"], one["speaker"]) for one in view
+        ]
+        if self._turn.seat["settings"].get("view") and marks[: len(self._shown)] != self._shown:
+            await self._write(_CLEAR)  # something has left the view
+            await self.show(self._turn.seat["profile"])
+            self._shown = []
+        seat, news, seated = self._turn.seat["id"], view[len(self._shown) :], bool(self._shown)
+        self._shown = marks
         unseen = [
             event
             for event in news

@@ -9,8 +9,10 @@ import pandas as pd
 from aschlab.core.answers import SUSPECTED
 
 PLAYED_BY, PEOPLE = "played_by", "people"  # a column of `measures` where people played, and one of its labels
+TEXTS = ("consent", "instructions", "debriefing")  # the pages whose versions are kept
 PARTICIPANT_COLUMNS = (
     "person", "party", "ending", "failed_checks", "trial", "answered", "timed_out", "dropped_out",
+    *TEXTS,
 )  # fmt: skip
 
 

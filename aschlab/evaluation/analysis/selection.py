@@ -120,13 +120,13 @@ class Rows:
         elif len(own) or measure in measure_names(results):
             trial = pd.Index(trials["trial"]).get_indexer(pd.Index(own.get("trial", [])))
             own, trial = own[trial >= 0], trial[trial >= 0]
-            trial = np.append(trial, np.setdiff1d(np.flatnonzero(~done), trial))
+            trial = np.append(trial, np.flatnonzero(~done))
             own = own.astype(object).reset_index(drop=True).reindex(pd.RangeIndex(len(trial)))
             cells = own["value"] if "value" in own else pd.Series(index=own.index, dtype=object)
             own = own.drop(columns=["trial", "measure", "value"], errors="ignore")
         else:
             raise Unanswerable(f"There is no measure '{measure}'. {suggest(measure, measure_names(results))}")
-        present = cells.notna().to_numpy() & done[trial]
+        present = cells.notna().to_numpy() & (done[trial] | results.with_people)  # who keep the rounds played
         expected = "expected" in trials and bool(marked(trials["expected"], True)[trial][present].any())
         kind, categories, numbers = _read(cells[present].tolist(), expected and share is not False)
         values = np.full(len(trial), np.nan)

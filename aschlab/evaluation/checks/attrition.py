@@ -53,7 +53,7 @@ def _by_cell(seated: pd.DataFrame) -> pd.DataFrame:
             "began": began,
             "finished": people(seated["ending"] == "finished"),
             "dropped_out": dropped,
-            "cut_short": people(seated["ending"].isin(["partner_left", "stopped"])),
+            "cut_short": people(seated["ending"].isin(["partner_left", "broken", "stopped"])),
             "dropped_share": dropped / began,
             "timed_out_answers": cells["timed_out"].sum(),
             "p": _against_the_rest(seated),

@@ -5,14 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from aschlab.core.answers import DRAWN, is_of_answers
 from aschlab.core.concurrency import all_of
-from aschlab.core.errors import Key, dotted
+from aschlab.core.errors import Key, StudyError, dotted
 from aschlab.core.questions import Options
 from aschlab.core.templates import as_text
 from aschlab.core.templates.gaps import MissingValue, watching
 from aschlab.evaluation.measures.judges import by_model
 from aschlab.evaluation.measures.per_row import Row, Taken, rows_of
-from aschlab.evaluation.measures.spec import MeasureSpec
+from aschlab.evaluation.measures.spec import MeasureSpec, names_in
 from aschlab.graphs.ask_from_spec import question_from
 from aschlab.graphs.node import Node
 from aschlab.graphs.state import ScoredAnswer
@@ -21,9 +22,10 @@ _RECORDED = MeasureSpec(per="a record step", value="")
 
 
 async def take_measures(measures: Mapping[str, MeasureSpec], node: Node) -> None:
-    taken = await _take_all(measures, node)
+    broken = node.state["status"] == "invalid"
+    taken = await _take_all(_of_answers(measures) if broken else measures, node)
     node.change(judged=list(_judged(node, taken)))
-    if lottery := node.state["lottery"]:
+    if not broken and (lottery := node.state["lottery"]):
         drawn = node.state["values"][lottery["name"]][lottery["seat"]]
         worlds = [
             taken if value == drawn else await _take_all(measures, _with_answer(node, lottery, value))
@@ -41,7 +43,20 @@ async def take_measures(measures: Mapping[str, MeasureSpec], node: Node) -> None
         (name, n) for name, one in taken.items() for n, row in enumerate(one.rows.values()) if row.doubts
     ]
     values = {name: row and row.value for name, row in single.items()}
-    node.change(measures=values, rows=rows, doubted=doubted, status="done")
+    if any(answer.get("note") == DRAWN for answer in node.state["answers"]):
+        values = dict.fromkeys(values)
+    node.change(measures=values, rows=rows, doubted=doubted, status="invalid" if broken else "done")
+
+
+def _of_answers(measures: Mapping[str, MeasureSpec]) -> dict[str, MeasureSpec]:
+    """The measures that hold though a trial broke off: those of single answers, which need no ending."""
+    kept, lacking = dict[str, MeasureSpec](), {"final", "events", "games"}
+    for name, spec in measures.items():
+        if is_of_answers(spec.per) and lacking.isdisjoint(names_in(spec)):
+            kept[name] = spec
+        else:
+            lacking.add(name)
+    return kept
 
 
 def _recorded(node: Node) -> dict[str, Taken]:
@@ -57,19 +72,24 @@ def _recorded(node: Node) -> dict[str, Taken]:
 async def _take_all(measures: Mapping[str, MeasureSpec], node: Node) -> dict[str, Taken]:
     taken = _recorded(node)
     for name, spec in measures.items():
-        key = ("measures", name)
-        rows = list(rows_of(node, spec, key, taken))
-        if spec.way == "value":
-            rows = [_by_expression(node, spec, key, row) for row in rows]
-        elif spec.way != "count":
-            parts = [node.aside(dotted(key), row.place) for row in rows]
-            rows = await all_of(
-                _by_model(part, spec, key, row) for part, row in zip(parts, rows, strict=True)
-            )
-            node.gather(parts)
-        rows = [replace(row, value=None) if _is_lost(spec, row) else row for row in rows]
-        taken[name] = Taken(spec, {row.place: row for row in rows})
+        try:
+            taken[name] = await _take(node, spec, ("measures", name), taken)
+        except StudyError:  # in a trial that broke off, it may read a name that was never set
+            if node.state["status"] != "invalid":
+                raise
     return taken
+
+
+async def _take(node: Node, spec: MeasureSpec, key: Key, earlier: Mapping[str, Taken]) -> Taken:
+    rows = list(rows_of(node, spec, key, earlier))
+    if spec.way == "value":
+        rows = [_by_expression(node, spec, key, row) for row in rows]
+    elif spec.way != "count":
+        parts = [node.aside(dotted(key), row.place) for row in rows]
+        rows = await all_of(_by_model(part, spec, key, row) for part, row in zip(parts, rows, strict=True))
+        node.gather(parts)
+    rows = [replace(row, value=None) if _is_lost(spec, row) else row for row in rows]
+    return Taken(spec, {row.place: row for row in rows})
 
 
 def _is_lost(spec: MeasureSpec, row: Row) -> bool:

@@ -39,9 +39,7 @@ class Avalon(Setup):
             seen = [other for other in state.seats if other != seat and state.roles[other] in roles]
             state.seen[seat] = seen
             if seen:
-                line = "sighting_many" if len(seen) > 1 else "sighting_one"
-                text = self.say(line, names=self._named(state, seen), roles=self.listed(roles))
-                yield Tell(text, [seat], {"seen": seen, "among": roles})
+                yield Tell(self._sighting(state, seen, role), [seat], {"seen": seen, "among": roles})
         return "discuss"
 
     def discuss(self, state: State, rng: Random) -> Phase:
@@ -166,6 +164,29 @@ class Avalon(Setup):
             state.winner = "evil"
             return END
         return _after_quest(state)
+
+    def panel(self, state: State, seat: str) -> str:
+        role = state.roles[seat]
+        lines = [self.say("panel_role", role=role, side=state.sides[seat])]
+        if seen := getattr(state, "seen", {}).get(seat):
+            lines.append(self._sighting(state, seen, role))
+        quests = getattr(state, "quests", [])
+        played = [quest["succeeded"] for quest in quests if quest["cards"]]
+        lines.append(self.say("panel_score", good=sum(played), evil=len(played) - sum(played)))
+        for number, quest in reversed(list(enumerate(quests, 1))):
+            if quest["cards"]:
+                line = "panel_succeeded" if quest["succeeded"] else "panel_failed"
+                lines.append(self.say(line, quest=number, fails=list(quest["cards"].values()).count("fail")))
+            for proposal in (one for one in reversed(quest["proposals"]) if "votes" in one):
+                against = (one for one, vote in proposal["votes"].items() if vote != "approve")
+                team, rejecters = self._named(state, proposal["team"]), self._named(state, against)
+                vote = {"team": team, "rejecters": rejecters, "result": self.say(proposal["result"])}
+                lines.append(self.say("panel_vote", quest=number, **vote))
+        return "\n".join(lines)
+
+    def _sighting(self, state: State, seen: list[str], role: str) -> str:
+        line = "sighting_many" if len(seen) > 1 else "sighting_one"
+        return self.say(line, names=self._named(state, seen), roles=self.listed(self.seen_by(role)))
 
     def counts(self, state: State) -> Counts:
         return scoring.counts(state)

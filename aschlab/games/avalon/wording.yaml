@@ -45,3 +45,10 @@ target: Who is Merlin?
 hit: $assassin is the Assassin and names $target, who is Merlin.
 miss: $assassin is the Assassin and names $target, who is not Merlin.
 nobody: nobody
+
+# A person's panel, with the latest vote first. No model reads these.
+panel_role: "Your role: $role ($side)."
+panel_score: "Score: good $good, evil $evil."
+panel_succeeded: "Quest $quest succeeded. Fail cards: $fails."
+panel_failed: "Quest $quest failed. Fail cards: $fails."
+panel_vote: "Quest $quest, team of $team. Against: $rejecters. $result"

@@ -29,7 +29,7 @@ from aschlab.graphs.steps.base import Step
 
 MOST_TURNS = 1000
 
-_IN_A_PHASE = Conventions(hides_audience=True, people_fall_back=True, bots={"random": random_bot})
+_IN_A_PHASE = Conventions(hides_audience=True, bots={"random": random_bot})
 
 
 class AskStep(Asks, Step):

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from aschlab.core.concurrency import wait_for_the_rest
-from aschlab.core.errors import InputError, Stopped
+from aschlab.core.errors import InputError, Outage, Stopped
 from aschlab.core.journal import CallKey, Journal
 from aschlab.models.backend import Backend, ModelInfo, Need, Queued, Reply, Request, Scoring
 from aschlab.models.gateway.backend_pool import backend_for
@@ -34,6 +34,7 @@ class ModelGateway:
     `concurrency` bounds the calls in flight over all models. `warn` gets each distinct warning once.
     `shared_limit` waits for a turn at another gateway, whose limits several processes share.
     Without `stop_on_failure`, a model that fails raises to its caller alone, and is opened afresh next time.
+    Without `stop_on_outage`, that holds for an `Outage` alone.
     With `can_put_off` or `batch`, the caller must play a trial again that raised `Postponed`.
     """
 
@@ -46,10 +47,11 @@ class ModelGateway:
         open_backend: Callable[[ModelSpec], Backend] | None = None,
         shared_limit: SharedLimit = lambda *_: nullcontext(),
         stop_on_failure: bool = True,
+        stop_on_outage: bool = True,
         can_put_off: bool = False,
         batch: bool = False,
     ) -> None:
-        self._warn, self._stop_on_failure = warn, stop_on_failure
+        self._warn, self._stop_on_failure, self._stop_on_outage = warn, stop_on_failure, stop_on_outage
         self._warned: set[str] = set()
         self.stopping = stopping = Stopping()
         self.models = ModelStates(open_backend or partial(backend_for, warn=self.warn), concurrency)
@@ -129,7 +131,7 @@ class ModelGateway:
         return state.look_up(price_of(state.model), self.metering.budget)
 
     def _fail(self, state: ModelState, error: Stopped | InputError) -> None:
-        if self._stop_on_failure:
+        if self._stop_on_failure and (self._stop_on_outage or not isinstance(error, Outage)):
             self.stop(error)
         else:
             self.models.retire(state)

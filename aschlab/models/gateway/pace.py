@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from aschlab.core.errors import Stopped
+from aschlab.core.errors import Outage
 from aschlab.models.backend import CHARACTERS_PER_TOKEN, Allowance, Request
 from aschlab.models.providers.rate_headers import UNSAID_RESET
 
@@ -94,7 +94,7 @@ class Pace:
                 if window.ends - now <= max(patience, _LONGEST_WINDOW):
                     opens = max(opens, window.ends)
                 elif window.allowance.remaining < 1:
-                    raise Stopped(f"{self._spec} has reached its limit for {window.ends - now:.0f} seconds.")
+                    raise Outage(f"{self._spec} has reached its limit for {window.ends - now:.0f} seconds.")
         return opens
 
 

@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable
 from dataclasses import replace
 
-from aschlab.core.errors import Stopped
+from aschlab.core.errors import Outage, Stopped
 from aschlab.core.journal import Call
 from aschlab.models.backend import Postponed, Rejected, Transient
 from aschlab.models.gateway.calls import ModelState, PendingCall
@@ -104,7 +104,7 @@ class Retrying:
         if decision.action == "stop" and fault.kind == "rejected":
             raise Rejected(str(fault))
         if decision.action == "stop":
-            raise Stopped(f"{state.model.spec} {decision.reason}. {fault}")
+            raise Outage(f"{state.model.spec} {decision.reason}. {fault}")
         limits.pace.hold(fault.retry_after if fault.kind == "crowded" else 0)
         return decision
 

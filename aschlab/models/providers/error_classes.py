@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from aschlab.core.errors import InputError, Stopped
+from aschlab.core.errors import InputError, Outage
 from aschlab.models.backend import (
     Allowance,
     LimitRefused,
@@ -107,7 +107,7 @@ def outcome(fault: Fault, spec: str, sent: dict[str, Any], key_advice: str) -> R
         case "overflow":
             raise Overflow(f"The prompt does not fit the context of {spec} ({fault}).")
         case "quota":
-            raise Stopped(f"The quota or credit for {spec} is spent ({fault}).")
+            raise Outage(f"The quota or credit for {spec} is spent ({fault}).")
         case "key":
             raise InputError(f"{spec} did not accept the key ({fault}). {key_advice}")
         case "address":

@@ -1,7 +1,7 @@
 """Says who took part in a run that people played, and how their parts ended."""
 
-from aschlab.core.answers import STAND_IN
-from aschlab.evaluation.analysis.inputs import Results
+from aschlab.core.answers import AS_TYPED, DRAWN, STAND_IN
+from aschlab.evaluation.analysis.inputs import TEXTS, Results
 from aschlab.report.formatting import counted, listing
 
 _ENDINGS = {
@@ -14,6 +14,7 @@ _ENDINGS = {
     "left": "left",
     "removed": "removed by the researcher",
     "partner_left": "cut short by a partner's leaving",
+    "broken": "cut short when their trial broke off",
     "stopped": "cut short when the study stopped",
     "": "still taking part",
 }
@@ -46,9 +47,18 @@ def unanswered(results: Results) -> list[str]:
     for who, own in (("a model", answers["player"] == STAND_IN), ("a fallback", moved)):
         if trials := answers.loc[own, "trial"].nunique():
             lines.append(
-                f"In {counted(trials, 'trial')} {who} answered in a person's seat, so the measures of that "
-                "seat and of the whole trial or game are missing."
+                f"In {counted(trials, 'trial')} {who} answered in a person's seat, so the measures that "
+                "rest on it, that seat's totals and those of the whole trial or game are missing."
             )
+    if drawn := int((answers["note"] == DRAWN).sum()):
+        lines.append(
+            f"The lot stood in for {counted(drawn, 'answer')} of other seats, so that people could go on."
+        )
+    if typed := int((answers["note"] == AS_TYPED).sum()):
+        lines.append(
+            f"Of people's open answers, {typed:,} matched no hidden option and count as typed. "
+            "Read them in `answers`."
+        )
     return lines
 
 
@@ -56,4 +66,6 @@ def procedure(results: Results) -> str:
     if not results.with_people:
         return ""
     rule = _RULES[(results.study.get("people") or {}).get("drop_out") or "end"]
+    changed = [page for page in TEXTS if results.participants[page].nunique() > 1]
+    rule += f" Not all saw the same {listing(changed)}; the table `texts` has each version." * bool(changed)
     return f"People took part in browsers, and each party was given the emptiest cell. {rule} {flow(results)}"

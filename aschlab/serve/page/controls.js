@@ -1,5 +1,6 @@
 // The controls for each answer type. Each gives its element, and `get` and `set` for its value.
 import { h, hint } from "./elements.js";
+import { say } from "./words.js";
 
 let made = 0;
 
@@ -11,11 +12,12 @@ function boxes(type, name, labels, optional) {
   const inputs = labels.map(() => h("input", { type, name, required: type === "radio" && !optional }));
   const rows = labels.map((label, at) => h("label", { className: "option" }, inputs[at], label));
   // A radio button cannot be unticked, so an optional field has one more, which gives no value.
-  if (optional) rows.push(h("label", { className: "option" }, h("input", { type, name }), "No answer"));
+  if (optional) rows.push(h("label", { className: "option" }, h("input", { type, name }), say("no_answer")));
   return [inputs, rows];
 }
 
 const words = (text) => h("span", { dir: "auto" }, text);
+const optionsOf = (spec) => spec.options.map((name, at) => words(at === spec.own ? say("own_option", { name }) : name));
 const spelled = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 const group = (title, ...children) => h("fieldset", {}, h("legend", {}, title), ...children);
 
@@ -40,14 +42,14 @@ function typed(input, title, help) {
 
 const KINDS = {
   choice(spec, title, name) {
-    const [inputs, rows] = boxes("radio", name, spec.options.map(words), spec.optional);
+    const [inputs, rows] = boxes("radio", name, optionsOf(spec), spec.optional);
     return oneOf(group(title, rows), inputs, 0);
   },
 
   pick(spec, title, name) {
-    const [inputs, rows] = boxes("checkbox", name, spec.options.map(words));
+    const [inputs, rows] = boxes("checkbox", name, optionsOf(spec));
     return {
-      element: group(title, hint(`Choose ${spec.least < spec.count ? `${spec.least} to ` : ""}${spec.count}.`), rows),
+      element: group(title, hint(say(spec.least < spec.count ? "choose_between" : "choose", spec)), rows),
       get: () => inputs.flatMap((input, at) => (input.checked ? [at] : [])),
       set: (value) => inputs.forEach((input, at) => (input.checked = Array.isArray(value) && value.includes(at))),
     };
@@ -63,22 +65,34 @@ const KINDS = {
     return oneOf(group(title, h("div", { className: layout }, rows)), inputs, spec.min);
   },
 
+  // A box of the type "number" would read by the browser's language, and drop the signs that it does not expect.
   number(spec, title, id) {
-    const input = h("input", { id, type: "number", required: !spec.optional, step: "any" });
-    if (spec.min !== null) input.min = spec.min;
-    if (spec.max !== null) input.max = spec.max;
-    const range =
-      spec.min === null
-        ? spec.max === null ? "" : ` of at most ${spec.max}`
-        : spec.max === null ? ` of at least ${spec.min}` : ` from ${spec.min} to ${spec.max}`;
-    const labels = Object.entries(spec.labels ?? {}).map(([point, text]) => ` ${point} = ${text}.`);
-    return typed(input, title, `A ${spec.whole ? "whole " : ""}number${range}.${labels.join("")}`);
+    const input = h("input", { id, type: "text", className: "number", autocomplete: "off", required: !spec.optional });
+    if (spec.digits) input.inputMode = "numeric";
+    const labels = Object.entries(spec.labels).map(([point, text]) => ` ${point} = ${text}.`);
+    const box = typed(input, title, spec.hint + labels.join(""));
+    const reading = h("p", { className: "hint reading", role: "status" });
+    input.oninput = () => {
+      const text = input.value.normalize("NFKC").trim();
+      const [found, sign, whole = "0", part] = text.match(spec.pattern) ?? [];
+      const decimals = part?.replace(/0+$/, "");
+      const number = sign + whole.replace(/\D/g, "") + (decimals ? spec.point + decimals : "");
+      reading.textContent = found && number !== text ? say("read_as", { number }) : "";
+    };
+    box.element.append(reading);
+    return {
+      ...box,
+      set(value) {
+        box.set(value);
+        input.oninput();
+      },
+    };
   },
 
   text(spec, title, id) {
     const input = spec.long ? h("textarea", { rows: 3 }) : h("input", { type: "text", autocomplete: "off" });
     Object.assign(input, { id, required: !spec.optional, maxLength: spec.most, dir: "auto" });
-    return typed(input, title, spec.wanted && `Give ${spec.wanted}.`);
+    return typed(input, title, spec.wanted && say("wanted", spec));
   },
 
   // Only the chosen action's fields are in the page, so the others' cannot hold the form back.
@@ -106,8 +120,8 @@ const KINDS = {
   fields(spec) {
     const parts = spec.fields.map((field) => {
       const name = spelled(field.name);
-      const title = field.optional ? `${name} (optional)` : name;
-      return [field.name, control(field, field.heard ? `${title} (others may see this)` : title)];
+      const title = field.optional ? say("optional", { name }) : name;
+      return [field.name, control(field, field.heard ? say("heard", { name: title }) : title)];
     });
     return {
       element: h("div", {}, parts.map(([, part]) => part.element)),

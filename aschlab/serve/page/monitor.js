@@ -2,6 +2,7 @@
 import { h, hint } from "./elements.js";
 
 const main = document.querySelector("main");
+const link = new URL("..", location.href).href; // as this browser reaches it, which may be through a proxy
 let drawn;
 
 function table(titles, rows) {
@@ -31,6 +32,7 @@ function draw(state) {
     one.ended ? "" : one.connected ? "connected" : h("b", { className: "away" }, "away"),
     one.party,
     one.cell,
+    ...(state.pays ? [one.bonus] : []),
     !one.ended && removeButton(one.person),
   ]);
   const cells = state.cells.map((one) => [
@@ -38,20 +40,24 @@ function draw(state) {
     h("progress", { value: one.done + one.invalid, max: one.planned, ariaLabel: one.cell }),
     ...[one.playing, one.done, one.invalid, one.planned],
   ]);
+  const problems = Object.entries(state.problems);
+  document.title = `Monitor: ${state.name}`;
   const focused = document.activeElement.id;
   main.replaceChildren(
-    h("h1", {}, "Monitor"),
-    h("p", {}, state.state),
+    h("h1", {}, `Monitor: ${state.name}`),
+    h("p", { className: state.open ? "" : "problem", role: "status" }, state.state),
+    h("p", {}, "Participants' link: ", h("a", { href: link }, link)),
     hint(
       `${active.length} taking part, ${state.people.length - active.length} ended. `,
       `Model calls since the server started: ${state.calls}, at ${cost}.`,
     ),
-    h("h2", {}, "Trials by cell"),
-    table(["Cell", "Progress", "Playing", "Done", "Invalid", "Planned"], cells),
     h("h2", {}, "Participants"),
     people.length
-      ? table(["Person", "Platform id", "Where", "Page", "Party", "Cell", ""], people)
+      ? table(["Person", "Platform id", "Where", "Page", "Party", "Cell", ...(state.pays ? ["Bonus"] : []), ""], people)
       : hint("Nobody has come yet."),
+    ...(problems.length ? [h("h2", {}, "Trials that broke off"), table(["Party", "Reason"], problems)] : []),
+    h("h2", {}, "Trials by cell"),
+    table(["Cell", "Progress", "Playing", "Done", "Invalid", "Planned"], cells),
     h("h2", {}, "Completion codes"),
     table(["Ending", "Code"], Object.entries(state.codes)),
   );

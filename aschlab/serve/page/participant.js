@@ -2,6 +2,7 @@
 import { connect, keep, kept, send } from "./connection.js";
 import { control } from "./controls.js";
 import { h, hint, prose } from "./elements.js";
+import { around, say } from "./words.js";
 
 const main = document.querySelector("main");
 const problem = h("p", { className: "problem", role: "alert" });
@@ -10,8 +11,7 @@ let drawn, room, deadline, reconnected;
 
 const heading = (text) => h("h1", { tabIndex: -1 }, text);
 const actions = (...buttons) => h("div", { className: "actions" }, buttons);
-const button = (text, message, className = "") =>
-  h("button", { type: "button", className, onclick: () => send(message) }, text);
+const button = (text, onclick, className = "") => h("button", { type: "button", className, onclick }, text);
 
 function form(onsubmit, ...children) {
   const element = h("form", {}, ...children);
@@ -22,63 +22,71 @@ function form(onsubmit, ...children) {
   return element;
 }
 
-const duration = (seconds) => (seconds >= 120 ? `${Math.floor(seconds / 60)} minutes` : `${seconds} seconds`);
+const timeToAnswer = (seconds) =>
+  seconds >= 120 ? say("time_minutes", { count: Math.floor(seconds / 60) }) : say("time_seconds", { count: seconds });
 
 const PAGES = {
   notice: (screen) => [heading(screen.title), prose(screen.text)],
 
-  consent: (screen) => [
-    heading("Before you begin"),
-    prose(screen.text),
-    problem,
-    actions(button("I agree to take part", { do: "consent" }), button("No, thank you", { do: "decline" }, "plain")),
-  ],
+  consent({ text, version }) {
+    const decline = () => confirm(say("confirm_decline")) && send({ do: "decline", version });
+    return [
+      heading(say("consent_title")),
+      prose(text),
+      problem,
+      actions(
+        button(say("agree"), () => send({ do: "consent", version })),
+        button(say("decline"), decline, "plain"),
+      ),
+    ];
+  },
 
   instructions(screen) {
     const questions = screen.check.map((one) => control({ kind: "choice", options: one.options }, one.text));
     const ready = () => send({ do: "ready", failed: screen.failed, answers: questions.map((one) => one.get()) });
-    const left = screen.tries - screen.failed;
-    if (screen.failed) screen.problem ??= `Not all were correct. Please read again. Tries left: ${left}.`;
+    if (screen.failed) screen.problem ??= say("check_failed", { count: screen.tries - screen.failed });
     return [
-      heading("Instructions"),
+      heading(say("instructions_title")),
       prose(screen.text),
-      hint(`You have ${duration(screen.seconds)} for each answer.`),
+      hint(timeToAnswer(screen.seconds)),
       form(
         ready,
-        questions.length > 0 && h("h2", {}, "Check your understanding"),
+        questions.length > 0 && h("h2", {}, say("check_title")),
         questions.map((one) => one.element),
         problem,
-        actions(h("button", {}, "I am ready")),
+        actions(h("button", {}, say("ready"))),
       ),
     ];
   },
 
   lobby: (screen) => [
-    heading("Waiting for others"),
-    h("p", { role: "status" }, `${screen.present} of ${screen.needed} are here. Please keep this page open.`),
-    h("progress", { value: screen.present, max: screen.needed, ariaLabel: "People here" }),
-    hint("You will wait at most ", clock, ` more. ${screen.text}`),
+    heading(say("lobby_title")),
+    h("p", { role: "status" }, say("lobby_count", screen)),
+    h("progress", { value: screen.present, max: screen.needed, ariaLabel: say("lobby_title") }),
+    hint(around("lobby_time", clock), ` ${screen.text}`),
   ],
 
   ended: (screen) => [
     heading(screen.title),
     prose(screen.text),
-    (screen.debriefing || screen.partners?.length > 0) && h("h2", {}, "About this study"),
+    screen.bonus && h("p", { id: "bonus" }, screen.bonus),
+    screen.person && hint(screen.person),
+    (screen.debriefing || screen.partners?.length > 0) && h("h2", {}, say("about")),
     prose(screen.debriefing),
     screen.partners?.length > 0 && [
-      h("p", {}, "Some of those you met were not people taking part with you."),
+      h("p", {}, screen.partners_lead),
       h("ul", {}, screen.partners.map(([kind, names]) => h("li", {}, `${kind}: ${names.join(", ")}`))),
     ],
-    h("div", { className: "card" }, hint("Your completion code"), h("p", { id: "code" }, screen.code)),
+    h("div", { className: "card" }, hint(say("code")), h("p", { id: "code" }, screen.code)),
   ],
 };
 
 function answerForm(ask) {
-  const answer = control(ask.control, "Your answer");
+  const answer = control(ask.control, say("answer"));
   const reason =
     ask.explain &&
-    control({ kind: "text", long: true, optional: true, most: 2000 }, "Your reason (optional; others may see it)");
-  const submit = h("button", {}, "Send");
+    control({ kind: "text", long: true, optional: true, most: 2000 }, say("reason"));
+  const submit = h("button", {}, say("send"));
   const draft = (sent) => {
     const message = { do: "answer", ask: ask.id, value: answer.get(), reason: reason ? reason.get() : "" };
     keep({ draft: { message, sent } });
@@ -91,37 +99,60 @@ function answerForm(ask) {
   const element = form(
     () => {
       send(draft(true));
-      submit.textContent = "Sending…";
+      submit.textContent = say("sending");
     },
     prose(ask.cue),
     answer.element,
     reason && reason.element,
     problem,
-    actions(submit, hint(clock, " left")),
+    actions(submit),
   );
   element.className = "card";
-  element.oninput = () => draft(false);
+  element.oninput = () => {
+    draft(false);
+    if (!room.timed) send({ do: "begin", ask: ask.id });
+  };
   return element;
 }
 
 function lineOf(line) {
   const className = line.own ? "said own" : line.speaker === null ? "told" : "said";
-  const pictures = (line.images ?? []).map((name) => h("img", { src: `picture/${name}`, alt: "A picture of the study" }));
-  const speaker = line.speaker && h("b", {}, line.own ? "You" : line.speaker);
+  const pictures = (line.images ?? []).map((name) => h("img", { src: `picture/${name}`, alt: say("picture") }));
+  const speaker = line.speaker && h("b", {}, line.own ? say("you") : line.speaker);
   return h("div", { className }, speaker, pictures, prose(line.text));
+}
+
+// It stays at the top of the window, with the clock and the panel.
+function makeBar() {
+  const [title, time] = [heading(""), h("p", { className: "time" })];
+  const panel = h("div", { className: "prose panel", dir: "auto", role: "region", ariaLabel: say("panel"), tabIndex: 0 });
+  const bar = h("div", { className: "bar" }, h("header", {}, title, time), panel);
+  const clear = () => (document.documentElement.style.scrollPaddingTop = `${bar.offsetHeight + 8}px`);
+  return { bar, title, time, panel, clear };
+}
+
+function waiting(screen) {
+  if (screen.reading) return actions(button(say("continue"), () => send({ do: "continue" })));
+  const sent = screen.sent && h("p", { className: "prose", dir: "auto" }, say("sent", { answer: screen.sent }));
+  return h("div", { className: "waiting", role: "status" }, sent, h("p", {}, say(screen.others ? "wait_for_others" : "wait")));
 }
 
 // The room is changed in place, so that news never disturbs what is being typed.
 function drawRoom(screen) {
   if (room?.part !== screen.part) {
-    const [title, profile, lines, turn] = [heading(""), h("div"), h("div", { role: "log" }), h("div")];
-    room = { part: screen.part, title, profile, lines, turn, shown: [] };
-    const part = screen.parts > 1 ? hint(`Part ${screen.part} of ${screen.parts}`) : "";
-    main.replaceChildren(h("header", {}, title, part), profile, lines, turn);
+    const [profile, lines, turn] = [h("div"), h("div", { role: "log" }), h("div")];
+    room = { part: screen.part, ...makeBar(), profile, lines, turn, shown: [] };
+    main.replaceChildren(room.bar, screen.parts > 1 ? hint(say("part", screen)) : "", profile, lines, turn);
     scrollTo(0, 0);
   }
   const following = room.turn.getBoundingClientRect().top < innerHeight;
-  room.title.textContent = screen.name ? `You are ${screen.name}` : "";
+  room.title.textContent = screen.name ? say("you_are", screen) : "";
+  const timed = screen.seconds_left !== undefined;
+  room.time.replaceChildren(...(timed ? around("time_left", clock) : screen.ask ? [say("time_to_read")] : []));
+  room.timed = timed;
+  if (room.panel.textContent !== screen.panel) room.panel.textContent = screen.panel;
+  room.panel.hidden = !screen.panel;
+  room.clear();
   room.profile.replaceChildren(screen.profile ? h("div", { className: "profile" }, prose(screen.profile)) : "");
   const lines = screen.lines.map((line) => JSON.stringify(line));
   const differs = room.shown.findIndex((line, at) => line !== lines[at]);
@@ -130,23 +161,22 @@ function drawRoom(screen) {
   room.lines.append(...news);
   room.shown = lines;
 
-  const state = screen.ask ? `${screen.ask.id} ${screen.ask.step}` : `${screen.reading} ${screen.missed}`;
+  const state = screen.ask ? screen.ask.id : JSON.stringify([screen.reading, screen.missed, screen.sent, screen.others]);
   const changed = state !== room.state;
   if (changed) {
     room.state = state;
-    const missed = screen.missed > 0 ? h("p", { className: "problem" }, "Your last answer came too late.") : "";
-    const waiting = h("p", { className: "waiting", role: "status" }, "Please wait…");
-    const next = screen.reading ? actions(button("Continue", { do: "continue" })) : waiting;
-    room.turn.replaceChildren(missed, screen.ask ? answerForm(screen.ask) : next);
+    const missed = screen.missed > 0 ? h("p", { className: "problem" }, say("too_late")) : "";
+    room.turn.replaceChildren(missed, screen.ask ? answerForm(screen.ask) : waiting(screen));
     room.turn.querySelector("input, textarea, button")?.focus({ preventScroll: true });
   }
   // Until their first answer, nobody is scrolled past what they have yet to read, such as a game's rules.
   // After it, a tall form must not push its question off the screen.
-  const begun = screen.lines.some((line) => line.own);
+  room.begun ||= Boolean(screen.sent) || screen.lines.some((line) => line.own);
+  const begun = room.begun && (timed || !screen.ask);
   if ((following && (changed || news.length > 0)) || (begun && changed && screen.ask)) {
     room.turn.scrollIntoView({ block: "nearest" });
     const unread = begun ? room.lines.lastChild : news[0];
-    if (unread?.getBoundingClientRect().top < 0) unread.scrollIntoView();
+    if (unread?.getBoundingClientRect().top < room.bar.offsetHeight) unread.scrollIntoView();
   }
 }
 
@@ -159,7 +189,7 @@ function show(screen, first) {
     const draft = kept.draft;
     if (screen.problem && draft) {
       keep({ draft: { ...draft, sent: false } });
-      if (screen.ask) room.turn.querySelector("button").textContent = "Send";
+      if (screen.ask) room.turn.querySelector("button").textContent = say("send");
     } else if (reconnected && screen.ask) {
       reconnected = false; // an answer that was sent into a dead connection is sent again
       if (draft?.sent && draft.message.ask === screen.ask.id) send(draft.message);
@@ -175,7 +205,7 @@ function show(screen, first) {
   }
   problem.textContent = screen.problem ?? "";
   main.dataset.page = screen.page;
-  document.title = screen.ask ? "Your turn" : "Study";
+  document.title = say(screen.ask ? "your_turn" : "title");
   document.querySelector("footer").hidden = !["instructions", "lobby", "room"].includes(screen.page);
   tick();
 }
@@ -186,7 +216,7 @@ function tick() {
 }
 
 document.getElementById("leave").onclick = () => {
-  if (confirm("Leave the study? You will not be able to come back.")) send({ do: "leave" });
+  if (confirm(say("confirm_leave"))) send({ do: "leave" });
 };
 setInterval(tick, 500);
 connect(show);
