@@ -38,9 +38,7 @@ class Place:
     absent: bool = False  # some ask found them gone
     bonus: float | None = None
     seat_in_game: dict[int, str] = field(default_factory=dict)
-    has_read: set[bool] = field(
-        default_factory=set
-    )  # False for the steps' opening, True for a game's
+    has_read: set[bool] = field(default_factory=set)  # False for the steps' opening, True for a game's
     _game: int | None = None
     _view: list[tuple[Event, Line]] = field(default_factory=list)
     _last_games_end: list[Line] = field(default_factory=list)

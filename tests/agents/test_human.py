@@ -12,6 +12,8 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
 import aschlab
+from aschlab.agents.human.open_answers import open_answer
+from aschlab.core.questions import Choice
 from tests.loopback import Loopback
 
 pty = pytest.importorskip("pty")
@@ -120,11 +122,45 @@ def test_people_who_share_a_terminal_get_a_cleared_screen_and_hear_no_answer_giv
     assert list(run.trials["order"]) == ["coffee tea"]
 
 
-def test_hidden_options_are_shown_only_after_a_miss(tmp_path):
+def test_hidden_options_are_never_shown_and_any_answer_is_taken(tmp_path):
     study = ROOM | {"steps": [{"ask": "me", **DRINK, "text": "What?", "show": "hidden"}], "measures": {}}
-    with Person(["juice", "tea"]) as person:
+    with Person(["juice"]) as person:
+        assert person.run(study, tmp_path).answers["value"].tolist() == ["juice"]
+    assert "coffee" not in "".join(person.screens)
+
+
+@pytest.mark.parametrize(
+    ("options", "typed", "value"),
+    [
+        (["Eight", "Six"], "8 legs", "Eight"),
+        (["Eight", "Six"], "six legs", "Six"),
+        (["Eight", "Six"], "8", "Eight"),
+        (["Eight", "Six"], "six hundred", "six hundred"),
+        (["Eight", "Six"], "7 legs", "7 legs"),
+        (["Dog", "Cat"], "dogs", "Dog"),
+        (["Dog", "Cat"], "Cats.", "Cat"),
+        (["Dog", "Cat"], "not cats", "not cats"),
+        (["Tokyo", "Beijing"], "Tokio", "Tokio"),
+        (["Iceland", "Norway"], "Ireland", "Ireland"),
+    ],
+)
+def test_an_open_answer_is_an_option_only_where_it_plainly_says_so(options, typed, value):
+    assert open_answer(typed, Choice(*options, show="hidden"), "en") == value
+
+
+def test_at_the_terminal_a_view_wipes_what_has_left_it_and_the_panel_comes_with_each_ask(tmp_path):
+    study = {
+        "seats": {"me": {"human": True, "view": {"last": 0}}},
+        "steps": [
+            {"repeat": ["Ant", "Bee"], "as": "word", "steps": [{"ask": "me", "text": "Say {{ word }}"}]}
+        ],
+        "panel": "Letters: {{ word | length }}",
+    }
+    with Person(["one", "two"]) as person:
         person.run(study, tmp_path)
-    assert "coffee" not in person.screens[0] and "tea, coffee" in person.screens[1]
+    first, second = person.screens[:2]
+    assert "Say Ant\n| Letters: 3" in first
+    assert "Say Bee" in (shown := second.rpartition("\x1b[3J")[2]) and "Ant" not in shown and shown != second
 
 
 def legal(screen):

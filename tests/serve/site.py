@@ -123,12 +123,11 @@ class Site(_Site):
 class Command(_Site):
     """`aschlab serve` in a process of its own."""
 
-    def __init__(self, folder, *arguments, port=0):
+    def __init__(self, folder, *arguments):
         super().__init__(folder)
-        command = [sys.executable, "-m", "aschlab", "serve", *arguments, "--out", folder, "--port", port]
+        command = [sys.executable, "-m", "aschlab", "serve", *arguments, "--out", folder, "--port", 0]
         self.process = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True)
         self.link, self.monitor = (re.search(r"http\S+", self.process.stdout.readline())[0] for _ in range(2))
-        self.port = int(re.search(r":(\d+)/", self.link)[1])
 
     def stop(self):
         self._visitors.close()

@@ -7,6 +7,7 @@ import pytest
 from aschlab.configs.asch.cards import cards
 from tests.chromium import chromium, expect
 from tests.loopback import Loopback
+from tests.serve.proxy import behind_https
 from tests.serve.site import Command, study, tree
 from tests.sketches import served
 
@@ -220,6 +221,8 @@ def test_a_person_plays_avalon_against_bots_and_no_response_holds_anothers_secre
         "text",
         "own",
     }
+    panel = [screen["panel"] for screen in screens if "ask" in screen][-1]
+    assert panel.startswith("Your role: Loyal Servant (good).\nScore: good ") and "Quest 1, team of" in panel
     assert run.measures["value"].notna().all()
 
 
@@ -233,7 +236,7 @@ def test_the_server_is_killed_mid_game_and_everyone_goes_on(tmp_path, visit):
         for page in pages:
             expect(page.get_by_text("The connection is lost")).to_be_visible()
         before = [page.get_by_role("log").inner_text() for page in pages]
-    with Command(*arguments, port=first.port) as second:
+    with Command(*arguments) as second:
         assert second.monitor == first.monitor
         for page, text in zip(pages, before, strict=True):
             expect(page.get_by_text("The connection is lost")).to_be_hidden()
@@ -282,3 +285,89 @@ def test_a_person_sees_a_picture_and_fills_in_only_the_action_that_they_choose(s
     expect(page.get_by_text("You have finished")).to_be_visible()
     site.stop()
     assert site.run().answers["value"].tolist() == [{"action": "send_note", "words": MARKUP}]
+
+
+def test_a_paid_german_game_on_a_phone_by_keyboard_behind_https_under_a_prefix(serve, visit, tmp_path):
+    ask = {"ask": "member", "text": "Wie viel?", "number": {"min": 0}, "order": "together", "save": "gabe"}
+    steps = [{"tell": "Eine Regel.\n" * 40}, {"set": {"summe": 0}, "for": "member"}]
+    steps += [
+        {"repeat": 2, "steps": [ask, {"set": {"summe": "{{ summe[seat] + gabe[seat] }}"}, "for": "member"}]}
+    ]
+    more = {"language": "de", "measures": {}, "panel": "Summe: {{ summe[seat] }} " + "<b>"}
+    words = {"bonus": "Dein Bonus: {amount} € <i>"}
+    site = serve(study(2, steps, more, bonus="{{ summe[seat] / 100 }}", words=words))
+    with behind_https(site.link, tmp_path) as link:
+        page = visit(f"{link}?PROLIFIC_PID=anna", viewport=PHONE, ignore_https_errors=True)
+        expect(page.locator("html")).to_have_attribute("lang", "de")
+
+        def keys(*pressed):
+            for key in pressed:
+                page.keyboard.press(key) if key in (
+                    "Tab",
+                    "Enter",
+                    "Shift+Tab",
+                    "Control+a",
+                ) else page.keyboard.type(key)
+
+        expect(page.get_by_role("heading", name="Bevor du beginnst")).to_be_focused()
+        page.evaluate("window.confirm = (text) => { window.asked = text; return false }; null")
+        keys("Tab", "Tab", "Enter")
+        assert page.evaluate("window.asked").startswith("Teilnahme ablehnen?")
+        keys("Shift+Tab", "Enter")
+        expect(page.get_by_role("heading", name="Anleitung")).to_be_focused()
+        keys("Tab", "Enter")
+        other = site.join(id="ben")
+
+        expect(page.get_by_label("Deine Antwort")).to_be_focused()
+        expect(page.get_by_text("Die Uhr läuft noch nicht")).to_be_in_viewport()
+        keys("7.50", "Enter")
+        expect(page.get_by_text("Bitte schreibe die Zahl so")).to_be_visible()
+        expect(page.locator(".clock")).to_be_in_viewport()
+        keys("Control+a", "7,50", "Enter")
+        expect(page.get_by_text("Du hast geantwortet: 7,5")).to_be_in_viewport()
+        expect(page.get_by_text("Andere antworten noch")).to_be_visible()
+        other.answer("1")
+
+        expect(page.get_by_label("Deine Antwort")).to_be_focused()
+        for part in (
+            page.locator(".clock"),
+            page.get_by_text("Summe: 7.5 <b>"),
+            page.get_by_label("Deine Antwort"),
+        ):
+            expect(part).to_be_in_viewport(ratio=1)
+        assert page.evaluate("scrollY") > PHONE["height"]
+        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+        keys("1.500")
+        expect(page.get_by_text("Gelesen als 1500")).to_be_visible()
+        keys("Enter")
+        other.finish(lambda screen: "1")
+        expect(page.get_by_role("button", name="Weiter")).to_be_focused()
+        keys("Enter")
+        expect(page.locator("#bonus")).to_have_text("Dein Bonus: 15,08 € <i>")
+
+        monitor = visit(site.monitor.replace(site.link, link), ignore_https_errors=True)
+        expect(monitor.get_by_role("heading")).to_have_text(
+            ["Monitor: trees", "Participants", "Trials by cell", "Completion codes"]
+        )
+        expect(monitor.get_by_role("link")).to_have_text(link)
+        expect(monitor.get_by_role("row").filter(has_text="anna")).to_contain_text("15.08")
+    assert site.run().answers.query("person == 'P1'")["value"].tolist() == [7.5, 1500]
+
+
+def test_a_person_plays_werewolf_with_their_role_and_the_votes_in_sight(serve, visit):
+    bots = {"bot": "random"}
+    game = {"rules": "werewolf", "series": 1, "talk": 2, "rounds": 3}
+    source = {"name": "village", "game": game, "seats": {"players": bots}}
+    site = serve(source | {"people": {"seats": ["Seer"], "delay": [0, 0]}})
+    page = enter(visit(site.link, viewport=PHONE))
+    expect(page.get_by_role("region")).to_contain_text("Your role: Seer.")
+    play([page])
+    expect(page.get_by_text("You have finished")).to_be_visible()
+    asked = [screen for screen in map(json.loads, page.received) if "ask" in screen]
+    assert all(
+        "speak next" in one["lines"][-1]["text"] for one in asked if one["ask"]["control"]["kind"] == "scale"
+    )
+    [peek] = [line["text"] for line in asked[1]["lines"] if " is with the " in line["text"]]
+    assert peek in asked[-1]["panel"] and "Votes on day 1: Player" in asked[-1]["panel"]
+    assert all("wolf:" not in one["panel"] for one in asked)
+    assert site.run().trials["status"].tolist() == ["done"]

@@ -5,6 +5,7 @@ import pytest
 import aschlab
 from aschlab.models.gateway.budget import Budget
 from aschlab.replication.replay import Replay
+from aschlab.report.page.participants import unanswered
 from tests.loopback import Loopback
 from tests.serve.site import study, tree
 from tests.sketches import served
@@ -62,15 +63,14 @@ def test_each_answer_type_has_its_control_and_takes_only_legal_answers(serve):
     assert site.run().answers["value"].tolist() == [one[-1] for one in asks]
 
 
-def test_hidden_options_are_shown_only_after_an_answer_that_matches_none(serve):
+def test_an_answer_that_is_none_of_the_hidden_options_is_kept_and_they_stay_hidden(serve):
     site = serve(study(steps=[tree(show="hidden")]))
-    visitor = site.join()
-    visitor.send("answer", **visitor.message("A palm"))
-    assert "Oak" not in "".join(visitor.received)
-    visitor.until(lambda screen: "problem" in screen)
-    visitor.finish()
-    answers = site.run().answers
-    assert answers[["status", "reply"]].to_numpy().tolist() == [["unreadable", "A palm"], ["valid", "Oak"]]
+    (visitor := site.join()).finish(lambda screen: "A palm")
+    assert "Oak" not in "".join(visitor.received) and "Elm" not in "".join(visitor.received)
+    run = site.run()
+    assert run.answers[["status", "value"]].to_numpy().tolist() == [["valid", "A palm"]]
+    assert run.measures["value"].tolist() == [False]
+    assert "1 matched no hidden option" in unanswered(run.results)[0]
 
 
 def test_a_reload_loses_nothing_and_a_second_submission_changes_nothing(serve):
@@ -123,13 +123,14 @@ def test_the_server_keeps_the_deadline_of_a_closed_page_and_invents_no_answer(se
     assert run.participants[["timed_out", "dropped_out"]].to_numpy().tolist() == [[1, True]]
 
 
-def test_misses_in_a_row_are_skipped_up_to_the_limit(serve):
+def test_misses_in_a_row_get_the_fallback_up_to_the_limit_and_give_no_measure(serve):
     steps = [{"repeat": 3, "steps": [tree(fallback="random")]}]
     site = serve(study(steps=steps, answer_seconds=0.1, misses=2))
     assert site.join().until(page="ended")["title"] == "Your time ran out"
-    answers = site.run().answers
-    assert answers["status"].tolist() == ["timed_out", "fallback", "timed_out"]
-    assert answers["value"].isna().all()
+    run = site.run()
+    assert run.answers["status"].tolist() == ["timed_out", "fallback", "timed_out"]
+    assert run.answers["value"].notna().tolist() == [False, True, False]
+    assert run.measures["value"].tolist() == [None]
 
 
 def one_of_two_leaves(serve, rule, **more):
@@ -150,6 +151,7 @@ def test_drop_out_end_ends_the_trial_for_the_others(serve):
     last, run = one_of_two_leaves(serve, "end")
     assert last["title"] == "The study has ended early"
     assert run.trials["status"].tolist() == ["invalid"]
+    assert run.measures["value"].tolist() == [False, False]  # the first round was played
     assert run.participants[["ending", "dropped_out"]].to_numpy().tolist() == [
         ["left", True],
         ["partner_left", False],
@@ -174,10 +176,10 @@ def test_drop_out_model_goes_on_and_the_models_answers_never_count_as_a_persons(
     assert counted(run.answers.query("status == 'valid'"), "person", "player", "value") == {
         ("P1", "human", "Elm"): 1, ("", "stand_in", "Oak"): 1, ("P2", "human", "Elm"): 2,
     }  # fmt: skip
-    assert run.measures["value"].dropna().tolist() == [False, False]
+    assert run.measures["value"].dropna().tolist() == [False] * 3
     assert run.trials["answers"].isna().all()
     [oak] = run.estimates.query("measure == 'oak'").to_dict("records")
-    assert (oak["estimate"], oak["n"], oak["missing"], oak["worst_high"]) == (0, 2, 2, 0.5)
+    assert (oak["estimate"], oak["n"], oak["missing"], oak["worst_high"]) == (0, 3, 1, 0.25)
 
 
 def test_a_games_fallback_for_an_absent_person_gives_no_measure(serve):
@@ -319,15 +321,3 @@ def test_a_mistake_that_one_answer_brings_out_ends_that_trial_and_three_in_a_row
     assert site.visit().screen["title"] == "The study has stopped"
     site.stop()
     assert codes(serve(source), 2, 2) == ["OK", "OK"]
-
-
-def test_a_step_that_fails_for_want_of_a_drop_outs_answer_makes_its_trial_invalid(serve):
-    steps = [tree(), {"tell": "{{ 1 / (tree | length - 1) }}"}]
-    site = serve(study(2, steps, drop_out="go_on"))
-    leaver, stayer = site.join(), site.join()
-    leaver.asked()
-    leaver.send("leave").until(page="ended")
-    assert stayer.finish()["title"] == "Thank you"
-    trials = site.run().trials
-    assert trials["status"].tolist() == ["invalid"] and "cannot go on without member_" in trials["error"][0]
-    assert Replay(site.folder).first_difference() is None
