@@ -18,7 +18,7 @@ from aschlab.graphs.node import Node
 from aschlab.graphs.scope import Scope
 from aschlab.graphs.services import RunServices
 from aschlab.graphs.standalone_services import services_for, wait_for
-from aschlab.graphs.state import MEASURE, TrialState, changed_by
+from aschlab.graphs.state import LEARN, MEASURE, TrialState, changed_by
 
 Builder = StateGraph[TrialState, Any, Any, Any]
 Work = Callable[[Node], Awaitable[None]]
@@ -78,7 +78,7 @@ def _node_function(study: CompiledStudy, step: str, work: Work) -> NodeFunction:
 
 def news_for(scope: Scope, seat: str) -> list[Event] | None:
     """What a person sees between asks. With a `view` that is nothing new until the end, as for a model."""
-    return None if scope.has_view(seat) and scope.place.step != MEASURE else scope.in_view(seat)
+    return None if scope.has_view(seat) and scope.place.step not in (LEARN, MEASURE) else scope.in_view(seat)
 
 
 def _skipped_person(state: TrialState) -> str | None:

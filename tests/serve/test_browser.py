@@ -1,6 +1,7 @@
 """Simulated participants in Chromium."""
 
 import json
+import re
 
 import pytest
 
@@ -197,7 +198,8 @@ def test_a_person_plays_avalon_against_bots_and_no_response_holds_anothers_secre
     site = serve(AVALON | {"people": {"delay": [0, 0], "seats": ["Loyal Servant"]}})
     page = enter(visit(site.link, viewport=PHONE))
     expect(page.get_by_label("Your answer")).to_be_attached()
-    expect(page.get_by_text("This is Avalon")).to_be_in_viewport()
+    bar, rules = (part.bounding_box() for part in (page.locator(".bar"), page.get_by_text("This is Avalon")))
+    assert bar["y"] + bar["height"] <= rules["y"] < PHONE["height"] / 2
     play([page])
     expect(page.get_by_text("Played by a computer program")).to_be_visible()
     files = [response.text() for response in page.fetched]
@@ -213,6 +215,7 @@ def test_a_person_plays_avalon_against_bots_and_no_response_holds_anothers_secre
     screens = list(map(json.loads, page.received))
     assert {line["text"] for screen in screens for line in screen.get("lines", ())} == mine - {""}
     besides = json.dumps([screen | {"lines": None} for screen in screens]) + "".join(files)
+    besides = re.sub(r"Score: good \d, evil \d", "", besides)
     assert [
         word for word in ("Merlin", "Morgana", "Assassin", "Percival", "evil", "player_") if word in besides
     ] == []
@@ -367,7 +370,7 @@ def test_a_person_plays_werewolf_with_their_role_and_the_votes_in_sight(serve, v
     assert all(
         "speak next" in one["lines"][-1]["text"] for one in asked if one["ask"]["control"]["kind"] == "scale"
     )
-    [peek] = [line["text"] for line in asked[1]["lines"] if " is with the " in line["text"]]
+    [peek] = [line["text"] for line in asked[-1]["lines"] if " is with the " in line["text"]][:1]
     assert peek in asked[-1]["panel"] and "Votes on day 1: Player" in asked[-1]["panel"]
     assert all("wolf:" not in one["panel"] for one in asked)
     assert site.run().trials["status"].tolist() == ["done"]
