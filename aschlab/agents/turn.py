@@ -61,7 +61,7 @@ class Turn:
     script: Any = None  # a scripted seat's value or function, or the user's AutoGen agent
     reader: ModelSpec | None = None  # the one that the study names
     keep: Callable[[str, bool], str] | None = None  # free text and whether it was cut -> the part that counts
-    panel: str = ""  # for a person
+    panel: Callable[[], str | None] = str  # for a person. A replay never asks for it
 
     @property
     def model(self) -> ModelSpec:

@@ -69,8 +69,8 @@ def turn_for(node: Node, ask: Ask, seat: Seat, private: bool = True) -> Turn:
         reader=node.reader,
         keep=partial(ask.keep, seat["id"]) if callable(ask.keep) else None,
     )
-    if seat["player"] == "human" and node.services.room is None:
-        return replace(turn, panel=panel_of(node, seat["id"]) or "")
+    if seat["player"] == "human":
+        return replace(turn, panel=partial(panel_of, node, seat["id"]))
     if spec and spec.autogen is not None and not isinstance(spec.autogen, TeamSpec):
         return replace(turn, script=node.study.user_object(spec.autogen))
     if spec and spec.player == "script":

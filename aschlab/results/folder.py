@@ -161,10 +161,12 @@ class OpenFolder:
                 self._read_progress(database)
 
     def _read_progress(self, database: sqlite3.Connection) -> None:
-        with_people = (self.path / PARTICIPANTS).exists()  # their invalid trials have measures too
+        with_people = (
+            self.path / PARTICIPANTS
+        ).exists()  # their invalid trials are measured, and never retried
         for trial, status, measured in database.execute("SELECT id, status, measured FROM trials"):
             self.finished.add(trial)
-            if status == "invalid":
+            if status == "invalid" and not with_people:
                 self.invalid.add(trial)
             if (status == "done" or with_people) and measured != self.identity.measured:
                 self.stale.add(trial)

@@ -82,9 +82,11 @@ class Form:
                 parts = question.parts()
                 return {
                     "kind": "number",
+                    "min": parts["low"],
+                    "max": parts["high"],
+                    "whole": parts["whole"],
                     "hint": self._about_number(question),
                     "labels": dict(getattr(question, "labels", ())),
-                    "digits": parts["whole"] and parts["low"] is not None and parts["low"] >= 0,
                     **notation(self._words.language),
                 }
         wanted = question.parts().get("wanted")

@@ -166,7 +166,7 @@ class Room:
         place.profile, place.sent = turn.seat["profile"], ""
         place.show(scope, turn.seat, turn.view)
         try:
-            panel_of(scope, turn.seat["id"])
+            turn.panel()
         except StudyError as error:  # an old panel would show old numbers
             place.panel = ""
             self._house.warn(error)

@@ -43,7 +43,7 @@ def _by_interrupt(turn: Turn) -> list[Any]:
             "question": _question(turn, again=bool(given)),
         }
         images = {name: picture.url for name, picture in turn.caller.pictures.items()}
-        shown |= {"panel": turn.panel} if turn.panel else {}
+        shown |= {"panel": panel} if (panel := turn.panel()) else {}
         given.append(interrupt(shown | {"images": images} if images else shown))
     return given
 

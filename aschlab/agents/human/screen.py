@@ -77,8 +77,8 @@ class Screen:
                 self.place, self._shown = place, []
                 await self._greet(turn)
             await self.catch_up(turn.view)
-            if turn.panel:
-                await self.show("| " + turn.panel.replace("\n", "\n| "))
+            if panel := turn.panel():
+                await self.show("| " + panel.replace("\n", "\n| "))
             try:
                 yield self
             except Stopped as error:

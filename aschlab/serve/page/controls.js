@@ -68,7 +68,7 @@ const KINDS = {
   // A box of the type "number" would read by the browser's language, and drop the signs that it does not expect.
   number(spec, title, id) {
     const input = h("input", { id, type: "text", className: "number", autocomplete: "off", required: !spec.optional });
-    if (spec.digits) input.inputMode = "numeric";
+    if (spec.whole && spec.min !== null && spec.min >= 0) input.inputMode = "numeric";
     const labels = Object.entries(spec.labels).map(([point, text]) => ` ${point} = ${text}.`);
     const box = typed(input, title, spec.hint + labels.join(""));
     const reading = h("p", { className: "hint reading", role: "status" });
