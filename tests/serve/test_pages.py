@@ -76,6 +76,35 @@ def test_a_person_with_a_view_is_sent_what_the_model_beside_them_is_sent(serve):
     assert ours == theirs and ours[-1] == ["Opening", "Round 3", "Round 4", "News 3"]
 
 
+def test_the_panel_of_outside_rules_is_no_option_of_theirs_and_comes_under_the_studys(serve):
+    pytest.importorskip("pyspiel")
+    game = {"rules": "openspiel:tic_tac_toe", "panel": "{{ role }} of {{ len(state.seats) }}"}
+    source = {
+        "name": "noughts",
+        "game": game,
+        "seats": {"players": {"bot": "random"}},
+        "panel": "Told: {{ len(told) }}",
+    }
+    site, screens = serve(source | {"people": {"seats": ["first"], "delay": [0, 0]}}), []
+    site.join().finish(lambda screen: screens.append(screen) or 0)
+    assert len(screens) >= 3 and all(one["panel"].endswith("\nfirst of 2") for one in screens)
+    assert screens[0]["panel"].startswith("Told: 2\n")
+
+
+def test_avalons_panel_holds_no_vote_for_a_seat_with_a_view(serve):
+    seats = {"players": {"bot": "rule_based"}, "Merlin": {"human": True, "view": {"last": 1}}}
+    game, panels = {"rules": "avalon", "players": 5}, set()
+
+    def first(screen):
+        panels.add(screen["panel"])
+        control = screen["ask"]["control"]
+        return {"pick": [*range(control.get("count", 0))], "choice": 0}.get(control["kind"], "Hello.")
+
+    serve({"name": "table", "game": game, "seats": seats, "people": {"delay": [0, 0]}}).join().finish(first)
+    [panel] = panels
+    assert "Your secret role is Merlin" in panel
+
+
 def test_options_keep_one_order_for_a_person_and_seats_are_in_table_order(serve):
     trees = {"choice": ["Oak", "Elm", "Ash", "Yew"], "rotate": "each"}
     who = {"ask": "member_2", "text": "Who?", "choice": "{{ seats.member }}", "rotate": "each"}
@@ -150,6 +179,7 @@ def test_classical_tests_count_people_and_not_their_answers(serve):
     site, left = serve(study(1, [ask], more, items=4)), {"low": [1, 2, 3], "high": [3, 4, 5]}
     for _ in range(6):
         (visitor := site.join()).asked()
-        visitor.finish(lambda screen, number=left[visitor.texts()[0]].pop(): number)
+        number = left[visitor.texts()[0]].pop()
+        visitor.finish(lambda screen, number=number: number)
     [test] = site.run().tests.to_dict("records")
     assert (test["statistic"], test["df2"], test["n"]) == (pytest.approx(6), 4, 6)
