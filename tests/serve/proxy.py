@@ -25,7 +25,7 @@ def behind_https(link, folder):
     subprocess.run(certify.split(), cwd=folder, check=True, capture_output=True)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    location = re.search(r"```nginx fragment\n(.*?)```", MANUAL.read_text("utf-8"), re.S)[1]
+    location = re.search(r"```nginx sample\n(.*?)```", MANUAL.read_text("utf-8"), re.S)[1]
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     (folder / "nginx.conf").write_text(
         "daemon off; master_process off; pid nginx.pid; events {} http { "
