@@ -62,7 +62,7 @@ def first_game(page: Page) -> None:
 
 def room(page: Page) -> None:
     from_page("first-people.md", "pot.yaml")
-    command = [*ASCHLAB, "serve", "pot.yaml", "--people", "you", "--model", "random", "--port", "0"]
+    command = [*ASCHLAB, "serve", "pot.yaml", "--people", "player_1", "--model", "random", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             links = (re.search(r"http://\S+", line) for line in server.stdout or ())
@@ -75,7 +75,13 @@ def room(page: Page) -> None:
 
 
 def play_a_round(page: Page) -> None:
-    raise NotImplementedError
+    page.get_by_role("button", name="I agree to take part").click()
+    page.get_by_label("three").check()
+    page.get_by_role("button", name="I am ready").click()
+    page.get_by_role("textbox").fill("4")
+    page.keyboard.press("Enter")
+    page.get_by_text("Round 2. How many").last.wait_for()
+    page.get_by_role("textbox").fill("6")
 
 
 PICTURES: list[Callable[[Page], None]] = [report, first_study, game_yaml, first_game, room]

@@ -11,8 +11,8 @@ from aschlab.core.events import Event
 from aschlab.core.pictures import mark
 from aschlab.core.view_limits import left_view
 from aschlab.core.views import heard_by
-from aschlab.report.page.timeline import timeline
 from aschlab.report.rounds import Rounds
+from aschlab.report.timeline import timeline
 from aschlab.results.run import Run
 
 

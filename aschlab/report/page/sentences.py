@@ -237,7 +237,7 @@ def _caveats(entry: Entry, rows: list[Row]) -> str:
         words += f". None of the {row['n']:,} had ended by then"
     elif known(row["reached_top"]) and row["n_censored"] and not rate:
         value, interval = span(row["reached_top"], row["reached_low"], row["reached_high"], True)
-        words += f". Had none been cut off, an estimated {value} would have reached {amount(row['top_value'], False)}"
+        words += f". Had none been cut off, {value} would have reached {amount(row['top_value'], False)}"
         words += f" ({_evidence(interval, None)})"
     elif known(row["worst_low"]):
         ends = span(row["estimate"], row["worst_low"], row["worst_high"], rate)[1]

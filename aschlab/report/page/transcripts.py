@@ -17,8 +17,8 @@ from aschlab.report.figures.network import Network
 from aschlab.report.figures.network_rounds import Course, course_of
 from aschlab.report.formatting import column_name, counted, describe, level, listing
 from aschlab.report.page.outcomes import Outcomes
-from aschlab.report.page.timeline import curves, timeline
 from aschlab.report.rounds import Rounds
+from aschlab.report.timeline import curves, timeline
 
 MOST_TRIALS = 300
 MOST_INVALID = 10  # more of them, since a fair sample would hide rare failures
