@@ -211,7 +211,7 @@ class FolderReader:
     def results(self) -> Results:
         """Everything that the statistics and the report work from. Its form may change between versions."""
         manifest, design = self._manifest, self._design
-        provenance = {name: manifest[name] for name in ("started", "dry_run", "models")}
+        provenance = {name: manifest[name] for name in ("started", "models")} | {"dry_run": self._dry_run}
         provenance |= {"version": ", ".join(manifest["versions"]), "planned": design.size}
         provenance |= {"versions_seen": read_versions(self.folder), "retried": count_retried(self.folder)}
         provenance |= {name: manifest[name] for name in ("limit", "stopped", "plan", "has_copy")}
@@ -363,7 +363,14 @@ class FolderReader:
         return self._marked(pd.DataFrame(series))
 
     def _marked(self, table: pd.DataFrame) -> pd.DataFrame:
-        return table.assign(dry_run=True) if self._manifest["dry_run"] else table
+        return table.assign(dry_run=True) if self._dry_run else table
+
+    @cached_property
+    def _dry_run(self) -> bool:
+        """Where people took every seat, a `random` model that was never called does not make a dry run."""
+        if self._manifest["dry_run"] and self._with_people:
+            return "random" in set(pd.DataFrame(read_usage(self.folder), columns=_USAGE)["model"])
+        return bool(self._manifest["dry_run"])
 
 
 def _has_rows(measure: Any) -> bool:

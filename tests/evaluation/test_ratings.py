@@ -130,3 +130,34 @@ def test_two_waves_of_one_scale_give_no_pooled_alpha():
     found = aschlab.load(written).run(report=False).reliability
     assert list(found["alpha"].isna()) == [True, False, False]
     assert "more than once" in found["note"][0]
+
+
+def test_roles_are_allowed_for_and_two_settings_of_one_model_are_two_players():
+    written = {
+        "name": "roles",
+        "models": {"hot": "random", "cold": {"spec": "random", "temperature": 0}},
+        "factors": {"lineup": {"round_robin": ["hot", "cold"], "seats": 2}},
+        "repetitions": 20,
+        "game": {
+            "roles": {"Thief": {}, "Guard": {}},
+            "phases": {
+                "night": [
+                    {"ask": "players", "text": "Ready?"},
+                    {"end": "{{ 'Thief' if repetition <= (18 if lineup[0] == 'hot' else 12) else 'Guard' }}"},
+                ]
+            },
+        },
+        "seats": {"Thief": {"model": "{{ lineup[0] }}"}, "Guard": {"model": "{{ lineup[1] }}"}},
+        "measures": {
+            "points": {
+                "per": "game",
+                "each": {"seat": "{{ game.seats }}"},
+                "value": "{{ game.scores[seat] }}",
+            },
+            "won": {"per": "game", "count": "win"},  # its rows have a column `role`
+        },
+        "analysis": [{"measure": "points", "rating": "model"}],
+    }
+    ratings = aschlab.load(written).run(report=False).ratings
+    assert list(ratings["level"]) == ["hot", "cold"]
+    assert 2 * ratings["rating"][0] == pytest.approx((np.log(18 / 2) - np.log(12 / 8)) / 2)

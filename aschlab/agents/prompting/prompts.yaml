@@ -48,6 +48,8 @@ cue_json: Reply in JSON.{% if explain %} Give your reason briefly as "reason".{%
 
 # When it is a seat's turn and nothing has been said to it since its last answer.
 go_on: Your turn.
+# Between a question that got no answer and the next.
+skipped: (That question is closed. Answer only the next one.)
 
 # After a reply that could not be read.
 again: "{% if format %}That could not be read. Answer with {{ format }} only.{% else %}Please reply.{% endif %}"

@@ -57,7 +57,11 @@ def prompt_from(turn: Turn, view: Sequence[Event]) -> Prompt:
 def as_chat(turn: Turn, view: Sequence[Event]) -> list[Message]:
     """The profile, then alternating turns: what the seat heard, and what it said."""
     runs: list[tuple[Literal["user", "assistant"], list[str]]] = []
+    unanswered = False
     for event in view:
+        if event["kind"] == "ask" and unanswered:  # or the seat might answer the skipped question
+            runs[-1][1].append(turn.prompts.render("skipped"))
+        unanswered = event["kind"] == "ask" or (unanswered and event["speaker"] != turn.seat["id"])
         own = event["speaker"] == turn.seat["id"] and "images" not in event  # only a user can show one
         if own and (not runs or runs[-1][0] == "assistant"):
             runs.append(("user", [turn.prompts.render("go_on")]))

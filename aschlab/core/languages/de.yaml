@@ -38,6 +38,7 @@ prompts:
   game_over: "Das Spiel ist vorbei.{% if winner %} Es gewinnt „{{ winner }}“.{% elif has_winners %} Niemand gewinnt.{% endif %}{% for name, role in roles.items() %} {{ name }} war {{ role }}.{% endfor %}"
   game_score: "Deine Punktzahl ist {{ score }}."
   go_on: Du bist an der Reihe.
+  skipped: (Diese Frage ist abgeschlossen. Beantworte nur die nächste.)
   again: '{% if format %}Das war nicht lesbar. Antworte nur mit {{ format }}.{% else %}Bitte antworte.{% endif
     %}'
   probe: Das war die letzte Aufgabe. Was wurde deiner Meinung nach in dieser Studie untersucht?

@@ -38,6 +38,7 @@ prompts:
   game_over: "El juego ha terminado.{% if winner %} Gana «{{ winner }}».{% elif has_winners %} No gana nadie.{% endif %}{% for name, role in roles.items() %} {{ name }} era {{ role }}.{% endfor %}"
   game_score: "Tu puntuación es {{ score }}."
   go_on: Es tu turno.
+  skipped: (Esa pregunta está cerrada. Responde solo a la siguiente.)
   again: '{% if format %}No se pudo leer eso. Responde solo con {{ format }}.{% else %}Por favor, responde.{%
     endif %}'
   probe: Esa era la última tarea. ¿Qué crees que investigaba este estudio?

@@ -37,6 +37,7 @@ prompts:
   game_over: "La partie est finie.{% if winner %} « {{ winner }} » gagne.{% elif has_winners %} Personne ne gagne.{% endif %}{% for name, role in roles.items() %} {{ name }} était {{ role }}.{% endfor %}"
   game_score: "Ton score est de {{ score }}."
   go_on: À vous.
+  skipped: (Cette question est close. Répondez seulement à la suivante.)
   again: "{% if format %}Cela n'a pas pu être lu. Répondez uniquement par {{ format }}.{% else %}Veuillez répondre.{%
     endif %}"
   probe: C'était la dernière tâche. Selon vous, que testait cette étude ?

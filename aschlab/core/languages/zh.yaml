@@ -34,6 +34,7 @@ prompts:
   game_over: "游戏结束。{% if winner %}“{{ winner }}”获胜。{% elif has_winners %}无人获胜。{% endif %}{% for name, role in roles.items() %}{{ name }}是{{ role }}。{% endfor %}"
   game_score: "你的得分是{{ score }}。"
   go_on: 轮到你了。
+  skipped: （该问题已结束。请只回答下一个问题。）
   again: '{% if format %}无法识别你的回答。请只回答{{ format }}。{% else %}请回答。{% endif %}'
   probe: 这是最后一项任务。你认为这项研究在考察什么？
   reader: |-

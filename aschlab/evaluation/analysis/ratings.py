@@ -34,12 +34,13 @@ def with_players(rows: Rows, column: str) -> tuple[Rows, str]:
             for trial, game, seat in zip(trials, own["game"], whose, strict=True)
         ],
         rows.own.index,
-        ["role", "side", "model"],
+        ["role", "side", "model", "entry"],
         object,
     )
-    added = {name: found[name] for name in ("role", "side") if name not in rows.own}
-    if column == "model" and column not in rows.own:
-        column, added["player"] = "player", found[column]
+    added = {name: found[name] for name in ("role", "side") if not rows.has(name)}
+    if column == "model" and not rows.has(column):
+        shared = found.groupby("model")["entry"].transform("nunique") > 1  # one model with other settings
+        column, added["player"] = "player", found["model"].where(~shared, found["entry"])
     elif column not in added:
         added[column] = pd.Series(rows.column_or_measure(column).cells(), rows.own.index, object)
     return replace(rows, own=rows.own.assign(**added)), column
@@ -57,11 +58,16 @@ def _players(transcript: dict[str, Any]) -> dict[tuple[Any, str], Row]:
 
     by_group = {seat["group"]: name(seat) for seat in seats.values()}
     for seat, one in seats.items():
-        found[None, seat] = {"role": one["group"], "model": name(one)}
+        found[None, seat] = {
+            "role": one["group"],
+            "model": models.get((None, seat), name(one)),
+            "entry": name(one),
+        }
     for game in transcript["games"]:
         for seat, role in game["roles"].items():
-            model = models.get((game["game"], seat)) or by_group.get(game["players"][seat])
-            one = {"role": role, "side": game["sides"][seat], "model": model}
+            entry = by_group.get(game["players"][seat])
+            one = {"role": role, "side": game["sides"][seat], "entry": entry}
+            one["model"] = models.get((game["game"], seat), entry)
             found[game["game"], seat] = found[game["game"], role] = one
     return found
 
@@ -79,7 +85,7 @@ def ratings(grouping: Grouping, column: str) -> dict[str, list[Row]]:
         names, pairs = [group.labels[place] for group in groups], _pairs(grouping, groups)
         if not (met := pairs[pairs["one"] != pairs["other"]]).size:
             raise Unanswerable(
-                f"No two levels of {column} met in a game. `rating` needs a measure with a row for each seat."
+                f"No two levels of {column} met in a game. It needs a row for each seat, and seats that differ."
             )
         codes, players = np.unique(pairs[["one", "other"]].to_numpy(np.intp), return_inverse=True)
         roles = pd.factorize(pairs[["role", "other_role"]].astype(str).to_numpy().ravel())[0]

@@ -46,8 +46,8 @@ def reliability(grouping: Grouping, analysis: Analysis, column: str) -> list[Row
 
 def _respondents(rows: Rows, analysis: Analysis, column: str) -> Integers:
     """A seat in a trial. Where each question is a trial of its own, what those trials have in common."""
-    seat = [rows.column("seat").codes] if "seat" in rows.own else []
-    if column in rows.own:
+    seat = [rows.column("seat").codes] if rows.has("seat") else []
+    if rows.has(column):
         return combine([rows.trial, *seat], len(rows))
     question = pd.Series(rows.column(column).codes)
     names = [*(analysis.cluster or ["item"]), "repetition", *rows.results.factors]

@@ -146,6 +146,10 @@ class Rows:
     def present(self) -> Mask:
         return ~np.isnan(self.values)
 
+    def has(self, column: str) -> bool:
+        """Whether this measure's rows fill a row column. The columns of other measures are there too."""
+        return column in self.own and bool(self.own[column].notna().any())
+
     def whose(self, column: str, value: object) -> Mask:
         """Mark the rows whose trial has this value in this column."""
         trials = self.results.trials
