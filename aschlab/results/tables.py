@@ -211,7 +211,8 @@ class FolderReader:
     def results(self) -> Results:
         """Everything that the statistics and the report work from. Its form may change between versions."""
         manifest, design = self._manifest, self._design
-        provenance = {name: manifest[name] for name in ("started", "models")} | {"dry_run": self._dry_run}
+        provenance: dict[str, Any] = {"dry_run": self._dry_run}
+        provenance |= {name: manifest[name] for name in ("started", "models")}
         provenance |= {"version": ", ".join(manifest["versions"]), "planned": design.size}
         provenance |= {"versions_seen": read_versions(self.folder), "retried": count_retried(self.folder)}
         provenance |= {name: manifest[name] for name in ("limit", "stopped", "plan", "has_copy")}

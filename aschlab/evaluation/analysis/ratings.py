@@ -85,7 +85,7 @@ def ratings(grouping: Grouping, column: str) -> dict[str, list[Row]]:
         names, pairs = [group.labels[place] for group in groups], _pairs(grouping, groups)
         if not (met := pairs[pairs["one"] != pairs["other"]]).size:
             raise Unanswerable(
-                f"No two levels of {column} met in a game. It needs a row for each seat, and seats that differ."
+                f"No two levels of {column} met in a game. It needs rows for seats that differ."
             )
         codes, players = np.unique(pairs[["one", "other"]].to_numpy(np.intp), return_inverse=True)
         roles = pd.factorize(pairs[["role", "other_role"]].astype(str).to_numpy().ravel())[0]
