@@ -53,6 +53,7 @@ def _panels(
 ) -> dict[str, tuple[Node, dict[str, str]]]:
     """The start of a trial for each different set of judges and questions, with the judges' specs."""
     design, panels = blueprint.design, dict[str, tuple[Node, dict[str, str]]]()
+    addresses: dict[str, list[list[str | None]]] = {}
     for cell in design.cells:
         trial = design.trial_at(Slot(cell, next(iter(design.items)), 1))
         state = set_up(blueprint.compiled, services, trial)
@@ -66,10 +67,14 @@ def _panels(
         ]
         models = {move.model: start.models[move.model] for move in moves}
         mark = fingerprint(
-            [[model.shaping(), model.base_url] for model in models.values()],
+            [model.shaping() for model in models.values()],
             [[move.style, move.ask.text_for("")] for move in moves],
-        )
-        panels.setdefault(mark[:8], (start, {name: model.spec for name, model in models.items()}))
+        )[:8]
+        # Addresses tell judges apart, but stay out of the mark, which seeds the calls.
+        known = addresses.setdefault(mark, [])
+        if (own := [model.base_url for model in models.values()]) not in known:
+            panels[mark + "'" * len(known)] = start, {name: model.spec for name, model in models.items()}
+            known.append(own)
     return panels
 
 
