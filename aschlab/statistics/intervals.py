@@ -108,6 +108,11 @@ def within(found: Interval, least: float, most: float, addition: str = "") -> In
     return with_limits(found, limits, addition)
 
 
+def or_point(found: Interval) -> Interval:
+    """Give an estimate with no interval one of no width, so that it can be a side of `mover`."""
+    return found if found.limits else replace(found, limits=lambda _: (found.estimate, found.estimate))
+
+
 def mover(first: Interval, second: Interval, correlation: float = 0) -> Limits:
     """The limits of a difference, recovered from those of its two sides."""
     ours, theirs, gap = first.limits, second.limits, first.estimate - second.estimate

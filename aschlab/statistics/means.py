@@ -16,6 +16,7 @@ from aschlab.statistics.intervals import (
     critical,
     lengthened,
     mover,
+    or_point,
     t_interval,
     too_few,
     two_sided,
@@ -128,12 +129,7 @@ def with_outer_ends(
     found: Interval, group: Sample, control: Sample, own: Callable[[Sample], Interval]
 ) -> Interval:
     """Let a difference reach as far as the two sides' `own` intervals imply."""
-
-    def side(sample: Sample) -> Interval:
-        one = own(sample)
-        return one if one.limits else replace(one, limits=lambda _: (one.estimate, one.estimate))
-
-    ours, theirs, r = side(group), side(control), correlation(group, control)
+    ours, theirs, r = or_point(own(group)), or_point(own(control)), correlation(group, control)
     outer = mover(ours, theirs, r)
 
     def in_proportion(alpha: float) -> tuple[float, float]:

@@ -1,7 +1,6 @@
 """Standard deviations and their differences, and Cronbach's alpha."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 from scipy.special import fdtri
@@ -15,6 +14,7 @@ from aschlab.statistics.intervals import (
     critical,
     inverted,
     mover,
+    or_point,
     too_few,
 )
 from aschlab.statistics.means import correlation, is_skewed, mean_interval
@@ -68,11 +68,7 @@ def sd_difference(group: Sample, control: Sample) -> Interval:
     gap = ours.estimate - theirs.estimate
     if (problem := too_few(group, control)) or not (ours.limits or theirs.limits):
         return Interval(gap, note=problem or NO_SPREAD)
-
-    def side(one: Interval) -> Interval:
-        return one if one.limits else replace(one, limits=lambda _: (one.estimate, one.estimate))
-
-    limits = mover(side(ours), side(theirs), correlation(_squares(group), _squares(control)))
+    limits = mover(or_point(ours), or_point(theirs), correlation(_squares(group), _squares(control)))
     return inverted(gap, limits, 0, f"{Method.MOVER} of the {Method.LOG_SD}")
 
 

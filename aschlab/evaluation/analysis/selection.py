@@ -216,8 +216,7 @@ class Rows:
 
     def _keys_with(self, other: "Rows") -> tuple[Integers, Integers]:
         """Number both measures' rows by their trial and the row columns that both have."""
-        shared = [name for name in other.own if name in self.own]
-        keys = [name for name in shared if other.own[name].notna().any() and self.own[name].notna().any()]
+        keys = [name for name in other.own.columns if self.has(name) and other.has(name)]
         trial = np.append(self.trial, other.trial)
         columns = [Column.of(pd.concat([self.own[name], other.own[name]])).codes for name in keys]
         ours, theirs = np.split(combine([trial, *columns], len(trial)), [len(self)])
